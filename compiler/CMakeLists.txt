@@ -1,0 +1,7 @@
+add_subdirectory(ir)
+add_subdirectory(isa)
+add_subdirectory(spirv)
+add_subdirectory(opt)
+add_subdirectory(backend)
+add_subdirectory(radv)
+add_subdirectory(pipeline)

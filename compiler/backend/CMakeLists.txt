@@ -1,0 +1,1 @@
+vkgraft_library(backend vkgraft_ir vkgraft_isa)

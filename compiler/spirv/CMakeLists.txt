@@ -1,0 +1,1 @@
+vkgraft_library(spirv vkgraft_ir SPIRV-Headers::SPIRV-Headers)

@@ -1,0 +1,3 @@
+vkgraft_library(test_support)
+set_source_files_properties(paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "VKGRAFT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";VKGRAFT_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
