@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace vkgraft::simulator {
+
+inline constexpr unsigned kMaxLanes = 64;
+
+using LaneMask = uint64_t;
+// One vector register. A wave32 uses the first half.
+using Lanes = std::array<uint32_t, kMaxLanes>;
+
+constexpr LaneMask first_lanes(unsigned count) {
+  return count >= kMaxLanes ? ~LaneMask{0} : (LaneMask{1} << count) - 1;
+}
+constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
+constexpr bool has_lane(LaneMask mask, unsigned lane) { return ((mask >> lane) & 1) != 0; }
+
+// for (unsigned lane : EachLane(mask))
+class EachLane {
+ public:
+  explicit constexpr EachLane(LaneMask mask) : mask_(mask) {}
+  constexpr EachLane begin() const { return *this; }
+  constexpr EachLane end() const { return EachLane(0); }
+  constexpr unsigned operator*() const { return std::countr_zero(mask_); }
+  constexpr void operator++() { mask_ &= mask_ - 1; }
+  constexpr bool operator!=(const EachLane& other) const { return mask_ != other.mask_; }
+
+ private:
+  LaneMask mask_;
+};
+
+}  // namespace vkgraft::simulator
