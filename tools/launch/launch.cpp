@@ -1,0 +1,158 @@
+#include "tools/launch/launch.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "tools/system/error.h"
+#include "tools/system/files.h"
+
+namespace vkgraft::tools {
+namespace {
+
+constexpr const char* kRestartedVariable = "_VKGRAFT_RESTARTED";
+constexpr int kCannotExecuteStatus = 126;
+constexpr int kNotFoundStatus = 127;
+
+void set(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+void set_default(const char* name, const std::string& value) { setenv(name, value.c_str(), 0); }
+
+// Paths are made absolute, since a game's launcher often changes folder.
+void set_path(const char* name, const std::string& path) {
+  if (!path.empty()) set(name, absolute_path(path));
+}
+
+std::string own_executable() {
+  char path[PATH_MAX];
+  const ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+  if (length < 0) throw Error(std::string("cannot find vkgraft's own files: ") + std::strerror(errno));
+  return {path, static_cast<size_t>(length)};
+}
+
+// The folder that holds bin/, lib/ and share/.
+std::string prefix() { return parent_path(parent_path(own_executable())); }
+
+const std::string& require(const std::string& path, const char* remedy) {
+  if (!exists(path)) throw Error(path + " is missing: " + remedy);
+  return path;
+}
+
+void export_layer(const LaunchOptions& options) {
+  if (options.no_layer) return set("VKGRAFT_DISABLE", "1");
+  const std::string share = prefix() + "/share";
+  require(prefix() + "/lib/libVkLayer_vkgraft.so", "build the layer");
+  require(share + "/vulkan/implicit_layer.d", "build the layer's manifest");
+  const char* data_dirs = std::getenv("XDG_DATA_DIRS");
+  if (!data_dirs || !*data_dirs) set("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
+  prepend_to_variable("XDG_DATA_DIRS", share, ':');
+  set("VKGRAFT", "1");
+
+  if (options.compiler == "default" || options.compiler == "driver") {
+    set("VKGRAFT_COMPILER", options.compiler);
+  } else if (!options.compiler.empty()) {
+    set_path("VKGRAFT_COMPILER", require(options.compiler, "--compiler takes default, driver or a library's path"));
+  }
+  if (!options.options.empty()) set("VKGRAFT_OPTIONS", options.options);
+  set_path("VKGRAFT_LOG", options.log);
+  set_path("VKGRAFT_DUMP", options.dump);
+  if (options.no_cache || options.cache == "off") {
+    set("VKGRAFT_CACHE", "off");
+  } else {
+    set_path("VKGRAFT_CACHE", options.cache);
+  }
+}
+
+// Makes the unpacked Mesa the only Vulkan driver, and Zink on top of it the OpenGL driver.
+void export_mesa(const std::string& release, const char* driver_manifest) {
+  const std::string root = VKGRAFT_DEPS_DIR "/mesa-" + release + "/usr";
+  if (!exists(root)) throw Error("Mesa " + release + " is not unpacked under " VKGRAFT_DEPS_DIR ": run scripts/setup");
+  const std::string libraries = root + "/lib/x86_64-linux-gnu";
+  prepend_to_variable("LD_LIBRARY_PATH", libraries, ':');
+  for (const char* name : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}) {
+    set(name, root + "/share/vulkan/icd.d/" + driver_manifest);
+  }
+  set_default("DRIRC_CONFIGDIR", root + "/share/drirc.d");
+  set("NODEVICE_SELECT", "1");
+
+  set("LIBGL_DRIVERS_PATH", libraries + "/dri");
+  set("GBM_BACKENDS_PATH", libraries + "/gbm");
+  set("__EGL_VENDOR_LIBRARY_FILENAMES", root + "/share/glvnd/egl_vendor.d/50_mesa.json");
+  set("__GLX_VENDOR_LIBRARY_NAME", "mesa");
+  set_default("MESA_LOADER_DRIVER_OVERRIDE", "zink");
+  set_default("LIBGL_KOPPER_DRI2", "1");
+}
+
+void export_simulator(const LaunchOptions& options) {
+  // LD_PRELOAD cannot hold a path with a space, so the libraries go by name and their folder in the search path.
+  constexpr const char* kSimulator = "libvkgraft_simulator.so";
+  const std::string libraries = prefix() + "/lib";
+  prepend_to_variable("LD_LIBRARY_PATH", libraries, ':');
+  prepend_to_variable("LD_PRELOAD", "libamdgpu_noop_drm_shim.so", ':');
+  if (!options.no_execute || exists(libraries + "/" + kSimulator)) {
+    require(libraries + "/" + kSimulator, "build the simulator");
+    prepend_to_variable("LD_PRELOAD", kSimulator, ':');
+  }
+  set("AMDGPU_GPU_ID", options.gpu);
+  set("MESA_VK_WSI_DEBUG", "sw,linear");
+  set_path("VKGRAFT_SIM_SCREENSHOT", options.screenshot);
+  if (options.no_execute) {
+    set("VKGRAFT_SIM_NO_EXECUTE", "1");
+  } else {
+    prepend_to_variable("RADV_DEBUG", "nodcc,nohiz,nofastclears", ',');
+  }
+}
+
+std::vector<std::string> own_arguments() {
+  const std::string packed = read_file("/proc/self/cmdline");
+  std::vector<std::string> arguments;
+  for (size_t start = 0; start < packed.size(); start += arguments.back().size() + 1) {
+    arguments.emplace_back(packed.c_str() + start);
+  }
+  return arguments;
+}
+
+}  // namespace
+
+void prepend_to_variable(const char* name, const std::string& item, char separator) {
+  const char* old = std::getenv(name);
+  set(name, old && *old ? item + separator + old : item);
+}
+
+void export_environment(const LaunchOptions& options) {
+  export_layer(options);
+  if (options.simulated()) {
+    export_mesa(options.mesa, "radeon_icd.json");
+    export_simulator(options);
+  } else if (!options.gpu.empty()) {
+    export_mesa(options.mesa, "lvp_icd.json");
+    set_default("LIBGL_ALWAYS_SOFTWARE", "1");  // Zink refuses a CPU device without it.
+  }
+}
+
+void enter_environment(const LaunchOptions& options) {
+  if (std::getenv(kRestartedVariable)) return;
+  export_environment(options);
+  if (options.gpu.empty()) return;
+  set(kRestartedVariable, "1");
+  std::vector<std::string> command = own_arguments();
+  command.front() = own_executable();
+  std::exit(execute(command));
+}
+
+int execute(const std::vector<std::string>& command) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+  std::fflush(nullptr);
+  execvp(arguments.front(), arguments.data());
+  const int error = errno;
+  std::fprintf(stderr, "vkgraft: cannot start %s: %s\n", arguments.front(), std::strerror(error));
+  return error == ENOENT ? kNotFoundStatus : kCannotExecuteStatus;
+}
+
+}  // namespace vkgraft::tools

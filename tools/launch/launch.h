@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace vkgraft::tools {
+
+// What every subcommand that starts Vulkan accepts. An empty value leaves the matching variable as it is.
+struct LaunchOptions {
+  std::string compiler;
+  std::string options;
+  std::string log;
+  std::string cache;
+  bool no_cache = false;
+  std::string dump;
+  bool no_layer = false;
+
+  std::string gpu;  // A simulated GPU, or "lavapipe".
+  std::string mesa = "25.0";
+  bool no_execute = false;
+  std::string screenshot;
+
+  bool simulated() const { return !gpu.empty() && gpu != "lavapipe"; }
+};
+
+// Sets this process's variables so that the programs it starts get the layer and the chosen driver.
+// Throws Error if a file that they need is missing.
+void export_environment(const LaunchOptions& options);
+
+// Like export_environment, for a subcommand that calls Vulkan itself. The dynamic linker reads its variables at
+// start-up only, so with --gpu the program starts again, and this returns in the new process.
+void enter_environment(const LaunchOptions& options);
+
+// Adds an item to the front of a variable that holds a list.
+void prepend_to_variable(const char* name, const std::string& item, char separator);
+
+// Replaces this process. Returns the shell's exit status for a command that could not be started.
+int execute(const std::vector<std::string>& command);
+
+}  // namespace vkgraft::tools

@@ -1,0 +1,1 @@
+vkgraft_library(tools_system)
