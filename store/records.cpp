@@ -1,0 +1,153 @@
+#include "store/records.h"
+
+#include <charconv>
+
+#include "store/hash.h"
+
+namespace vkgraft::store {
+namespace {
+
+// The length of the well-formed UTF-8 sequence of two or more bytes that starts the text, or 0.
+size_t multibyte_length(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text[0]);
+  const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
+  uint32_t point = lead & (0x7f >> length);
+  for (size_t i = 1; i < length; ++i) {
+    if ((text[i] & 0xc0) != 0x80) return 0;
+    point = point << 6 | (text[i] & 0x3f);
+  }
+  const bool overlong = point < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
+  const bool surrogate = point >= 0xd800 && point <= 0xdfff;
+  return overlong || surrogate || point > 0x10ffff ? 0 : length;
+}
+
+// A JSON library builds a tree first, which costs a tenth of a small pipeline's whole creation. This only appends,
+// and never consults the locale.
+class JsonLine {
+ public:
+  JsonLine() { line_.reserve(kUsualSize); }
+
+  void open(char bracket) {
+    separate();
+    line_ += bracket;
+  }
+  void close(char bracket) { line_ += bracket; }
+
+  JsonLine& key(std::string_view name) {
+    open('"');
+    line_.append(name).append("\":");
+    return *this;
+  }
+
+  void number(uint64_t value) {
+    char digits[20];
+    line_.append(digits, std::to_chars(digits, digits + sizeof digits, value).ptr);
+  }
+
+  void text(std::string_view value) {
+    open('"');
+    while (!value.empty()) value.remove_prefix(append_character(value));
+    close('"');
+  }
+
+  void text_or_null(std::string_view value) {
+    if (value.empty()) {
+      line_ += "null";
+    } else {
+      text(value);
+    }
+  }
+
+  void texts(const std::vector<std::string>& values) {
+    open('[');
+    for (const std::string& value : values) text(value);
+    close(']');
+  }
+
+  std::string finish() {
+    line_ += "}\n";
+    return std::move(line_);
+  }
+
+ private:
+  static constexpr size_t kUsualSize = 1000;
+
+  void separate() {
+    if (!line_.empty() && line_.back() != '{' && line_.back() != '[' && line_.back() != ':') line_ += ',';
+  }
+
+  size_t append_character(std::string_view rest) {
+    const auto byte = static_cast<uint8_t>(rest[0]);
+    if (byte >= 0x80) {
+      const size_t length = multibyte_length(rest);
+      line_ += length ? rest.substr(0, length) : "\\ufffd";
+      return length ? length : 1;
+    }
+    if (byte < 0x20) {
+      line_.append("\\u").append(to_hex(byte), 12);
+    } else {
+      if (byte == '"' || byte == '\\') line_ += '\\';
+      line_ += rest[0];
+    }
+    return 1;
+  }
+
+  std::string line_;
+};
+
+void write_stage(JsonLine& json, const StageRecord& stage) {
+  json.open('{');
+  json.key("stage").text(stage.stage);
+  json.key("code_hash").text(to_hex(stage.statistics.code_hash));
+  for (const StatisticField& field : kStatisticFields) json.key(field.name).number(stage.statistics.*field.member);
+  json.close('}');
+}
+
+}  // namespace
+
+std::string to_json_line(const RunRecord& record) {
+  JsonLine json;
+  json.open('{');
+  json.key("type").text("run");
+  json.key("format").number(kLogFormat);
+  json.key("id").text(to_hex(record.id));
+  json.key("pid").number(record.pid);
+  json.key("time").text(record.time);
+  json.key("program").text(record.program);
+  json.key("application").text(record.application);
+  json.key("engine").text(record.engine);
+  json.key("driver").text(record.driver);
+  json.key("gpu").text(record.gpu);
+  json.key("profile").text_or_null(record.profile);
+  json.key("compiler").text(record.compiler);
+  json.key("compiler_build").text_or_null(record.compiler_build);
+  json.key("options").text(record.options);
+  json.key("inactive").text_or_null(record.inactive);
+  json.key("hidden_extensions").texts(record.hidden_extensions);
+  return json.finish();
+}
+
+std::string to_json_line(const PipelineRecord& record) {
+  JsonLine json;
+  json.open('{');
+  json.key("type").text("pipeline");
+  json.key("hash").text(to_hex(record.hash));
+  json.key("kind").text(name(record.kind));
+  json.key("compiler").text(name(record.compiler));
+  json.key("source").text(name(record.source));
+  json.key("fallback").text_or_null(record.fallback);
+  json.key("create_us").number(record.create_us);
+  json.key("run").text(to_hex(record.run));
+  if (!record.archive.empty()) {
+    json.key("archive").text(record.archive);
+    json.key("archive_hash").text(to_hex(record.archive_hash));
+  }
+  json.key("shaders").texts(record.shaders);
+  json.key("stages").open('[');
+  for (const StageRecord& stage : record.stages) write_stage(json, stage);
+  json.close(']');
+  return json.finish();
+}
+
+}  // namespace vkgraft::store
