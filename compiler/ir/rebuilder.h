@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/ir/builder.h"
+
+namespace vkgraft::ir {
+
+// Emits a function again through a Builder. A pass derives from it and overrides rewrite():
+//
+//   Value rewrite(Value old, const Instruction& instruction, Values operands) override {
+//     if (instruction.op != Op::fdiv) return copy(instruction, operands);
+//     return b.fmul(operands[0], b.alu(Op::frcp, operands[1]));
+//   }
+//
+// Used as it is, it folds what has become constant and drops what has become unreachable.
+class Rebuilder {
+ public:
+  Rebuilder(const Function& function, Switches switches);
+  virtual ~Rebuilder() = default;
+
+  // A pass may emit a prologue before walk(), and an epilogue between that and b.finish().
+  void walk();
+  Function run() {
+    walk();
+    return b.finish();
+  }
+
+  const Function& source;
+  Builder b;  // Starts with the source's facts, locals and constant data.
+
+ protected:
+  // Gives the new value of each reachable instruction but constants, undefs, markers and phis; Value::none if it has no
+  // result. The operands are new values already, and b.float_flags are the instruction's. It may open and close
+  // constructs of its own.
+  virtual Value rewrite(Value old, const Instruction& instruction, Values operands);
+
+  Value copy(const Instruction& instruction, Values operands) {
+    return b.emit(instruction.op, instruction.type, operands, instruction.payload);
+  }
+  Value mapped(Value old) const { return values_[index(old)]; }
+
+  // For passes that change the walk itself: step() emits one instruction of any kind and returns the next to visit.
+  Value step(Value old);
+  void set_mapped(Value old, Value value) { values_[index(old)] = value; }
+  Values mapped_operands(const Instruction& instruction);  // Lasts until the next call, or the next step().
+  Value map_phis(Value marker, Values values);             // Returns the instruction after them.
+
+ private:
+  Value step_structure(Value old, const Instruction& instruction);
+
+  std::vector<Value> values_;
+  std::vector<ConstructId> blocks_;
+  std::vector<Value> operands_;
+};
+
+}  // namespace vkgraft::ir
