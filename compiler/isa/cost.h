@@ -14,11 +14,33 @@ inline constexpr unsigned kUnitCount = static_cast<unsigned>(Unit::none);
 struct Cost {
   uint16_t latency = 0;  // from issue until an ALU result can be used
   Unit unit = Unit::none;
-  uint8_t busy = 0;  // how long the unit takes no other instruction
+  uint8_t busy = 0;                 // how long the unit takes no other instruction
+  uint8_t transcendental_busy = 0;  // the same for the transcendental unit, which all slow vector operations share
 };
 
 // For one pass over 32 lanes.
-Cost cost(const Instruction& instruction);
+inline Cost cost(const Instruction& instruction) {
+  // By CostClass.
+  static constexpr Cost kCosts[] = {
+      {5, Unit::valu, 1},        // valu
+      {6, Unit::valu, 2, 2},     // valu_64
+      {8, Unit::valu, 4, 4},     // valu_quarter
+      {10, Unit::valu, 1, 4},    // valu_trans
+      {22, Unit::valu, 16, 16},  // valu_double
+      {24, Unit::valu, 16, 16},  // valu_double_trans
+      {2, Unit::scalar, 1},      // salu
+      {0, Unit::scalar, 1},      // smem
+      {0, Unit::vmem, 1},        // vmem
+      {0, Unit::lds, 1},         // lds
+      {0, Unit::export_gds, 1},  // exp
+      {0, Unit::branch, 3},      // branch
+      {0, Unit::branch, 3},      // message
+      {},                        // barrier
+      {},                        // wait
+      {},                        // other
+  };
+  return kCosts[static_cast<size_t>(instruction.info().cost)];
+}
 
 // How long the instruction holds up its wave's issue, in both passes of a wave64. At least 1.
 unsigned issue_cycles(const Instruction& instruction, unsigned wave_size);

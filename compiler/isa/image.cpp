@@ -55,4 +55,9 @@ unsigned image_data_dwords(Opcode opcode, const Modifiers& modifiers) {
   return packed_dwords(channels, modifiers.d16) + (modifiers.tfe || modifiers.lwe ? 1 : 0);
 }
 
+unsigned image_result_dwords(Opcode opcode, const Modifiers& modifiers) {
+  const bool compares = opcode == Opcode::image_atomic_cmpswap || opcode == Opcode::image_atomic_fcmpswap;
+  return packed_dwords(image_data_dwords(opcode, modifiers), compares);
+}
+
 }  // namespace vkgraft::isa

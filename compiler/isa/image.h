@@ -26,4 +26,7 @@ ImageAddressLayout image_address_layout(Opcode opcode, const Modifiers& modifier
 // The size of the data that is loaded or stored, with the status word of tfe or lwe.
 unsigned image_data_dwords(Opcode opcode, const Modifiers& modifiers);
 
+// The same, except that a compare-and-swap returns only the first half of its data.
+unsigned image_result_dwords(Opcode opcode, const Modifiers& modifiers);
+
 }  // namespace vkgraft::isa

@@ -77,6 +77,16 @@ inline Instruction make(Opcode opcode, std::initializer_list<Operand> definition
   return instruction;
 }
 
+// v_fma_mix*: VOP3P with single results, whose opsel_hi and abs have meanings of their own.
+constexpr bool is_mixed_precision(Opcode opcode) {
+  return opcode >= Opcode::v_fma_mix_f32 && opcode <= Opcode::v_fma_mixhi_f16;
+}
+
+// Whether an export reads its source `index`.
+constexpr bool exports_source(const Modifiers& modifiers, unsigned index) {
+  return (modifiers.compressed ? modifiers.dmask >> 2 * index & 3 : modifiers.dmask >> index & 1) != 0;
+}
+
 // The sources of an image instruction, by role. Those it lacks are off.
 struct ImageOperands {
   Operand data;

@@ -7,7 +7,7 @@
 namespace vkgraft::isa {
 
 // Every field of an instruction that is not an operand. Fields that a format lacks keep their defaults.
-// In the per-source masks, bit i belongs to source i.
+// In the per-source masks, bit i belongs to source i. No enum is a bit-field: GCC 12 cannot pass those in braces.
 struct Modifiers {
   // Memory: bytes. SMEM has 21 signed bits (s_buffer_load: not negative), buffers 12 unsigned, global and scratch
   // 12 signed, DS 16 unsigned. With kTwoOffsets this and offset1 have 8 bits each and count elements.
@@ -24,7 +24,7 @@ struct Modifiers {
   // Vector ALU. In VOP3P `neg` is neg_lo, and v_fma_mix* takes `abs` in place of neg_hi.
   uint8_t neg : 3 = 0;
   uint8_t abs : 3 = 0;
-  Omod omod : 2 = Omod::none;
+  Omod omod = Omod::none;
   // VOP3: read the high half; kOpselResult writes it. VOP3P: the half that feeds the low result.
   // v_permlane*: bit 0 fetches inactive lanes, bit 1 is bound_ctrl.
   uint8_t opsel : 4 = 0;
@@ -34,25 +34,25 @@ struct Modifiers {
   bool clamp : 1 = false;
   uint8_t neg_hi : 3 = 0;
 
-  Extension extension : 2 = Extension::none;
+  Extension extension = Extension::none;
   bool bound_ctrl : 1 = false;  // DPP16: a missing source lane reads zero; otherwise the result is not written
   bool fetch_inactive : 1 = false;
   bool high : 1 = false;  // 16-bit interpolation: the attribute's high half
 
   // SDWA
-  Select src0_sel : 3 = Select::dword;
-  Select src1_sel : 3 = Select::dword;
+  Select src0_sel = Select::dword;
+  Select src1_sel = Select::dword;
   uint8_t sext : 2 = 0;
-  Select dst_sel : 3 = Select::dword;
-  Unused dst_unused : 2 = Unused::pad;
+  Select dst_sel = Select::dword;
+  Unused dst_unused = Unused::pad;
 
   // Interpolation
-  InterpParameter parameter : 2 = InterpParameter::p10;
+  InterpParameter parameter = InterpParameter::p10;
   uint8_t attribute : 6 = 0;
   uint8_t channel : 2 = 0;
 
   // Memory
-  BufferFormat format : 7 = BufferFormat::invalid;
+  BufferFormat format = BufferFormat::invalid;
   bool glc : 1 = false;  // on an atomic: return the old value
   bool slc : 1 = false;
   bool dlc : 1 = false;
@@ -65,7 +65,7 @@ struct Modifiers {
   // Images
   bool lwe : 1 = false;
   uint8_t dmask : 4 = 0;  // also the enabled channels of an export
-  Dim dim : 3 = Dim::d1;
+  Dim dim = Dim::d1;
   bool unorm : 1 = false;
   bool r128 : 1 = false;
   bool a16 : 1 = false;
@@ -75,7 +75,7 @@ struct Modifiers {
   bool compressed : 1 = false;
   bool done : 1 = false;
   bool valid_mask : 1 = false;
-  ExportTarget target : 6 = ExportTarget::mrt0;
+  ExportTarget target = ExportTarget::mrt0;
 
   constexpr bool operator==(const Modifiers&) const = default;
 };
