@@ -1,0 +1,144 @@
+// Writes out the blocks with their waits, clauses, hazard separators and branches.
+#include <algorithm>
+
+#include "compiler/backend/final/code.h"
+#include "compiler/backend/final/linker.h"
+#include "compiler/isa/encode.h"
+#include "compiler/isa/registers.h"
+
+namespace vkgraft::backend::final {
+namespace {
+
+using isa::Instruction;
+using isa::Opcode;
+
+class Assembler {
+ public:
+  Assembler(const Code& code, const FinalOptions& options) : code_(code), options_(options) {}
+
+  // Returns what is wrong with the program, or null.
+  const char* run(Unlinked& out) {
+    const auto count = static_cast<uint32_t>(code_.blocks.size());
+    out_.labels.resize(count);
+    out_.words.reserve(code_.instructions.size() * 2 + kSpareWords);
+    for (uint32_t index = 0; index < count && error_ == nullptr;) {
+      uint32_t following = index + 1;
+      while (following < count && !code_.blocks[following].is_reachable) ++following;
+      out_.labels[index] = position();
+      emit_block(code_.blocks[index], following);
+      index = following;
+    }
+    out = std::move(out_);
+    return error_;
+  }
+
+ private:
+  static constexpr size_t kSpareWords = 16;
+
+  uint32_t position() const { return static_cast<uint32_t>(out_.words.size()); }
+
+  void emit(const Instruction& instruction) {
+    uint32_t words[isa::kMaxInstructionWords];
+    const unsigned count = isa::encode(instruction, words);
+    for (unsigned i = 0; i < count; ++i) out_.words.push_back(words[i]);
+    previous_ = &instruction;
+  }
+
+  void emit_control(Opcode opcode, uint16_t imm = 0) {
+    emit(opcode == Opcode::s_waitcnt_vscnt ? isa::make(opcode, {}, {isa::kNull}, {.imm = imm})
+                                           : isa::make(opcode, {}, {}, {.imm = imm}));
+    previous_ = nullptr;
+  }
+
+  void emit_wait(const Wait& wait) {
+    if (wait.is_empty()) return;
+    using isa::WaitCounts;
+    const WaitCounts counts{std::min(wait.most[kVm], WaitCounts::kMaxVm), std::min(wait.most[kExp], WaitCounts::kMaxExp),
+                            std::min(wait.most[kLgkm], WaitCounts::kMaxLgkm)};
+    if (counts != WaitCounts{}) emit_control(Opcode::s_waitcnt, counts.pack());
+    if (wait.most[kVs] != Wait::kNone) emit_control(Opcode::s_waitcnt_vscnt, wait.most[kVs]);
+  }
+
+  void emit_branch(Opcode opcode, uint32_t target) {
+    if (target >= code_.blocks.size()) error_ = "the program runs off its end";
+    out_.branches.push_back({position(), target});
+    emit_control(opcode);
+  }
+
+  // The one hazard of GFX10.3: an image instruction of four words or more may hang directly after exec turns
+  // non-zero. A taken branch is an instruction between the two, so only the layout order matters.
+  bool needs_separator(const Instruction& instruction) const {
+    return instruction.encoding == isa::Format::mimg && previous_ != nullptr && isa::writes_exec(*previous_) &&
+           isa::encoded_words(instruction) >= 4;
+  }
+
+  void note_relay_site() {
+    const uint32_t last = out_.relay_sites.empty() ? 0 : out_.relay_sites.back();
+    const bool splits_address = previous_ != nullptr && previous_->opcode == Opcode::s_getpc_b64;
+    if (position() - last >= kRelaySpacing && !splits_address) out_.relay_sites.push_back(position());
+  }
+
+  void note_data_address(const Block& block, uint32_t index) {
+    const bool has_sum = index + 1 < block.end && code_.instructions[index + 1].opcode == Opcode::s_add_u32 &&
+                         code_.instructions[index + 1].has_literal() && code_.prefixes[index + 1].wait.is_empty();
+    if (!has_sum) error_ = "no s_add_u32 follows the s_getpc_b64 that addresses constant data";
+    out_.data_addresses.push_back(position());
+  }
+
+  void emit_group(const Block& block, uint32_t index) {
+    const Prefix& prefix = code_.prefixes[index];
+    const Instruction& first = code_.instructions[index];
+    if (is_memory_wait(first)) return;
+    if (first.info().has(isa::kBranch)) error_ = "a branch is not last in its block";
+    note_relay_site();
+    emit_wait(prefix.wait);
+    if (needs_separator(first)) emit_control(Opcode::s_nop);
+    if (first.opcode == Opcode::s_getpc_b64 && first.modifiers.imm == kAddressesConstantData) {
+      note_data_address(block, index);
+    }
+    if (prefix.group > 1 && first.definition_count != 0 && first.encoding != isa::Format::ds) {
+      emit_control(Opcode::s_clause, prefix.group - 1);
+    }
+    for (const Instruction& instruction : code_.instructions.subspan(index, prefix.group)) emit(instruction);
+  }
+
+  // Whether running on into `following` comes to the same as a branch to `target`.
+  bool falls_to(uint32_t target, uint32_t following) const {
+    if (following >= code_.blocks.size()) return false;
+    const Block& block = code_.blocks[following];
+    return target == following || (block.begin == block.end && !block.is_conditional() && block.next == target);
+  }
+
+  void emit_block(const Block& block, uint32_t following) {
+    for (uint32_t index = block.begin; index < block.end; index += code_.prefixes[index].group) emit_group(block, index);
+    note_relay_site();
+    emit_wait(block.final_wait);
+    if (block.is_conditional()) {
+      if (options_.thread_jumps && block.taken == following) {
+        return emit_branch(isa::info(block.condition).inverse, block.next);
+      }
+      emit_branch(block.condition, block.taken);
+    }
+    if (block.next != kNoBlock && !falls_to(block.next, following)) emit_branch(Opcode::s_branch, block.next);
+  }
+
+  const Code& code_;
+  const FinalOptions& options_;
+  Unlinked out_;
+  const Instruction* previous_ = nullptr;  // the last one written, unless the assembler made it
+  const char* error_ = nullptr;
+};
+
+}  // namespace
+
+MachineCode assemble(const Code& code, std::span<const uint32_t> constant_data, const FinalOptions& options) {
+  Unlinked unlinked;
+  if (const char* error = Assembler(code, options).run(unlinked)) return {.error = error};
+  if (options.align_loops) align_loops(unlinked);
+  if (!link_branches(unlinked)) return {.error = "too many branches are out of range"};
+  const auto exec_words = static_cast<uint32_t>(unlinked.words.size());
+  append_constant_data(unlinked, constant_data);
+  return {.words = std::move(unlinked.words), .exec_words = exec_words};
+}
+
+}  // namespace vkgraft::backend::final

@@ -1,0 +1,41 @@
+#include "compiler/backend/final/final.h"
+
+#include "compiler/backend/final/code.h"
+#include "compiler/isa/encode.h"
+#include "compiler/isa/print.h"
+
+namespace vkgraft::backend {
+namespace {
+
+std::string find_encoding_error(const final::Code& code) {
+  for (const final::Block& block : code.blocks) {
+    for (isa::Instruction instruction : code.body(block)) {
+      if (final::is_memory_wait(instruction)) continue;
+      if (instruction.opcode == isa::Opcode::s_getpc_b64) instruction.modifiers.imm = 0;
+      if (const char* error = isa::encoding_error(instruction, code.wave_size)) {
+        return std::string(error) + ": " + isa::to_string(instruction);
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+MachineCode finalise(FinalProgram& program, const FinalOptions& options) {
+  final::Code code;
+  if (const char* error = final::read_control_flow(program, code)) return {.error = error};
+  if (options.remove_skips) final::remove_skips(code);
+  if (options.thread_jumps) final::thread_jumps(code);
+  final::mark_reachable_blocks(code);
+  final::choose_encodings(code, options.short_encodings);
+  if (options.validate) {
+    if (std::string error = find_encoding_error(code); !error.empty()) return {.error = std::move(error)};
+  }
+  code.prefixes.resize(code.instructions.size());
+  if (options.clauses) final::group_memory_instructions(code);
+  final::place_waits(code, program, options.counted_waits);
+  return final::assemble(code, program.constant_data, options);
+}
+
+}  // namespace vkgraft::backend
