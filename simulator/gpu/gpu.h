@@ -33,6 +33,7 @@ struct Counters {
   uint64_t instructions = 0;
   std::array<uint64_t, 3> waves{};  // By Stage.
   uint64_t compute_invocations = 0;
+  uint64_t fragments = 0;  // Lanes of fragment waves that were not helpers at launch.
 };
 
 // The state that all engines share. One submission runs at a time, so nothing here needs a lock.
@@ -44,6 +45,7 @@ struct Gpu {
   Memory memory;
   Counters counters;
   std::array<uint32_t, 16384> gds{};
+  uint64_t border_colour_table = 0;  // Of the queue whose draw or dispatch is running.
   std::unique_ptr<CodeCache> code;
   uint64_t step_limit = 0;
 };
