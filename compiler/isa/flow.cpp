@@ -7,7 +7,8 @@ namespace {
 
 uint32_t target_index(std::span<const Decoded> code, const Decoded& branch) {
   const int64_t target = branch.branch_target();
-  const auto found = std::partition_point(code.begin(), code.end(), [=](const Decoded& d) { return d.offset < target; });
+  const auto found =
+      std::partition_point(code.begin(), code.end(), [=](const Decoded& d) { return d.offset < target; });
   return found != code.end() && found->offset == target ? found - code.begin() : FlowBlock::kNone;
 }
 

@@ -53,7 +53,8 @@ class Assembler {
   void emit_wait(const Wait& wait) {
     if (wait.is_empty()) return;
     using isa::WaitCounts;
-    const WaitCounts counts{std::min(wait.most[kVm], WaitCounts::kMaxVm), std::min(wait.most[kExp], WaitCounts::kMaxExp),
+    const WaitCounts counts{std::min(wait.most[kVm], WaitCounts::kMaxVm),
+                            std::min(wait.most[kExp], WaitCounts::kMaxExp),
                             std::min(wait.most[kLgkm], WaitCounts::kMaxLgkm)};
     if (counts != WaitCounts{}) emit_control(Opcode::s_waitcnt, counts.pack());
     if (wait.most[kVs] != Wait::kNone) emit_control(Opcode::s_waitcnt_vscnt, wait.most[kVs]);
@@ -110,7 +111,8 @@ class Assembler {
   }
 
   void emit_block(const Block& block, uint32_t following) {
-    for (uint32_t index = block.begin; index < block.end; index += code_.prefixes[index].group) emit_group(block, index);
+    for (uint32_t index = block.begin; index < block.end; index += code_.prefixes[index].group)
+      emit_group(block, index);
     note_relay_site();
     emit_wait(block.final_wait);
     if (block.is_conditional()) {

@@ -120,11 +120,13 @@ void choose_valu_encoding(Instruction& in, bool shorten) {
     return;
   }
   if (shorten && in.modifiers.neg != 0) fold_negation(in);
-  if (shorten && in.opcode == Opcode::v_mov_b32 && in.sources[0].is_literal()) move_by_reversal(in, Opcode::v_bfrev_b32);
+  if (shorten && in.opcode == Opcode::v_mov_b32 && in.sources[0].is_literal())
+    move_by_reversal(in, Opcode::v_bfrev_b32);
 
   const bool may_commute = shorten || row.has(isa::kNoVop3);
-  const bool fits = !has_vop3_modifiers(in.modifiers) && masks_are_vcc(in, row) &&
-                    (row.format == Format::vop1 || (may_commute ? make_second_source_vgpr(in) : in.sources[1].is_vgpr()));
+  const bool fits =
+      !has_vop3_modifiers(in.modifiers) && masks_are_vcc(in, row) &&
+      (row.format == Format::vop1 || (may_commute ? make_second_source_vgpr(in) : in.sources[1].is_vgpr()));
   if (!fits) in.encoding = Format::vop3;
 }
 

@@ -39,7 +39,8 @@ bool belong_together(const Instruction& first, const Instruction& second) {
   const auto buffer = [](const Instruction& in) { return in.sources[in.info().has(isa::kLoad) ? 1 : 2]; };
   switch (first.encoding) {
     case Format::smem:
-      return first.sources[0] == second.sources[0] || (first.sources[0].dwords() == 2 && second.sources[0].dwords() == 2);
+      return first.sources[0] == second.sources[0] ||
+             (first.sources[0].dwords() == 2 && second.sources[0].dwords() == 2);
     case Format::mubuf:
     case Format::mtbuf: return buffer(first) == buffer(second);
     case Format::mimg: return isa::image_operands(first).resource == isa::image_operands(second).resource;

@@ -61,10 +61,10 @@ class Scoreboard {
 
   unsigned wave_size_;
   uint8_t busy_counters_ = 0;
-  uint16_t holding_events_ = 0;                 // a bit for each event that may hold a register
-  uint16_t holders_[isa::kRegCodeCount] = {};   // by register: a bit for each event that holds it
-  isa::RegisterSet held_[kEvents];              // the same, by event
-  uint32_t issued_[kEvents] = {};               // by queue
+  uint16_t holding_events_ = 0;                   // a bit for each event that may hold a register
+  uint16_t holders_[isa::kRegCodeCount] = {};     // by register: a bit for each event that holds it
+  isa::RegisterSet held_[kEvents];                // the same, by event
+  uint32_t issued_[kEvents] = {};                 // by queue
   uint32_t stamps_[kEvents][isa::kRegCodeCount];  // where held: the queue's count at issue
   std::vector<InFlight::Hold> merged_;
 };
