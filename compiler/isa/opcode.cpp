@@ -91,7 +91,7 @@ constexpr void derive_modifiers(OpcodeInfo& row) {
     if (row.format != Format::vop3p && !is_packed(result) && !has_carry) row.flags |= kOmod;
   }
   if (row.format <= Format::vopc && !is_wide) {
-    if (row.format != Format::vopc) row.flags |= kDpp;
+    if (row.format != Format::vopc && !row.has(kNoDpp)) row.flags |= kDpp;
     if (row.tied_source == kNotTied) row.flags |= kSdwa;
   }
 }

@@ -113,7 +113,8 @@ enum Flag : uint32_t {
   kInterpolates = 1U << 16,
   kTwoOffsets = 1U << 17,
 
-  // Accepted modifiers. Rows give only those that do not follow from the format and the signature.
+  // Accepted modifiers. Rows give only those that do not follow from the format and the signature. The decoder reads
+  // a few more, which the hardware takes but LLVM cannot confirm: see docs/hardware.md.
   kClamp = 1U << 18,
   kOmod = 1U << 19,
   kOpsel = 1U << 20,
@@ -122,6 +123,7 @@ enum Flag : uint32_t {
   kSignModifiers = 1U << 23,  // neg and abs, on the sources in OpcodeInfo::sign_sources
   kNoVop3 = 1U << 24,
   kOneEncoding = 1U << 25,  // no VOP3 twin, DPP or SDWA
+  kNoDpp = 1U << 26,
 };
 
 inline constexpr uint8_t kNotTied = 0xff;

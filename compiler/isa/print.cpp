@@ -101,6 +101,8 @@ class Printer {
       print_sopk();
     } else if (in_.encoding == Format::mimg) {
       print_image();
+    } else if (in_.encoding == Format::smem && !in_.sources[1].is_register() && mods_.offset != 0) {
+      print_smem_with_constant_offset();
     } else {
       print_plain_operands();
       print_memory_modifiers();
@@ -148,7 +150,7 @@ class Printer {
     if (in_.opcode == Opcode::s_waitcnt) {
       print_wait_counts();
     } else if (row_.has(kBranch)) {
-      add_word(std::to_string(static_cast<int16_t>(mods_.imm)));
+      add_word(std::to_string(mods_.imm));
     } else if (row_.cost == CostClass::message && mods_.imm == static_cast<uint16_t>(Message::gs_alloc_req)) {
       add_word("sendmsg(MSG_GS_ALLOC_REQ)");
     } else if (in_.opcode != Opcode::s_endpgm && in_.opcode != Opcode::s_barrier && in_.opcode != Opcode::s_code_end &&
@@ -261,6 +263,14 @@ class Printer {
     add_flag(mods_.tfe, "tfe");
     add_flag(mods_.lwe, "lwe");
     add_flag(mods_.d16, "d16");
+  }
+
+  void print_smem_with_constant_offset() {
+    add_operand(in_.definitions[0]);
+    add_operand(in_.sources[0]);
+    add_operand(hex(mods_.offset));
+    add_flag(mods_.glc, "glc");
+    add_flag(mods_.dlc, "dlc");
   }
 
   void print_image() {

@@ -140,6 +140,11 @@ bool is_copy(const Instruction& instruction) {
 void count(const Instruction& instruction, Statistics& statistics) {
   const OpcodeInfo& row = instruction.info();
   statistics.unknown += instruction.opcode == Opcode::invalid;
+  const auto note_sgprs = [&](Operand operand) {
+    if (operand.reg() < Reg::vcc) statistics.sgprs = std::max(statistics.sgprs, operand.index() + operand.dwords());
+  };
+  for (const Operand definition : instruction.used_definitions()) note_sgprs(definition);
+  for (const Operand source : instruction.used_sources()) note_sgprs(source);
   statistics.copies += is_copy(instruction);
   statistics.branches += row.has(kBranch);
   statistics.valu += is_valu(row.format);

@@ -24,6 +24,7 @@ struct Statistics {
   uint32_t waves = 0;           // per SIMD
   uint32_t latency = 0;         // modelled cycles of one wave that has the SIMD to itself
   uint32_t inv_throughput = 0;  // modelled cycles per 64 threads on a full SIMD
+  uint32_t sgprs = 0;           // one more than the highest that is named; vcc does not count
   uint32_t valu = 0;
   uint32_t salu = 0;
   uint32_t vmem = 0;

@@ -1,5 +1,6 @@
 #include "compiler/backend/final/final.h"
 
+#include "compiler/backend/final/check.h"
 #include "compiler/backend/final/code.h"
 #include "compiler/isa/encode.h"
 #include "compiler/isa/print.h"
@@ -35,7 +36,12 @@ MachineCode finalise(FinalProgram& program, const FinalOptions& options) {
   code.prefixes.resize(code.instructions.size());
   if (options.clauses) final::group_memory_instructions(code);
   final::place_waits(code, program, options.counted_waits);
-  return final::assemble(code, program.constant_data, options);
+  MachineCode result = final::assemble(code, program.constant_data, options);
+  if (options.validate && result.error.empty()) {
+    result.error = check_waits_and_hazards({std::span(result.words).first(result.exec_words), program.wave_size,
+                                            program.first_loading_vgpr, program.loading_vgprs});
+  }
+  return result;
 }
 
 }  // namespace vkgraft::backend

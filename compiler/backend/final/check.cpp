@@ -1,0 +1,206 @@
+// On purpose this shares nothing with the passes that place waits, and works the other way round: it follows each
+// memory operation on its own along every path, until a wait proves it complete.
+#include "compiler/backend/final/check.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "compiler/isa/flow.h"
+#include "compiler/isa/print.h"
+
+namespace vkgraft::backend {
+namespace {
+
+using isa::Decoded;
+using isa::Format;
+using isa::Instruction;
+using isa::Opcode;
+using isa::Operand;
+
+// Operations of one stream complete in order, except scalar loads.
+enum class Stream : uint8_t { none, vector_loads, scalar_loads, lds, gds, gds_sources, colours, positions, parameters };
+
+Stream stream_of(const Instruction& in) {
+  if (in.encoding == Format::smem) return Stream::scalar_loads;
+  if (in.encoding == Format::ds) return in.modifiers.gds ? Stream::gds : Stream::lds;
+  if (isa::is_vmem(in.encoding)) return in.definition_count != 0 ? Stream::vector_loads : Stream::none;
+  if (in.encoding != Format::exp) return Stream::none;
+  if (in.modifiers.target <= isa::ExportTarget::null) return Stream::colours;
+  return isa::is_position(in.modifiers.target) ? Stream::positions : Stream::parameters;
+}
+
+bool reads_late(Stream stream) { return stream >= Stream::gds_sources; }
+
+// An operation that is followed, with the registers that it has yet to write, or to read if reads_late().
+struct Operation {
+  Stream stream;
+  bool samples;
+  std::vector<Operand> registers;
+
+  bool holds(Operand operand) const {
+    return std::any_of(registers.begin(), registers.end(), [=](Operand own) { return own.overlaps(operand); });
+  }
+
+  bool is_followed_by(const Instruction& in) const {
+    return stream != Stream::scalar_loads && stream_of(in) == (stream == Stream::gds_sources ? Stream::gds : stream);
+  }
+
+  bool is_complete_after(const Instruction& in, unsigned later_operations) const {
+    if (in.opcode != Opcode::s_waitcnt) return false;
+    using isa::WaitCounts;
+    const WaitCounts counts = WaitCounts::unpack(in.modifiers.imm);
+    if (stream == Stream::vector_loads) return counts.vm <= std::min(later_operations, WaitCounts::kMaxVm - 1U);
+    if (reads_late(stream)) return counts.exp <= std::min(later_operations, WaitCounts::kMaxExp - 1U);
+    return counts.lgkm <= std::min(later_operations, WaitCounts::kMaxLgkm - 1U);
+  }
+};
+
+std::string describe(const Decoded& decoded) {
+  return "'" + isa::to_string(decoded.instruction) + "' at byte " + std::to_string(decoded.offset * 4);
+}
+
+class Checker {
+ public:
+  explicit Checker(const CheckedShader& shader)
+      : shader_(shader), code_(isa::decode_all(shader.code, shader.wave_size)), blocks_(isa::find_blocks(code_)) {}
+
+  std::string run() {
+    if (std::string fault = check_form(); !fault.empty()) return fault;
+    visits_.resize(blocks_.size());
+    if (std::string fault = check_prolog_loads(); !fault.empty()) return fault;
+    for (uint32_t block = 0; block < blocks_.size(); ++block) {
+      for (uint32_t index = blocks_[block].begin; index < blocks_[block].end; ++index) {
+        if (std::string fault = check_instruction(block, index); !fault.empty()) return fault;
+      }
+    }
+    return {};
+  }
+
+ private:
+  // A place on a path, and how many operations of the same stream were issued on the way.
+  struct Point {
+    uint32_t block;
+    uint32_t index;
+    unsigned later_operations;
+  };
+
+  struct Visit {
+    uint32_t search = 0;
+    unsigned later_operations = 0;
+  };
+
+  std::string check_form() const {
+    if (code_.empty() || blocks_.back().falls_through) return "the code runs off its end";
+    for (const Decoded& decoded : code_) {
+      if (!decoded.is_valid()) return "no known instruction at byte " + std::to_string(decoded.offset * 4);
+    }
+    for (const isa::FlowBlock& block : blocks_) {
+      const Decoded& last = code_[block.end - 1];
+      if (last.instruction.info().has(isa::kBranch) && block.taken == isa::FlowBlock::kNone) {
+        return describe(last) + " does not go to an instruction";
+      }
+    }
+    return {};
+  }
+
+  std::string check_prolog_loads() {
+    for (unsigned i = 0; i < shader_.loading_vgprs; ++i) {
+      const Operation load{Stream::vector_loads, false, {isa::vgpr(shader_.first_loading_vgpr + i)}};
+      const unsigned later_attributes = (shader_.loading_vgprs - 1) / 4 - i / 4;
+      if (const Decoded* user = find_early_use(load, {0, 0, later_attributes})) {
+        return describe(*user) + " does not wait for the prolog's loads";
+      }
+    }
+    return {};
+  }
+
+  bool sets_exec(const Instruction& in) const {
+    return in.info().has(isa::kWritesExec) || (in.definition_count != 0 && in.definitions[0].overlaps(isa::exec(64)));
+  }
+
+  // A clause is of loads of one kind, all within one block.
+  bool is_sound_clause(uint32_t block, uint32_t index) const {
+    const uint32_t end = index + 2 + code_[index].instruction.modifiers.imm;
+    if (end > blocks_[block].end) return false;
+    const Stream stream = stream_of(code_[index + 1].instruction);
+    return (stream == Stream::vector_loads || stream == Stream::scalar_loads) &&
+           std::all_of(code_.begin() + index + 1, code_.begin() + end,
+                       [=](const Decoded& member) { return stream_of(member.instruction) == stream; });
+  }
+
+  std::string check_instruction(uint32_t block, uint32_t index) {
+    const Decoded& decoded = code_[index];
+    const Instruction& in = decoded.instruction;
+    if (in.encoding == Format::mimg && decoded.words >= 4 && index > 0 && sets_exec(code_[index - 1].instruction)) {
+      return describe(decoded) + " directly follows a write of exec";
+    }
+    if (in.opcode == Opcode::s_clause && !is_sound_clause(block, index))
+      return describe(decoded) + " covers more than loads";
+
+    const Stream stream = stream_of(in);
+    if (stream == Stream::none) return {};
+    const Point after{block, index + 1, 0};
+    const Decoded* user = nullptr;
+    if (in.definition_count != 0)
+      user = find_early_use({stream, in.info().has(isa::kSampler), {in.definitions[0]}}, after);
+    if (user == nullptr && (reads_late(stream) || stream == Stream::gds)) {
+      Operation send{stream == Stream::gds ? Stream::gds_sources : stream, false, {isa::exec(shader_.wave_size)}};
+      send.registers.insert(send.registers.end(), in.sources, in.sources + in.source_count);
+      user = find_early_use(send, after);
+    }
+    return user == nullptr ? "" : describe(*user) + " does not wait for " + describe(decoded);
+  }
+
+  bool conflicts(const Operation& operation, const Instruction& in) const {
+    const isa::OpcodeInfo& row = in.info();
+    if (in.opcode == Opcode::s_setpc_b64) return true;
+    const auto is_held = [&](Operand operand) { return operation.holds(operand); };
+    const bool lands_later =
+        operation.is_followed_by(in) && row.has(isa::kSampler) == operation.samples && !reads_late(operation.stream);
+    if (!lands_later && std::any_of(in.definitions, in.definitions + in.definition_count, is_held)) return true;
+    if (reads_late(operation.stream)) return row.has(isa::kWritesExec);
+    return std::any_of(in.sources, in.sources + in.source_count, is_held) ||
+           (row.has(isa::kReadsVcc) && is_held(isa::vcc(shader_.wave_size))) ||
+           (row.has(isa::kReadsM0) && is_held(isa::kM0));
+  }
+
+  // A block is entered again only by a path on which the operation is younger.
+  void enter(uint32_t block, unsigned later_operations) {
+    Visit& visit = visits_[block];
+    if (visit.search == search_ && visit.later_operations <= later_operations) return;
+    visit = {search_, later_operations};
+    paths_.push_back({block, blocks_[block].begin, later_operations});
+  }
+
+  const Decoded* find_early_use(const Operation& operation, Point start) {
+    ++search_;
+    paths_.assign(1, start);
+    while (!paths_.empty()) {
+      auto [block, index, later_operations] = paths_.back();
+      paths_.pop_back();
+      for (; index < blocks_[block].end; ++index) {
+        const Instruction& in = code_[index].instruction;
+        if (operation.is_complete_after(in, later_operations)) break;
+        if (conflicts(operation, in)) return &code_[index];
+        if (operation.is_followed_by(in) && later_operations < isa::WaitCounts::kMaxVm) ++later_operations;
+      }
+      if (index < blocks_[block].end) continue;
+      if (blocks_[block].falls_through) enter(block + 1, later_operations);
+      if (blocks_[block].taken != isa::FlowBlock::kNone) enter(blocks_[block].taken, later_operations);
+    }
+    return nullptr;
+  }
+
+  const CheckedShader& shader_;
+  std::vector<Decoded> code_;
+  std::vector<isa::FlowBlock> blocks_;
+  std::vector<Visit> visits_;  // by block
+  std::vector<Point> paths_;
+  uint32_t search_ = 0;
+};
+
+}  // namespace
+
+std::string check_waits_and_hazards(const CheckedShader& shader) { return Checker(shader).run(); }
+
+}  // namespace vkgraft::backend

@@ -1,0 +1,21 @@
+// A check of waits and hazards on finished machine code, whoever made it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace vkgraft::backend {
+
+struct CheckedShader {
+  std::span<const uint32_t> code;  // the instructions alone
+  unsigned wave_size = 64;
+  // VGPRs that a prolog is still loading on entry, four to an attribute.
+  unsigned first_loading_vgpr = 0;
+  unsigned loading_vgprs = 0;
+};
+
+// The first fault, with the instructions that make it; empty if there is none.
+std::string check_waits_and_hazards(const CheckedShader& shader);
+
+}  // namespace vkgraft::backend

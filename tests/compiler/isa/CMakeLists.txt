@@ -1,0 +1,1 @@
+vkgraft_test(isa vkgraft_isa)

@@ -1,0 +1,387 @@
+// Every row of the table, with every modifier it takes, through our encoder, our decoder and LLVM.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "compiler/isa/decode.h"
+#include "compiler/isa/encode.h"
+#include "compiler/isa/image.h"
+#include "compiler/isa/print.h"
+#include "tests/compiler/isa/llvm_mc.h"
+
+namespace vkgraft::isa {
+namespace {
+
+// Collects the words of many forms of each opcode.
+class Forms {
+ public:
+  explicit Forms(unsigned wave_size) : wave_size_(wave_size) {}
+
+  void add_all(Opcode opcode) {
+    const Instruction in = plain(opcode);
+    switch (in.encoding) {
+      case Format::sopk:
+      case Format::sopp: return add_immediate(in);
+      case Format::smem: return add_smem(in);
+      case Format::ds: return add_ds(in);
+      case Format::mubuf:
+      case Format::mtbuf: return add_buffer(in);
+      case Format::mimg: return add_image(in);
+      case Format::global:
+      case Format::scratch: return add_flat(in);
+      case Format::exp: return add_exports();
+      default: return is_salu(in.encoding) ? add_with_other_sources(in) : add_valu(in);
+    }
+  }
+
+  const std::vector<uint32_t>& words() const { return words_; }
+
+ private:
+  void add(const Instruction& in) {
+    const char* error = encoding_error(in, wave_size_);
+    ASSERT_EQ(error, nullptr) << error << ": " << to_string(in);
+    uint32_t words[kMaxInstructionWords];
+    const unsigned count = encode(in, words);
+    EXPECT_EQ(count, encoded_words(in));
+    words_.insert(words_.end(), words, words + count);
+  }
+
+  void add(Instruction in, const Modifiers& modifiers) {
+    in.modifiers = modifiers;
+    add(in);
+  }
+
+  // Each operand in registers of its own.
+  Instruction plain(Opcode opcode) const {
+    Instruction in = make(opcode);
+    const OpcodeInfo& row = in.info();
+    const auto operand = [&](OperandInfo wanted, unsigned slot) {
+      const unsigned size = std::max(dwords(wanted.type, wave_size_), 1U);
+      if (wanted.type == Type::mask && row.format <= Format::vopc) return vcc(wave_size_);
+      return wanted.bank == Bank::scalar ? sgpr(16 * slot, size) : vgpr(131 + 16 * slot, size);
+    };
+    for (unsigned i = 0; i < row.definition_count; ++i) in.add_definition(operand(row.definitions[i], i));
+    for (unsigned i = 0; i < row.source_count; ++i)
+      in.add_source(operand(row.sources[i], i == row.tied_source ? 0 : 2 + i));
+    return in;
+  }
+
+  void add_immediate(Instruction in) {
+    if (in.opcode == Opcode::s_setreg_imm32_b32) in = make(in.opcode, {}, {kLiteral}, {}, 0x12345);
+    if (in.info().cost == CostClass::wait && in.source_count != 0) in.sources[0] = kNull;
+    add(in);
+    if (to_string(in).find(' ') == std::string::npos) return;
+    add(in, {.imm = 9});
+    if (in.opcode == Opcode::s_waitcnt) add(in, {.imm = WaitCounts{.vm = 37, .exp = 3}.pack()});
+    if (in.encoding == Format::sopk || in.info().has(kBranch)) add(in, {.imm = 0xf814});
+  }
+
+  void add_with_other_sources(const Instruction& in) {
+    add(in);
+    const OpcodeInfo& row = in.info();
+    if (row.has(kSideEffect | kEndsFlow | kCrossLane)) return;
+    const unsigned count = in.encoding == Format::vop2 || in.encoding == Format::vopc ? 1 : in.source_count;
+    for (unsigned i = 0; i < count; ++i) {
+      if (i == row.tied_source || row.sources[i].bank == Bank::vector || row.sources[i].type == Type::mask) continue;
+      const unsigned size = in.sources[i].dwords();
+      std::vector<Operand> others = {
+          sgpr(104, size), {Reg::exec, size}, inline_integer(-16, size), {Reg::literal, size}};
+      if (is_float(row.sources[i].type)) others.emplace_back(Reg::inverse_two_pi, size);
+      for (const Operand other : others) {
+        Instruction changed = in;
+        changed.sources[i] = other;
+        changed.literal = changed.has_literal() ? 0x1234 : 0;
+        add(changed);
+      }
+    }
+  }
+
+  void add_valu(Instruction in) {
+    const OpcodeInfo& row = in.info();
+    const std::string_view mnemonic = name(in.opcode);
+    if (mnemonic.starts_with("v_fmamk") || mnemonic.starts_with("v_fmaak")) {
+      in.sources[mnemonic.starts_with("v_fmamk") ? 1 : 2] = kLiteral;
+      in.literal = 0x1234;
+    }
+    if (in.opcode == Opcode::v_swap_b32) in = make(in.opcode, {vgpr(1), vgpr(200)}, {vgpr(200), vgpr(1)});
+    if (row.format == Format::vop3p && !is_mixed_precision(in.opcode)) in.modifiers.opsel_hi = kOpselHiPacked;
+    add_with_other_sources(in);
+    if (row.has(kInterpolates)) add(in, {.high = row.format == Format::vop3, .attribute = 31, .channel = 2});
+    if (in.opcode == Opcode::v_interp_mov_f32) add(in, {.parameter = InterpParameter::p0});
+    if (row.has(kDpp)) add_dpp(in);
+    if (row.has(kSdwa)) add_sdwa(in);
+    if (row.format == Format::vintrp || (row.has(kNoVop3) && row.format != Format::vop3)) return;
+    if (row.format <= Format::vopc) {
+      in.encoding = Format::vop3;
+      for (Operand& definition : in.definitions) {
+        if (definition.reg() == Reg::vcc) definition = sgpr(6, wave_size_ / 32);
+      }
+      if (in.sources[2].reg() == Reg::vcc) in.sources[2] = sgpr(8, wave_size_ / 32);
+      add_with_other_sources(in);
+    }
+    add_long_modifiers(in);
+  }
+
+  void add_long_modifiers(const Instruction& in) {
+    const OpcodeInfo& row = in.info();
+    const uint8_t high = in.modifiers.opsel_hi;
+    const bool is_packed_form = row.format == Format::vop3p && !is_mixed_precision(in.opcode);
+    for (uint8_t source = 1; source < 1U << std::min<unsigned>(row.source_count, 3); source *= 2) {
+      if ((row.sign_sources & source) != 0) {
+        add(in, {.neg = source, .opsel_hi = high});
+        if (is_packed_form) add(in, {.opsel_hi = high, .neg_hi = source});
+        if (!is_packed_form && row.definition_count < 2) add(in, {.abs = source});
+      }
+      if (!row.has(kOpsel) || row.has(kInterpolates) || (row.has(kCrossLane) && source > 2)) continue;
+      add(in, {.opsel = source, .opsel_hi = high});
+      if (row.format == Format::vop3p) add(in, {.opsel_hi = static_cast<uint8_t>(high ^ source)});
+    }
+    if (row.has(kOpsel) && row.format == Format::vop3 && is_16_bit(row.definitions[0].type))
+      add(in, {.opsel = kOpselResult});
+    if (row.has(kClamp)) add(in, {.opsel_hi = high, .clamp = true});
+    if (!row.has(kOmod)) return;
+    for (const Omod omod : {Omod::mul2, Omod::mul4, Omod::div2}) add(in, {.omod = omod});
+  }
+
+  void add_dpp(const Instruction& in) {
+    constexpr Extension kDpp16 = Extension::dpp16;
+    for (const uint32_t control : {dpp::quad_perm(1, 0, 3, 2), dpp::row_shl(1), dpp::row_shr(15), dpp::row_ror(4),
+                                   dpp::kRowMirror, dpp::kRowHalfMirror, dpp::row_share(3), dpp::row_xmask(9)}) {
+      add(in, {.dpp = control, .extension = kDpp16});
+    }
+    const uint8_t signs = in.info().sign_sources;
+    add(in, {.row_mask = 5,
+             .bank_mask = 2,
+             .neg = static_cast<uint8_t>(signs & 1),
+             .extension = kDpp16,
+             .bound_ctrl = true});
+    add(in, {.neg = static_cast<uint8_t>(signs & 2), .abs = signs, .extension = kDpp16, .fetch_inactive = true});
+    add(in, {.dpp = 076543102, .extension = Extension::dpp8});
+    add(in, {.dpp = 1, .extension = Extension::dpp8, .fetch_inactive = true});
+  }
+
+  void add_sdwa(Instruction in) {
+    const OpcodeInfo& row = in.info();
+    constexpr Extension kExtension = Extension::sdwa;
+    const uint8_t integers = ~row.sign_sources & (row.format == Format::vop1 ? 1 : 3);
+    add(in, {.neg = static_cast<uint8_t>(row.sign_sources & 1), .extension = kExtension, .src0_sel = Select::byte2});
+    add(in, {.neg = static_cast<uint8_t>(row.sign_sources & 2),
+             .abs = row.sign_sources,
+             .extension = kExtension,
+             .sext = integers});
+    if (row.format != Format::vopc) {
+      add(in, {.omod = row.has(kOmod) ? Omod::mul4 : Omod::none,
+               .clamp = row.has(kClamp),
+               .extension = kExtension,
+               .dst_sel = Select::word1,
+               .dst_unused = Unused::preserve});
+    } else if (in.definition_count != 0) {
+      in.definitions[0] = sgpr(12, wave_size_ / 32);
+    }
+    in.sources[row.format == Format::vop1 ? 0 : 1] = sgpr(7);
+    add(in, {.extension = kExtension, .src1_sel = row.format == Format::vop1 ? Select::dword : Select::word1});
+  }
+
+  void add_smem(Instruction in) {
+    add(in);
+    if (in.source_count == 0) return;
+    add(in, {.offset = 0xffffc, .glc = true});
+    in.sources[1] = kNull;
+    add(in, {.offset = in.sources[0].dwords() == 2 ? -8 : 8, .dlc = true});
+  }
+
+  void add_ds(const Instruction& in) {
+    const bool has_two = in.info().has(kTwoOffsets);
+    add(in, has_two ? Modifiers{.offset = 255, .offset1 = 3} : Modifiers{.offset = 0x80e4});
+    if (!in.info().has(kCrossLane)) add(in, {.gds = true});
+  }
+
+  // With each cache bit. An atomic loses its result without glc.
+  void add_with_cache_bits(Instruction in) {
+    in.modifiers.glc = true;
+    add(in);
+    in.modifiers.glc = false;
+    if (name(in.opcode).ends_with("csub")) return;
+    if (in.info().has(kAtomic)) {
+      in.definition_count = 0;
+      in.definitions[0] = kOff;
+    }
+    in.modifiers.slc = true;
+    add(in);
+    in.modifiers.slc = false;
+    in.modifiers.dlc = in.info().has(kLoad);
+    add(in);
+  }
+
+  void add_buffer(Instruction in) {
+    if (in.source_count == 0) return add(in);
+    const unsigned address = in.info().has(kLoad) ? 0 : 1;
+    const BufferFormat format = in.encoding == Format::mtbuf ? BufferFormat::x32y32z32w32_float : BufferFormat::invalid;
+    for (const bool idxen : {false, true}) {
+      for (const bool offen : {false, true}) {
+        in.sources[address] = idxen || offen ? vgpr(77, idxen + offen) : kOff;
+        in.sources[address + 2] = idxen ? inline_integer(0) : sgpr(3);
+        in.modifiers = {.offset = offen ? 4095 : 0, .format = format, .offen = offen, .idxen = idxen};
+        add_with_cache_bits(in);
+      }
+    }
+  }
+
+  void add_flat(Instruction in) {
+    const unsigned pointer = in.encoding == Format::global ? 2 : 1;
+    Operand& base = in.sources[in.info().has(kLoad) ? 1 : 2];
+    in.sources[0] = vgpr(77, pointer);
+    base = kOff;
+    in.modifiers.offset = -2048;
+    add_with_cache_bits(in);
+    in.sources[0] = pointer == 2 ? vgpr(77) : kOff;
+    base = sgpr(6, pointer);
+    in.modifiers.offset = 2047;
+    add_with_cache_bits(in);
+    if (pointer == 2) return;
+    base = kOff;
+    add(in);
+  }
+
+  void add_image_form(const Instruction& plain, const Modifiers& modifiers, bool scattered) {
+    const OpcodeInfo& row = plain.info();
+    Instruction in = make(plain.opcode, {}, {}, modifiers);
+    if (row.definition_count != 0) in.add_definition(vgpr(140, image_result_dwords(in.opcode, modifiers)));
+    if (!row.has(kLoad)) in.add_source(vgpr(140, image_data_dwords(in.opcode, modifiers)));
+    const unsigned count = image_address_layout(in.opcode, modifiers).dwords;
+    for (unsigned i = 0; i < (scattered ? count : 1); ++i) in.add_source(vgpr(200 - 3 * i, scattered ? 1 : count));
+    const ImageOperands operands = image_operands(plain);
+    in.add_source(operands.resource);
+    if (row.has(kSampler)) in.add_source(operands.sampler);
+    if (modifiers.r128) return add(in);
+    add_with_cache_bits(in);
+  }
+
+  void add_image(const Instruction& in) {
+    const OpcodeInfo& row = in.info();
+    const std::string_view mnemonic = name(in.opcode);
+    const uint8_t dmask = mnemonic.ends_with("cmpswap") ? 3 : row.has(kAtomic | kGather) ? 1 : 0xb;
+    const Dim dim = in.opcode == Opcode::image_msaa_load ? Dim::d2_msaa : Dim::d2;
+    for (const bool scattered : {false, true}) {
+      if (mnemonic.starts_with("image_bvh")) {
+        add_image_form(in, {.dmask = 0xf, .unorm = true, .r128 = true}, scattered);
+        continue;
+      }
+      const Dim last = row.has(kSampler) || mnemonic.ends_with("_mip") ? Dim::d2_array : Dim::d2_msaa_array;
+      for (auto each = static_cast<int>(dim == Dim::d2 ? Dim::d1 : dim); each <= static_cast<int>(last); ++each) {
+        add_image_form(in, {.dmask = dmask, .dim = static_cast<Dim>(each)}, scattered);
+      }
+      add_image_form(in, {.dmask = dmask, .dim = dim, .unorm = true, .a16 = true}, scattered);
+    }
+    if (row.has(kAtomic) || mnemonic.starts_with("image_bvh")) return;
+    if (row.has(kLoad)) add_image_form(in, {.tfe = true, .dmask = dmask, .dim = dim}, false);
+    if (in.opcode != Opcode::image_get_resinfo && in.opcode != Opcode::image_get_lod) {
+      add_image_form(in, {.dmask = dmask, .dim = dim, .d16 = true}, false);
+    }
+  }
+
+  void add_exports() {
+    using enum ExportTarget;
+    for (const ExportTarget target : {mrt0 + 7, mrtz, null, pos0 + 3, prim, param0 + 31}) {
+      add(make(Opcode::exp, {}, {vgpr(1), kOff, vgpr(255), vgpr(9)}, {.dmask = 0xd, .done = true, .target = target}));
+    }
+    add(make(Opcode::exp, {}, {vgpr(1), vgpr(2), kOff, kOff}, {.dmask = 0xf, .compressed = true, .valid_mask = true}));
+    add(make(Opcode::exp, {}, {kOff, vgpr(2), kOff, kOff}, {.dmask = 0xc, .compressed = true}));
+  }
+
+  unsigned wave_size_;
+  std::vector<uint32_t> words_;
+};
+
+TEST(Encoding, LlvmAgreesOnEveryRowAndModifier) {
+  for (const unsigned wave_size : {32U, 64U}) {
+    Forms forms(wave_size);
+    for (size_t row = 1; row < kOpcodeCount; ++row) forms.add_all(static_cast<Opcode>(row));
+    for (const std::string& difference : test::differences_from_llvm(forms.words(), wave_size)) {
+      ADD_FAILURE() << difference;
+    }
+  }
+}
+
+TEST(Encoding, TheComparisonWithLlvmCanFail) {
+  const uint32_t flat_load[] = {0xdc300000, 0x017d0002};
+  EXPECT_FALSE(test::differences_from_llvm(flat_load, 64).empty());
+}
+
+TEST(Encoding, AnyWordsDecodeWithinTheRegisterFilesAndPrint) {
+  std::mt19937 random(1);
+  std::vector<uint32_t> words(30000);
+  for (uint32_t& word : words) word = random() | (random() % 2 == 0 ? 0xc0000000 : 0);
+  for (const Decoded& decoded : decode_all(words, 64)) {
+    for (const Operand source : decoded.instruction.used_sources()) {
+      EXPECT_TRUE(!source.is_register() || code(source.reg()) + source.dwords() <= kRegCodeCount);
+    }
+  }
+  EXPECT_NE(disassemble(words, 64).find(".long"), std::string::npos);
+}
+
+TEST(Encoding, AnInstructionThatIsCutShortIsInvalid) {
+  const uint32_t move_of_literal[] = {0x7e0002ff, 0x12345678};
+  EXPECT_EQ(to_string(decode(move_of_literal, 0, 64).instruction), "v_mov_b32_e32 v0, 0x12345678");
+  EXPECT_FALSE(decode(std::span(move_of_literal).first(1), 0, 64).is_valid());
+}
+
+TEST(Encoding, IllFormedInstructionsAreNamed) {
+  using enum Opcode;
+  const std::pair<Instruction, std::string> cases[] = {
+      {make(v_fma_f32, {vgpr(0)}, {sgpr(0), sgpr(1), sgpr(2)}), "too many scalar sources"},
+      {make(v_lshlrev_b64, {vgpr(0, 2)}, {sgpr(0), sgpr(2, 2)}), "too many scalar sources"},
+      {make(v_add_f32, {vgpr(0)}, {vgpr(1), sgpr(1)}), "does not fit"},
+      {make(v_add_f32, {vgpr(0)}, {vgpr(1), vgpr(2)}, {.neg = 1}), "does not fit"},
+      {make(v_add3_u32, {vgpr(0)}, {vgpr(1), vgpr(2), vgpr(3)}, {.neg = 1}), "neg or abs"},
+      {make(v_fmac_f32, {vgpr(0)}, {vgpr(1), vgpr(2), vgpr(3)}), "tied"},
+      {make(v_cmp_eq_u32, {vcc(32)}, {vgpr(1), vgpr(2)}), "wrong size"},
+      {make(s_mov_b64, {sgpr(1, 2)}, {sgpr(2, 2)}), "misaligned"},
+      {make(s_mov_b32, {sgpr(1)}, {vgpr(2)}), "must be scalar"},
+      {make(s_buffer_load_dword, {sgpr(1)}, {sgpr(4, 4), kNull}, {.offset = -4}), "negative"},
+      {make(buffer_load_dword, {vgpr(0)}, {kOff, sgpr(4, 4), kNull}, {.offset = 4096}), "offset does not fit"},
+      {make(image_load, {vgpr(0)}, {vgpr(1), sgpr(8, 8)}, {.dmask = 1, .dim = Dim::d2}), "wrong size"},
+  };
+  for (const auto& [instruction, expected] : cases) {
+    const char* error = encoding_error(instruction, 64);
+    ASSERT_NE(error, nullptr) << to_string(instruction);
+    EXPECT_NE(std::string(error).find(expected), std::string::npos) << to_string(instruction) << ": " << error;
+  }
+}
+
+TEST(Table, TwinsAndInversesAreMutual) {
+  for (size_t index = 1; index < kOpcodeCount; ++index) {
+    const auto opcode = static_cast<Opcode>(index);
+    const OpcodeInfo& row = info(opcode);
+    EXPECT_EQ(find_opcode(row.format, row.number), opcode) << name(opcode);
+    EXPECT_TRUE(row.commuted == Opcode::invalid || info(row.commuted).commuted == opcode) << name(opcode);
+    EXPECT_TRUE(row.inverse == Opcode::invalid || info(row.inverse).inverse == opcode) << name(opcode);
+  }
+}
+
+TEST(Constants, InlineOnesReadBackAsTheSameBits) {
+  for (const Type type : {Type::f16, Type::b32, Type::f32, Type::pk_f16, Type::b64, Type::f64}) {
+    for (unsigned reg = 0; reg < kRegCodeCount; ++reg) {
+      if (!Operand(static_cast<Reg>(reg), 1).is_inline_constant()) continue;
+      const uint64_t bits = constant_value(static_cast<Reg>(reg), type);
+      EXPECT_EQ(constant_value(inline_constant(bits, type).value_or(Reg::literal), type), bits);
+    }
+  }
+  EXPECT_EQ(inline_constant(0x3fc45f306dc9c882, Type::f64), Reg::inverse_two_pi);
+  EXPECT_EQ(inline_constant(0xffff, Type::b16), Reg::minus_one);
+  EXPECT_EQ(inline_constant(0x3c00, Type::b16), std::nullopt);
+  EXPECT_EQ(inline_constant(0xffffffff, Type::b64), std::nullopt);
+  EXPECT_EQ(inline_constant(65, Type::b32), std::nullopt);
+}
+
+TEST(Constants, AWideValueIsNeverCutToALiteral) {
+  EXPECT_EQ(literal_word(0x4059000000000000, Type::f64), 0x40590000U);
+  EXPECT_EQ(literal_word(0x4059000000000001, Type::f64), std::nullopt);
+  EXPECT_EQ(literal_word(1000, Type::f64), std::nullopt);
+  EXPECT_EQ(literal_word(1000, Type::b64), 1000U);
+  EXPECT_EQ(literal_word(0x80000000, Type::i64), std::nullopt);
+  EXPECT_EQ(literal_word(0x100000000, Type::mask), std::nullopt);
+}
+
+}  // namespace
+}  // namespace vkgraft::isa
