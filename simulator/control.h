@@ -30,4 +30,20 @@ struct Report {
 inline constexpr const char* kTakeReportSymbol = "vkgraft_simulator_take_report";
 using TakeReportFunction = void (*)(Report*);
 
+// A vertex as the clipper gets it.
+struct ExportedVertex {
+  float position[4] = {};
+  float clip_cull[8] = {};
+  uint32_t clip_cull_mask = 0;  // The distances that the pipeline uses.
+  float point_size = 1;
+  uint32_t layer = 0;  // This and the viewport are set in the provoking vertex only.
+  uint32_t viewport = 0;
+};
+
+// Is called, in draw order, for each primitive that the calling thread's submissions send to the clipper, the
+// driver's own clears and copies included. It may change the vertices. A null observer turns this off.
+using PrimitiveObserver = void (*)(void* user, ExportedVertex* vertices, uint32_t count);
+inline constexpr const char* kObservePrimitivesSymbol = "vkgraft_simulator_observe_primitives";
+using ObservePrimitivesFunction = void (*)(PrimitiveObserver observer, void* user);
+
 }  // namespace vkgraft::simulator

@@ -1,0 +1,91 @@
+#include "simulator/graphics/blend.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "simulator/gpu/registers.h"
+#include "simulator/wave/lanes.h"
+
+namespace vkgraft::simulator::graphics {
+namespace {
+
+constexpr unsigned kAlpha = 3;
+
+}  // namespace
+
+Blend::Blend(uint32_t control) : is_enabled_(bit(control, 30)) {
+  const auto equation = [&](unsigned first) {
+    return Equation{static_cast<Factor>(bits(control, first, 5)), static_cast<Factor>(bits(control, first + 8, 5)),
+                    static_cast<Function>(bits(control, first + 5, 3))};
+  };
+  colour_ = equation(0);
+  alpha_ = equation(bit(control, 29) ? 16 : 0);
+}
+
+unsigned Blend::channels_read(unsigned written, bool of_second_source) const {
+  unsigned read = of_second_source ? 0 : written;
+  for (const unsigned channel : EachLane(is_enabled_ ? written : 0)) {
+    const Equation& equation = channel == kAlpha ? alpha_ : colour_;
+    for (const Factor factor : {equation.source, equation.destination}) {
+      if (of_second_source) {
+        if (factor == Factor::second_source || factor == Factor::one_minus_second_source) read |= 1u << channel;
+        if (factor == Factor::second_source_alpha || factor == Factor::one_minus_second_source_alpha)
+          read |= 1u << kAlpha;
+      } else if (factor == Factor::source_alpha || factor == Factor::one_minus_source_alpha ||
+                 factor == Factor::source_alpha_saturate) {
+        read |= 1u << kAlpha;
+      }
+    }
+  }
+  return read;
+}
+
+float Blend::weight(Factor factor, const BlendInputs& in, unsigned channel) {
+  switch (factor) {
+    case Factor::zero: return 0;
+    case Factor::one: return 1;
+    case Factor::source: return in.source[channel];
+    case Factor::one_minus_source: return 1 - in.source[channel];
+    case Factor::source_alpha: return in.source[kAlpha];
+    case Factor::one_minus_source_alpha: return 1 - in.source[kAlpha];
+    case Factor::destination_alpha: return in.destination[kAlpha];
+    case Factor::one_minus_destination_alpha: return 1 - in.destination[kAlpha];
+    case Factor::destination: return in.destination[channel];
+    case Factor::one_minus_destination: return 1 - in.destination[channel];
+    case Factor::source_alpha_saturate:
+      return channel == kAlpha ? 1 : std::min(in.source[kAlpha], 1 - in.destination[kAlpha]);
+    case Factor::constant: return in.constant[channel];
+    case Factor::one_minus_constant: return 1 - in.constant[channel];
+    case Factor::second_source: return in.second_source[channel];
+    case Factor::one_minus_second_source: return 1 - in.second_source[channel];
+    case Factor::second_source_alpha: return in.second_source[kAlpha];
+    case Factor::one_minus_second_source_alpha: return 1 - in.second_source[kAlpha];
+    case Factor::constant_alpha: return in.constant[kAlpha];
+    case Factor::one_minus_constant_alpha: return 1 - in.constant[kAlpha];
+  }
+  unmodelled("blend factor %u", static_cast<unsigned>(factor));
+}
+
+Colour Blend::apply(const BlendInputs& inputs) const {
+  Colour result{};
+  for (unsigned channel = 0; channel < result.size(); ++channel) {
+    const Equation& equation = channel == kAlpha ? alpha_ : colour_;
+    const float source = inputs.source[channel], destination = inputs.destination[channel];
+    // In the colour block, zero times anything is zero.
+    const auto scaled = [&](float value, Factor factor) {
+      const float scale = weight(factor, inputs, channel);
+      return scale == 0 ? 0 : value * scale;
+    };
+    const float from = scaled(source, equation.source), onto = scaled(destination, equation.destination);
+    switch (equation.function) {
+      case Function::add: result[channel] = from + onto; break;
+      case Function::subtract: result[channel] = from - onto; break;
+      case Function::minimum: result[channel] = std::fmin(source, destination); break;
+      case Function::maximum: result[channel] = std::fmax(source, destination); break;
+      case Function::reverse_subtract: result[channel] = onto - from; break;
+    }
+  }
+  return result;
+}
+
+}  // namespace vkgraft::simulator::graphics

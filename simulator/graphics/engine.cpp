@@ -1,0 +1,155 @@
+// The packets of the graphics queue: draws, their index state, and queries.
+#include <algorithm>
+
+#include "simulator/graphics/pipeline.h"
+#include "simulator/graphics/register_map.h"
+
+namespace vkgraft::simulator {
+namespace graphics {
+namespace {
+
+using Body = std::span<const uint32_t>;
+
+enum class Packet : uint8_t {
+  set_base = 0x11,
+  index_buffer_size = 0x13,
+  draw_indirect = 0x24,
+  draw_index_indirect = 0x25,
+  index_base = 0x26,
+  draw_index_2 = 0x27,
+  draw_indirect_multi = 0x2c,
+  draw_index_auto = 0x2d,
+  num_instances = 0x2f,
+  draw_index_indirect_multi = 0x38,
+  event_write = 0x46,
+};
+
+enum class Event : uint8_t {
+  sample_stream_1 = 1,
+  sample_stream_2,
+  sample_stream_3,
+  sample_passed = 21,
+  start_statistics = 25,
+  stop_statistics,
+  sample_statistics = 30,
+  sample_stream_0 = 32,
+};
+
+constexpr uint64_t kResultIsValid = uint64_t{1} << 63;
+constexpr unsigned kBytesPerRenderBackend = 16;
+
+uint32_t word(Body body, unsigned index) {
+  if (index >= body.size()) fault("a graphics packet is too short");
+  return body[index];
+}
+
+uint64_t address_at(Body body, unsigned index) { return uint64_t{word(body, index + 1)} << 32 | word(body, index); }
+
+class Engine final : public GraphicsEngine {
+ public:
+  Engine(Gpu& gpu, Registers& registers) : gpu_(gpu), registers_(registers), pipeline_(gpu, registers) {}
+
+  bool execute(uint32_t opcode, Body body) override {
+    switch (static_cast<Packet>(opcode)) {
+      case Packet::set_base: indirect_base_ = address_at(body, 1); break;
+      case Packet::index_base: index_base_ = address_at(body, 0); break;
+      case Packet::index_buffer_size: index_count_ = word(body, 0); break;
+      case Packet::num_instances: instances_ = word(body, 0); break;
+      case Packet::draw_index_auto:
+        if (bit(word(body, 1), 6)) unmodelled("a draw whose count comes from transform feedback");
+        draw({.count = word(body, 0), .instances = instances_});
+        break;
+      case Packet::draw_index_2: draw({word(body, 3), instances_, true, address_at(body, 1), word(body, 0)}); break;
+      case Packet::draw_indirect: draw_indirect(body, false, 0); break;
+      case Packet::draw_index_indirect: draw_indirect(body, true, 0); break;
+      case Packet::draw_indirect_multi: draw_indirect_multi(body, false); break;
+      case Packet::draw_index_indirect_multi: draw_indirect_multi(body, true); break;
+      case Packet::event_write: write_event(body); break;
+      default: return false;
+    }
+    return true;
+  }
+
+ private:
+  void draw(const DrawCall& call) {
+    const PipelineStatistics before = statistics_.pipeline;
+    pipeline_.draw(call, statistics_);
+    if (!counts_statistics_) statistics_.pipeline = before;
+  }
+
+  // Indirect draws pass values to the shader in the user registers that the packet names; 0 names none.
+  void set_user_register(uint32_t field, uint32_t value) {
+    if (bits(field, 0, 16) != 0) registers_.set(Registers::kShaderBase + 4 * bits(field, 0, 16), value);
+  }
+
+  void draw_indirect(Body body, bool is_indexed, uint64_t offset) {
+    const auto argument = [&](unsigned n) {
+      return gpu_.memory.load<uint32_t>(indirect_base_ + word(body, 0) + offset + 4 * n);
+    };
+    DrawCall call{.count = argument(0), .instances = argument(1), .is_indexed = is_indexed};
+    if (is_indexed) {
+      const uint32_t first_index = argument(2);
+      call.index_address = index_base_ + uint64_t{first_index} * index_bytes(registers_);
+      call.readable_indices = index_count_ - std::min(index_count_, first_index);
+    }
+    set_user_register(word(body, 1), argument(is_indexed ? 3 : 2));
+    set_user_register(word(body, 2), argument(is_indexed ? 4 : 3));
+    draw(call);
+  }
+
+  void draw_indirect_multi(Body body, bool is_indexed) {
+    const uint32_t control = word(body, 3);
+    uint32_t count = word(body, 4);
+    if (bit(control, 30)) count = std::min(count, gpu_.memory.load<uint32_t>(address_at(body, 5)));
+    for (uint32_t draw_id = 0; draw_id < count; ++draw_id) {
+      if (bit(control, 31)) set_user_register(control, draw_id);
+      draw_indirect(body, is_indexed, uint64_t{draw_id} * word(body, 7));
+    }
+  }
+
+  // The other events flush or wait, and all work is already done here.
+  void write_event(Body body) {
+    if (counts_statistics_)
+      statistics_.pipeline.compute_invocations += gpu_.counters.compute_invocations - compute_seen_;
+    compute_seen_ = gpu_.counters.compute_invocations;
+    switch (static_cast<Event>(bits(word(body, 0), 0, 6))) {
+      case Event::sample_passed: return write_passed_samples(address_at(body, 1));
+      case Event::start_statistics: counts_statistics_ = true; break;
+      case Event::stop_statistics: counts_statistics_ = false; break;
+      case Event::sample_statistics: return gpu_.memory.store(address_at(body, 1), statistics_.pipeline);
+      case Event::sample_stream_0:
+      case Event::sample_stream_1:
+      case Event::sample_stream_2:
+      case Event::sample_stream_3:  // NGG shaders count their primitives themselves, so these stay zero.
+        return gpu_.memory.store(address_at(body, 1), std::array{kResultIsValid, kResultIsValid});
+    }
+  }
+
+  // Each render backend writes its own count. The first has seen all samples.
+  void write_passed_samples(uint64_t address) {
+    uint64_t count = statistics_.passed_samples;
+    for (const unsigned backend : EachLane(gpu_.device.enabled_render_backends_mask)) {
+      gpu_.memory.store(address + backend * kBytesPerRenderBackend, count | kResultIsValid);
+      count = 0;
+    }
+  }
+
+  Gpu& gpu_;
+  Registers& registers_;
+  Pipeline pipeline_;
+  uint64_t indirect_base_ = 0, index_base_ = 0;
+  uint32_t index_count_ = 0, instances_ = 1;
+
+  Statistics statistics_;
+  bool counts_statistics_ = true;
+  uint64_t compute_seen_ = 0;
+};
+
+}  // namespace
+}  // namespace graphics
+
+std::unique_ptr<GraphicsEngine> make_graphics_engine(Gpu& gpu, Registers& registers) {
+  return std::make_unique<graphics::Engine>(gpu, registers);
+}
+
+}  // namespace vkgraft::simulator

@@ -1,0 +1,39 @@
+#include "simulator/graphics/framebuffer.h"
+
+#include <algorithm>
+
+#include "simulator/graphics/register_map.h"
+
+namespace vkgraft::simulator::graphics {
+namespace {
+
+enum class ColourMode : uint8_t { disabled, normal, eliminate_fast_clear, resolve, decompress, decompress_fmask };
+
+}  // namespace
+
+Framebuffer::Framebuffer(Memory& memory, const Registers& registers) : depth_stencil(memory, registers) {
+  const auto mode = static_cast<ColourMode>(bits(registers[CB_COLOR_CONTROL], 4, 3));
+  if (mode == ColourMode::resolve) resolve = {{{memory, registers, 0}, {memory, registers, 1}}};
+  if (mode == ColourMode::decompress || mode > ColourMode::decompress_fmask) unmodelled("DCC decompression");
+  // Colours and FMASK are always whole in memory, so the passes that expand them have nothing to do.
+  if (mode != ColourMode::normal) return;
+
+  // Exports are numbered without holes, in the order of the targets that the shader writes.
+  unsigned export_target = 0;
+  for (unsigned index = 0; index < kMaxColourTargets; ++index) {
+    const unsigned from_shader = bits(registers[CB_SHADER_MASK], 4 * index, 4);
+    if ((from_shader & bits(registers[CB_TARGET_MASK], 4 * index, 4)) != 0 &&
+        ColourTarget::is_bound(registers, index)) {
+      colours.push_back({export_target, {memory, registers, index}});
+    }
+    export_target += from_shader != 0;
+  }
+}
+
+unsigned Framebuffer::samples() const {
+  unsigned count = depth_stencil.samples();
+  for (const Colour& colour : colours) count = std::max(count, colour.target.samples());
+  return count;
+}
+
+}  // namespace vkgraft::simulator::graphics

@@ -1,0 +1,280 @@
+#include "simulator/graphics/vertex_stage.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "compiler/isa/fields.h"
+#include "simulator/graphics/register_map.h"
+
+namespace vkgraft::simulator::graphics {
+namespace {
+
+constexpr unsigned kMaxThreads = 256;
+constexpr unsigned kGroupInfoSgpr = 2, kWaveInfoSgpr = 3, kScratchOffsetSgpr = 5, kFirstUserSgpr = 8;
+constexpr unsigned kPrimitiveIdVgpr = 2, kInvocationVgpr = 3, kVertexIdVgpr = 5, kInstanceIdVgpr = 8;
+constexpr unsigned kPackedIndexStride = 10, kPackedIndexBits = 9, kNullPrimitiveBit = 31;
+constexpr auto kFirstPosition = static_cast<unsigned>(isa::ExportTarget::pos0);
+constexpr auto kPrimitiveTarget = static_cast<unsigned>(isa::ExportTarget::prim);
+constexpr auto kFirstParameter = static_cast<unsigned>(isa::ExportTarget::param0);
+
+// Fields of PA_CL_VS_OUT_CNTL.
+constexpr unsigned kUsesPointSize = 16, kUsesLayer = 18, kUsesViewport = 19, kHasMiscVector = 21, kHasDistances = 22;
+
+// Stores an export's channels in each active lane's thread, as `target(lane)` gives it.
+template <typename Target>
+void store_export(Wave& wave, const Export& data, unsigned slot, const Target& target) {
+  const LaneMask exec = wave.exec();
+  for (const unsigned channel : EachLane(data.enabled)) {
+    const Lanes& values = wave.vgpr(data.vgprs[channel], exec);
+    // A 16-bit varying fills one half of a channel.
+    const LaneMask unwritten =
+        wave.unwritten(data.vgprs[channel], 0xffff) & wave.unwritten(data.vgprs[channel], 0xffff0000);
+    for (const unsigned lane : EachLane(exec)) {
+      auto& vectors = target(lane);
+      vectors.values[slot][channel] = values[lane];
+      if (!has_lane(unwritten, lane)) vectors.written[slot] |= 1u << channel;
+    }
+  }
+}
+
+}  // namespace
+
+VertexStage::VertexStage(Gpu& gpu, const Registers& registers) : gpu_(gpu), registers_(registers), waves_(gpu) {}
+
+void VertexStage::begin_draw() {
+  const uint32_t stages = registers_[VGT_SHADER_STAGES_EN];
+  if (bit(stages, 2)) unmodelled("tessellation");
+  if (bits(stages, 19, 2) != 0) unmodelled("a mesh shader");
+  if (bit(stages, 5)) unmodelled("a geometry shader");
+  if (!bit(stages, 13)) unmodelled("a vertex shader outside NGG, as transform feedback needs");
+  is_passthrough_ = bit(stages, 25);
+  needs_allocation_ = !bit(stages, 26);
+  kind_ = static_cast<PrimitiveKind>(bits(registers_[VGT_GS_OUT_PRIM_TYPE], 0, 2));
+
+  const uint32_t rsrc2 = registers_[SPI_SHADER_PGM_RSRC2_GS];
+  shader_ = {.stage = Stage::vertex,
+             .address = read_address(registers_, SPI_SHADER_PGM_LO_ES, SPI_SHADER_PGM_HI_ES),
+             .wave_size = bit(stages, 22) ? 32u : 64u,
+             .rsrc1 = registers_[SPI_SHADER_PGM_RSRC1_GS],
+             .lds_bytes = bits(rsrc2, 19, 8) * kLdsGranule,
+             .scratch_bytes_per_wave = scratch_bytes_per_wave(registers_, rsrc2)};
+
+  position_count_ = 0;
+  while (position_count_ < kMaxPositions && bits(registers_[SPI_SHADER_POS_FORMAT], 4 * position_count_, 4) != 0) {
+    ++position_count_;
+  }
+  const uint32_t config = registers_[SPI_VS_OUT_CONFIG];
+  parameter_count_ = bit(config, 7) ? 0 : bits(config, 1, 5) + 1 + bits(config, 8, 5);
+  check_resources();
+  threads_.resize(kMaxThreads);
+}
+
+void VertexStage::check_resources() const {
+  const uint32_t outputs = registers_[PA_CL_VS_OUT_CNTL];
+  const unsigned expected = 1 + std::popcount(bits(outputs, kHasMiscVector, 3));
+  if (position_count_ != expected) {
+    fault("SPI_SHADER_POS_FORMAT has %u positions, but PA_CL_VS_OUT_CNTL has %u", position_count_, expected);
+  }
+  if (bit(outputs, 28)) unmodelled("a shading rate from the vertex shader");
+  if (bits(registers_[SPI_SHADER_IDX_FORMAT], 0, 4) != 1)
+    fault("SPI_SHADER_IDX_FORMAT is not one word for each primitive");
+  if (bit(shader_.rsrc1, 27)) fault("an NGG shader in WGP mode hangs GFX10.3");
+
+  const bool needs_message_on_chip = gpu_.device.chip == Chip::navi21 || gpu_.device.chip == Chip::vangogh;
+  if (!needs_allocation_ && (needs_message_on_chip || !is_passthrough_)) {
+    fault("passthrough without GS_ALLOC_REQ is not available on this chip or in this mode");
+  }
+  if (bits(registers_[SPI_SHADER_PGM_RSRC3_GS], 0, 16) == 0) fault("the vertex shader's CU mask is empty");
+  if (bits(registers_[SPI_SHADER_PGM_RSRC4_GS], 16, 7) == 0) return;
+  if (bit(registers_[SPI_SHADER_PGM_RSRC2_GS], 0))
+    fault("late allocation can deadlock a vertex shader that uses scratch");
+  if (bit(registers_[SPI_SHADER_PGM_RSRC3_GS], 1) || gpu_.device.min_compute_units_per_array <= 2) {
+    fault("late allocation can deadlock unless the CU mask keeps the vertex shader off CU 1 of a large enough chip");
+  }
+}
+
+unsigned VertexStage::run(const Subgroup& subgroup) {
+  input_ = {static_cast<unsigned>(subgroup.vertices.size()), static_cast<unsigned>(subgroup.primitives.size())};
+  allocated_ = needs_allocation_ ? std::nullopt : std::optional(input_);
+  const unsigned wave_count = (std::max(input_.vertices, input_.primitives) - 1) / shader_.wave_size + 1;
+  const unsigned thread_count = wave_count * shader_.wave_size;
+  for (unsigned i = 0; i < thread_count; ++i) {
+    Thread& thread = threads_[i];
+    thread.positions.written = {};
+    thread.parameters.written = {};
+    thread.exported_positions = 0;
+    thread.exported_primitive = false;
+  }
+  waves_.start(shader_, wave_count, *this);
+  for (unsigned i = 0; i < wave_count; ++i) launch(waves_.wave(i), subgroup, wave_count);
+  waves_.run();
+  if (!allocated_) fault("the vertex shader ended without GS_ALLOC_REQ");
+  output_ = *allocated_;
+  check_exports(thread_count);
+  return output_.primitives;
+}
+
+void VertexStage::launch(Wave wave, const Subgroup& subgroup, unsigned wave_count) const {
+  const unsigned first = wave.index() * wave.size();
+  const auto share = [&](unsigned total) { return std::min(total - std::min(total, first), wave.size()); };
+  const unsigned vertices = share(input_.vertices), primitives = share(input_.primitives);
+  const uint32_t rsrc2 = registers_[SPI_SHADER_PGM_RSRC2_GS];
+  wave.set_user_sgprs(0, registers_, SPI_SHADER_USER_DATA_ADDR_LO_GS, 2);
+  wave.set_sgpr(kGroupInfoSgpr, input_.vertices << 12 | input_.primitives << 22);
+  wave.set_sgpr(kWaveInfoSgpr, vertices | primitives << 8 | wave.index() << 24 | wave_count << 28);
+  if (bit(rsrc2, 0)) wave.set_sgpr(kScratchOffsetSgpr, wave.scratch_offset());
+  wave.set_user_sgprs(kFirstUserSgpr, registers_, SPI_SHADER_USER_DATA_GS_0, user_sgpr_count(rsrc2));
+
+  const auto fill = [&](unsigned vgpr, unsigned lanes, const auto& value_of) {
+    Lanes values{};
+    for (unsigned lane = 0; lane < lanes; ++lane) values[lane] = value_of(first + lane);
+    wave.set_vgpr(vgpr, values, first_lanes(lanes));
+  };
+  const auto corner = [&](unsigned thread, unsigned n) -> uint32_t { return subgroup.primitives[thread].vertices[n]; };
+  // The registers say how many of the five primitive VGPRs, and of the four vertex VGPRs, are loaded.
+  const unsigned last_primitive_vgpr = bits(shader_.rsrc1, 29, 2);
+  fill(0, primitives, [&](unsigned thread) {
+    if (!is_passthrough_) return corner(thread, 0) | corner(thread, 1) << 16;
+    return corner(thread, 0) | corner(thread, 1) << kPackedIndexStride | corner(thread, 2) << 2 * kPackedIndexStride;
+  });
+  if (last_primitive_vgpr >= 1 && !is_passthrough_)
+    fill(1, primitives, [&](unsigned thread) { return corner(thread, 2); });
+  if (last_primitive_vgpr >= kPrimitiveIdVgpr && bit(registers_[VGT_PRIMITIVEID_EN], 0)) {
+    fill(kPrimitiveIdVgpr, primitives, [&](unsigned thread) { return subgroup.primitives[thread].id; });
+  }
+  if (last_primitive_vgpr >= kInvocationVgpr) fill(kInvocationVgpr, primitives, [](unsigned) { return 0u; });
+  fill(kVertexIdVgpr, vertices, [&](unsigned thread) { return subgroup.vertices[thread].index; });
+  if (kVertexIdVgpr + bits(rsrc2, 16, 2) >= kInstanceIdVgpr) {
+    fill(kInstanceIdVgpr, vertices, [&](unsigned thread) { return subgroup.vertices[thread].instance; });
+  }
+}
+
+void VertexStage::send_message(Wave& wave, uint32_t message) {
+  if (message != static_cast<uint32_t>(isa::Message::gs_alloc_req))
+    unmodelled("message %#x from a vertex shader", message);
+  if (!needs_allocation_) fault("GS_ALLOC_REQ is sent in a mode that allocates without it");
+  if (allocated_) fault("GS_ALLOC_REQ is sent twice");
+  if (wave.index() != 0) fault("GS_ALLOC_REQ is sent by wave %u, not by the subgroup's first", wave.index());
+  const Counts counts{bits(wave.m0(), 0, 11), bits(wave.m0(), 12, 11)};
+  const bool is_whole_input = counts.vertices == input_.vertices && counts.primitives == input_.primitives;
+  if ((is_passthrough_ && !is_whole_input) || counts.vertices > bits(registers_[GE_MAX_OUTPUT_PER_SUBGROUP], 0, 10) ||
+      counts.primitives > input_.primitives) {
+    fault("GS_ALLOC_REQ asks for %u vertices and %u primitives in a subgroup of %u and %u", counts.vertices,
+          counts.primitives, input_.vertices, input_.primitives);
+  }
+  allocated_ = counts;
+}
+
+void VertexStage::export_data(Wave& wave, const Export& data) {
+  if (wave.exec() == 0) fault("an export with no active lane can hang the NGG stage");
+  if (data.compressed) unmodelled("a compressed export from a vertex shader");
+  const bool is_parameter = data.target >= kFirstParameter;
+  if (!allocated_ && !is_parameter && wave.index() == 0) fault("an export comes before GS_ALLOC_REQ");
+  if (data.target == kPrimitiveTarget) return export_primitive(wave, data);
+  if (!is_parameter) return export_position(wave, data, data.target - kFirstPosition);
+
+  const unsigned parameter = data.target - kFirstParameter;
+  if (parameter >= parameter_count_) {
+    fault("parameter %u is exported, but SPI_VS_OUT_CONFIG has room for %u", parameter, parameter_count_);
+  }
+  Thread* threads = &threads_[wave.index() * wave.size()];
+  store_export(
+      wave, data, parameter, [&](unsigned lane) -> auto& { return threads[lane].parameters; });
+}
+
+void VertexStage::export_position(Wave& wave, const Export& data, unsigned position) {
+  if (position >= position_count_) {
+    fault("export target %u is none of the %u positions in SPI_SHADER_POS_FORMAT", data.target, position_count_);
+  }
+  if (data.done != (position + 1 == position_count_)) {
+    fault("the last of %u position exports, and no other, must be marked done", position_count_);
+  }
+  Thread* threads = &threads_[wave.index() * wave.size()];
+  for (const unsigned lane : EachLane(wave.exec())) {
+    if (threads[lane].exported_positions != first_lanes(position))
+      fault("positions are exported twice or out of order");
+    threads[lane].exported_positions |= 1u << position;
+  }
+  store_export(
+      wave, data, position, [&](unsigned lane) -> auto& { return threads[lane].positions; });
+}
+
+void VertexStage::export_primitive(Wave& wave, const Export& data) {
+  if (!data.done || data.enabled != 1) fault("a primitive export must have one channel and be marked done");
+  Thread* threads = &threads_[wave.index() * wave.size()];
+  const Lanes& words = wave.vgpr(data.vgprs[0], wave.exec());
+  const LaneMask unknown_null = wave.unwritten(data.vgprs[0], 1u << kNullPrimitiveBit);
+  const LaneMask unknown_indices = wave.unwritten(data.vgprs[0], first_lanes(kPackedIndexStride * corner_count(kind_)));
+  for (const unsigned lane : EachLane(wave.exec())) {
+    if (threads[lane].exported_primitive) fault("a primitive is exported twice");
+    if (has_lane(unknown_null, lane) || (has_lane(unknown_indices, lane) && !bit(words[lane], kNullPrimitiveBit))) {
+      fault("lane %u exports an unwritten value as its primitive", lane);
+    }
+    threads[lane].exported_primitive = true;
+    threads[lane].connectivity = words[lane];
+  }
+}
+
+void VertexStage::check_exports(unsigned thread_count) const {
+  if (output_.vertices > thread_count) fault("GS_ALLOC_REQ asked for more vertices than the subgroup has threads");
+  for (unsigned i = 0; i < thread_count; ++i) {
+    if (threads_[i].exported_positions != (i < output_.vertices ? first_lanes(position_count_) : 0)) {
+      fault("thread %u exported %d of %u positions, in a subgroup that allocated %u vertices", i,
+            std::popcount(threads_[i].exported_positions), position_count_, output_.vertices);
+    }
+    if (threads_[i].exported_primitive != (i < output_.primitives)) {
+      fault("thread %u exported %s primitive, in a subgroup that allocated %u", i,
+            threads_[i].exported_primitive ? "a" : "no", output_.primitives);
+    }
+  }
+}
+
+std::optional<Primitive> VertexStage::primitive(unsigned thread) const {
+  const uint32_t word = threads_[thread].connectivity;
+  if (bit(word, kNullPrimitiveBit)) return {};
+  Primitive primitive{.kind = kind_};
+  primitive.provoking = bit(registers_[PA_SU_SC_MODE_CNTL], 19) ? corner_count(kind_) - 1 : 0;
+  AttributeSource& attributes = primitive.attributes;
+  for (unsigned corner = 0; corner < corner_count(kind_); ++corner) {
+    const unsigned vertex = bits(word, corner * kPackedIndexStride, kPackedIndexBits);
+    if (vertex >= output_.vertices) fault("primitive %u names vertex %u of %u", thread, vertex, output_.vertices);
+    primitive.vertices[corner] = read_vertex(vertex, corner == primitive.provoking);
+    attributes.corners[corner] = &threads_[vertex].parameters;
+  }
+  std::fill(attributes.corners.begin() + corner_count(kind_), attributes.corners.end(), attributes.corners[0]);
+  attributes.provoking = attributes.corners[primitive.provoking];
+  attributes.primitive = &threads_[thread].parameters;
+  return primitive;
+}
+
+ExportedVertex VertexStage::read_vertex(unsigned thread, bool is_provoking) const {
+  const auto& positions = threads_[thread].positions;
+  const auto word = [&](unsigned target, unsigned channel, const char* what) {
+    if (!bit(positions.written[target], channel)) fault("vertex %u exports an unwritten value as its %s", thread, what);
+    return positions.values[target][channel];
+  };
+  ExportedVertex vertex;
+  for (unsigned i = 0; i < 4; ++i) vertex.position[i] = std::bit_cast<float>(word(0, i, "position"));
+
+  const uint32_t outputs = registers_[PA_CL_VS_OUT_CNTL];
+  unsigned target = 1;
+  vertex.point_size = static_cast<float>(bits(registers_[PA_SU_POINT_SIZE], 16, 16)) / 8;
+  if (bit(outputs, kHasMiscVector)) {
+    if (bit(outputs, kUsesPointSize) && (kind_ == PrimitiveKind::point || bit(positions.written[target], 0))) {
+      vertex.point_size = std::bit_cast<float>(word(target, 0, "point size"));
+    }
+    if (is_provoking && bit(outputs, kUsesLayer)) vertex.layer = bits(word(target, 2, "layer"), 0, 13);
+    if (is_provoking && bit(outputs, kUsesViewport)) vertex.viewport = bits(word(target, 2, "viewport"), 16, 4);
+    ++target;
+  }
+  for (const unsigned half : EachLane(bits(outputs, kHasDistances, 2))) {
+    for (const unsigned channel : EachLane(bits(outputs | outputs >> 8, 4 * half, 4))) {
+      vertex.clip_cull[4 * half + channel] = std::bit_cast<float>(word(target, channel, "clip or cull distance"));
+      vertex.clip_cull_mask |= 1u << (4 * half + channel);
+    }
+    ++target;
+  }
+  return vertex;
+}
+
+}  // namespace vkgraft::simulator::graphics
