@@ -15,6 +15,14 @@ namespace vkgraft::ir {
 
 using Values = std::span<const Value>;
 
+// An arithmetic instruction that is about to be emitted.
+struct Expression {
+  Op op;
+  Type type;
+  std::array<Value, 3> operands;
+  uint64_t payload;
+};
+
 // Appends instructions to a function. Each one is folded, simplified and numbered as it is made, so the value that
 // comes back may be a constant, an older value or another operation: never patch it afterwards.
 //
@@ -33,13 +41,12 @@ class Builder {
   Value emit(Op op, Type type, Values operands, uint64_t payload = 0);
   Value emit(Op op, Type type, std::initializer_list<Value> operands = {}) { return emit(op, type, Values(operands)); }
   template <typename Payload>
-    requires std::is_class_v<Payload>
-  Value emit(Op op, Type type, Values operands, const Payload& payload) {
+  requires std::is_class_v<Payload> Value emit(Op op, Type type, Values operands, const Payload& payload) {
     return emit(op, type, operands, to_bits(payload));
   }
   template <typename Payload>
-    requires std::is_class_v<Payload>
-  Value emit(Op op, Type type, std::initializer_list<Value> operands, const Payload& payload) {
+  requires std::is_class_v<Payload> Value emit(Op op, Type type, std::initializer_list<Value> operands,
+                                               const Payload& payload) {
     return emit(op, type, Values(operands), to_bits(payload));
   }
 
@@ -151,13 +158,14 @@ class Builder {
     bool in_else = false;
     bool then_taken = false;  // Of a constant condition.
     bool then_falls_through = false;
-    uint32_t first_saved = 0;  // In saved_: what the then-side passed.
-    Value first_break = Value::none;
+    uint32_t first_held = 0;  // In held_: what the then-side of a constant condition passed.
     Value outer_loop = Value::none;
   };
 
   static constexpr unsigned kMemoryKinds = 3;
 
+  Value emit_arithmetic(Op op, Type type, Values given, uint64_t payload);
+  Value fold(const Expression& e);
   Value append(Op op, Type type, Values operands, uint64_t payload);
   Value number(Op op, Type type, Values operands, uint64_t payload);
   bool still_holds(Value value) const;
@@ -166,8 +174,10 @@ class Builder {
 
   ConstructId open_construct(ConstructKind kind, ControlHint hint);
   Value append_marker(Op op, ConstructId id, Values passed);
-  void append_phis(ConstructId id);
-  void merge_incoming(Values passed, Value construct_begin);
+  Open close_construct();
+  Value common_value(unsigned position, Value construct_begin) const;
+  Values merge_incoming(ConstructId id, Values passed);
+  Values give_back(Values passed);
   void leave_scope(Value after);
 
   Function function_;
@@ -178,7 +188,8 @@ class Builder {
   std::vector<Open> open_;
   std::vector<Value> saved_;
   std::vector<Value> results_;
-  std::vector<Type> phi_types_;
+  std::vector<Value> held_;
+  std::vector<Value> incoming_;
   ConstructId current_ = ConstructId::none;
   Value innermost_loop_ = Value::none;
   Value last_lane_change_ = Value::none;

@@ -32,6 +32,7 @@ constexpr Type dwords_type(unsigned count) {
 }
 
 constexpr uint32_t index(Value value) { return static_cast<uint32_t>(value); }
+constexpr Value after(Value value, uint32_t distance = 1) { return static_cast<Value>(index(value) + distance); }
 constexpr uint32_t index(ConstructId id) { return static_cast<uint32_t>(id); }
 
 template <typename Payload>
@@ -52,7 +53,7 @@ struct Instruction {
   template <typename Payload>
   Payload as() const {
     Payload result;
-    std::memcpy(&result, &payload, sizeof result);
+    std::memcpy(static_cast<void*>(&result), &payload, sizeof result);
     return result;
   }
 };
@@ -90,6 +91,7 @@ enum class DepthLayout : uint8_t { any, greater, less, unchanged };
 struct FloatMode {
   bool keep_denormals_32 = false;
   bool keep_denormals_16_64 = true;
+  bool must_flush = false;  // The shader asks for flushing, so even a multiplication by one has an effect.
   bool round_to_zero_32 = false;
   bool round_to_zero_16_64 = false;
 };

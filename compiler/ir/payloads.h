@@ -244,7 +244,8 @@ struct ImageAccess {
 // Registers that hold a value when the wave starts; the type says how many.
 struct Argument {
   uint16_t first_register;
-  uint16_t is_vector;
+  uint8_t is_vector;
+  uint8_t used_bits = 0;  // If not 0, a b32's higher bits are known to be zero.
 };
 
 // The opcodes below are isa::Opcode numbers, which the IR only carries.

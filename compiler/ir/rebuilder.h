@@ -38,15 +38,20 @@ class Rebuilder {
   Value copy(const Instruction& instruction, Values operands) {
     return b.emit(instruction.op, instruction.type, operands, instruction.payload);
   }
-  Value mapped(Value old) const { return values_[index(old)]; }
+  Value mapped(Value old) {
+    const Value value = values_[index(old)];
+    return value != Value::none || old == Value::none ? value : map_floating(old);
+  }
 
   // For passes that change the walk itself: step() emits one instruction of any kind and returns the next to visit.
   Value step(Value old);
   void set_mapped(Value old, Value value) { values_[index(old)] = value; }
   Values mapped_operands(const Instruction& instruction);  // Lasts until the next call, or the next step().
   Value map_phis(Value marker, Values values);             // Returns the instruction after them.
+  ConstructId& mapped(ConstructId old_block) { return blocks_[index(old_block)]; }
 
  private:
+  Value map_floating(Value old);
   Value step_structure(Value old, const Instruction& instruction);
 
   std::vector<Value> values_;

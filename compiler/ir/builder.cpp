@@ -1,0 +1,210 @@
+#include "compiler/ir/builder.h"
+
+#include <algorithm>
+
+#include "compiler/ir/float_bits.h"
+#include "compiler/ir/fold.h"
+#include "compiler/ir/memory.h"
+#include "compiler/ir/rules.h"
+#include "compiler/ir/simplify.h"
+#include "compiler/ir/unsupported.h"
+
+namespace vkgraft::ir {
+namespace {
+
+// Rules emit through the builder, and so call each other. This bounds the stack and ends any cycle among them.
+constexpr unsigned kMaxRuleDepth = 12;
+
+Type result_type(Op op, Type operand) {
+  if (is_comparison(op)) return Type::b1;
+  switch (op) {
+    case Op::bit_count:
+    case Op::find_lsb:
+    case Op::find_umsb:
+    case Op::find_smsb:
+    case Op::frexp_exp:
+    case Op::pack16:
+    case Op::low32:
+    case Op::high32:
+    case Op::mask_count: return Type::b32;
+    case Op::pack64:
+    case Op::ballot: return Type::b64;
+    case Op::inverse_ballot: return Type::b1;
+    default: return operand;
+  }
+}
+
+}  // namespace
+
+Builder::Builder(const ShaderFacts& facts, Switches switches, uint32_t expected_size)
+    : switches_(switches), table_(expected_size) {
+  function_.facts = facts;
+  function_.instructions.reserve(expected_size);
+  function_.operand_pool.reserve(2 * expected_size);
+  known_.reserve(expected_size);
+  known_.emplace_back();
+  in_scope_.reserve(expected_size);
+}
+
+Function Builder::finish() {
+  if (!open_.empty()) throw InternalError("a construct was begun and not ended");
+  return std::move(function_);
+}
+
+Value Builder::emit(Op op, Type type, Values operands, uint64_t payload) {
+  const Effect effect = info(op).effect;
+  if (effect == Effect::floating) {
+    return op == Op::nop ? Value::none : number(op, type, {}, op == Op::constant ? payload & bit_mask(type) : payload);
+  }
+  if (!reachable_) return undef(type);
+  if (effect == Effect::pure && op > Op::extract && op <= Op::inverse_ballot && !operands.empty()) {
+    return emit_arithmetic(op, type, operands, payload);
+  }
+  if (effect == Effect::write) {
+    if (has_no_effect(*this, op, operands)) return Value::none;
+    const Value value = append(op, type, operands, payload);
+    note_write(value);
+    return value;
+  }
+  if (const Value simpler = simplify(*this, op, type, operands, payload); simpler != Value::none) return simpler;
+  return op == Op::load_local ? append(op, type, operands, payload) : number(op, type, operands, payload);
+}
+
+Value Builder::emit_arithmetic(Op op, Type type, Values given, uint64_t payload) {
+  if (given.size() != static_cast<size_t>(info(op).operand_count)) throw InternalError("wrong number of operands");
+  Expression e = {op, type, {}, payload};
+  bool all_floating = true;
+  for (unsigned i = 0; i < given.size(); ++i) {
+    e.operands[i] = given[i];
+    all_floating &= function_[given[i]].op <= Op::undef;
+  }
+  if (all_floating) {
+    if (const Value folded = fold(e); folded != Value::none) return folded;
+  }
+  // One order for equal expressions: a constant last, else the older value first.
+  if (info(op).commutes && !is_constant(e.operands[1]) &&
+      (is_constant(e.operands[0]) || e.operands[0] > e.operands[1])) {
+    std::swap(e.operands[0], e.operands[1]);
+  }
+  if (rule_depth_ < kMaxRuleDepth) {
+    ++rule_depth_;
+    Value simpler = simplify_arithmetic(*this, e);
+    if (simpler == Value::none && switches_[Switch::algebraic]) simpler = apply_rules(*this, e);
+    --rule_depth_;
+    if (simpler != Value::none) return simpler;
+  }
+  return number(op, type, Values(e.operands.data(), given.size()), payload);
+}
+
+// An undef counts as zero.
+Value Builder::fold(const Expression& e) {
+  Computation computation = {e.op, e.type, type(e.operands[0]), {}, e.payload};
+  if (is_tuple(e.type) || computation.operand_type == Type::none) return Value::none;
+  for (unsigned i = 0; i < e.operands.size(); ++i) computation.operands[i] = function_[e.operands[i]].payload;
+  const std::optional<uint64_t> bits = evaluate(computation, function_.facts.float_mode);
+  return bits ? constant(e.type, *bits) : Value::none;
+}
+
+Value Builder::append(Op op, Type type, Values operands, uint64_t payload) {
+  if (operands.size() > UINT16_MAX) throw Unsupported("more than 65535 values meet at one point of the control flow");
+  const auto value = static_cast<Value>(function_.size());
+  function_.instructions.push_back({op, type, static_cast<uint16_t>(operands.size()),
+                                    static_cast<uint32_t>(function_.operand_pool.size()), payload});
+  for (const Value operand : operands) function_.operand_pool.push_back(operand);
+  known_.push_back(type >= Type::b8 && type <= Type::b32 ? deduce(value) : Known{});
+  return value;
+}
+
+Value Builder::number(Op op, Type type, Values operands, uint64_t payload) {
+  const bool floating = info(op).effect == Effect::floating;
+  if (!floating && !switches_[Switch::value_numbering]) return append(op, type, operands, payload);
+
+  uint64_t hash = mix_hash(static_cast<uint64_t>(op) << 56 | static_cast<uint64_t>(type) << 48, payload);
+  for (const Value operand : operands) hash = mix_hash(hash, index(operand));
+  Value& entry = table_.find(static_cast<uint32_t>(hash), [&](Value candidate) {
+    const Instruction& other = function_[candidate];
+    if (other.op != op || other.type != type || other.payload != payload) return false;
+    const Values others = function_.operands(other);
+    return std::equal(operands.begin(), operands.end(), others.begin(), others.end());
+  });
+  if (entry != Value::none && (floating || still_holds(entry))) return entry;
+  entry = append(op, type, operands, payload);
+  if (!floating) in_scope_.push_back(entry);
+  return entry;
+}
+
+// Whether the same instruction, emitted now, would give the same result.
+bool Builder::still_holds(Value value) const {
+  if (known_[index(value)].out_of_scope) return false;
+  const Instruction& instruction = function_[value];
+  const Effect effect = info(instruction.op).effect;
+  if (effect == Effect::pure) return true;
+  if (effect == Effect::lanes) return instruction.op == Op::load_input || value > last_lane_change_;
+  const MemoryFlags flags = memory_flags(instruction);
+  if (flags.is_volatile) return false;
+  if (flags.readonly) return true;
+  // A write further down a loop comes before this point, too.
+  return !flags.coherent && value > innermost_loop_ &&
+         value > last_write_[static_cast<unsigned>(memory_kind(instruction))];
+}
+
+void Builder::note_write(Value value) {
+  const Instruction& instruction = function_[value];
+  if (instruction.op == Op::store_local) return;
+  if (instruction.op == Op::demote || instruction.op == Op::terminate) {
+    last_lane_change_ = value;
+  } else if (instruction.op == Op::barrier) {
+    std::fill(std::begin(last_write_), std::end(last_write_), value);
+  } else {
+    last_write_[static_cast<unsigned>(memory_kind(instruction))] = value;
+  }
+}
+
+Value Builder::constant(Type type, uint64_t bits) { return number(Op::constant, type, {}, bits & bit_mask(type)); }
+
+Value Builder::undef(Type type) { return type == Type::none ? Value::none : number(Op::undef, type, {}, 0); }
+
+Value Builder::float_constant(Type type, double value) {
+  if (type == Type::b16x2) return constant(type, encode_float(Type::b16, value) * 0x10001);
+  return constant(type, encode_float(type, value));
+}
+
+Value Builder::alu(Op op, Value a) {
+  return emit(op, result_type(op, type(a)), Values(&a, 1), has_float_flags(op) ? to_bits(float_flags) : 0);
+}
+
+Value Builder::alu(Op op, Value a, Value b) {
+  const Value operands[] = {a, b};
+  return emit(op, result_type(op, type(a)), operands, has_float_flags(op) ? to_bits(float_flags) : 0);
+}
+
+Value Builder::alu(Op op, Value a, Value b, Value c) {
+  const Value operands[] = {a, b, c};
+  return emit(op, type(op == Op::select ? b : a), operands, has_float_flags(op) ? to_bits(float_flags) : 0);
+}
+
+Value Builder::convert(Op op, Type to, Value a) {
+  return emit(op, to, Values(&a, 1), has_float_flags(op) ? to_bits(float_flags) : 0);
+}
+
+Value Builder::tuple(Values parts) {
+  if (parts.size() == 1) return parts[0];
+  const Type type = dwords_type(parts.size());
+  std::array<Value, dword_count(Type::dwords16)> padded = {};
+  if (parts.size() > padded.size()) throw InternalError("a tuple of more than 16 dwords");
+  std::copy(parts.begin(), parts.end(), padded.begin());
+  for (unsigned i = parts.size(); i < dword_count(type); ++i) padded[i] = undef(Type::b32);
+  return emit(Op::tuple, type, Values(padded.data(), dword_count(type)));
+}
+
+Value Builder::extract(Value tuple, unsigned dword) {
+  if (type(tuple) == Type::b64) return dword == 0 ? low32(tuple) : high32(tuple);
+  return is_tuple(type(tuple)) ? emit(Op::extract, Type::b32, {tuple}, Index{dword}) : tuple;
+}
+
+uint32_t Builder::add_local(uint32_t slot_count) {
+  function_.locals.push_back({slot_count});
+  return function_.locals.size() - 1;
+}
+
+}  // namespace vkgraft::ir

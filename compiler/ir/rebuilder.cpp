@@ -1,0 +1,86 @@
+#include "compiler/ir/rebuilder.h"
+
+#include "compiler/ir/fold.h"
+
+namespace vkgraft::ir {
+
+Rebuilder::Rebuilder(const Function& function, Switches switches)
+    : source(function),
+      b(function.facts, switches, function.size()),
+      values_(function.size()),
+      blocks_(function.constructs.size()) {
+  b.function().locals = source.locals;
+  b.function().constant_data = source.constant_data;
+}
+
+void Rebuilder::walk() {
+  for (Value old = after(Value::none); index(old) < source.size();) old = step(old);
+}
+
+Value Rebuilder::rewrite(Value /*old*/, const Instruction& instruction, Values operands) {
+  return copy(instruction, operands);
+}
+
+// Floating instructions are made when first used, since they are valid even where the walk does not come.
+Value Rebuilder::map_floating(Value old) {
+  const Instruction& instruction = source[old];
+  if (info(instruction.op).effect != Effect::floating) return b.undef(instruction.type);
+  return values_[index(old)] = copy(instruction, {});
+}
+
+Values Rebuilder::mapped_operands(const Instruction& instruction) {
+  if (operands_.size() < instruction.operand_count) operands_.resize(instruction.operand_count);
+  Value* next = operands_.data();
+  for (const Value operand : source.operands(instruction)) *next++ = mapped(operand);
+  return {operands_.data(), instruction.operand_count};
+}
+
+Value Rebuilder::step(Value old) {
+  const Instruction& instruction = source[old];
+  if (instruction.op <= Op::undef) return after(old);
+  if (info(instruction.op).effect == Effect::structure) return step_structure(old, instruction);
+  if (b.reachable()) {
+    b.float_flags = has_float_flags(instruction.op) ? instruction.as<FloatFlags>() : FloatFlags{};
+    values_[index(old)] = rewrite(old, instruction, mapped_operands(instruction));
+  }
+  return after(old);
+}
+
+Value Rebuilder::map_phis(Value marker, Values values) {
+  const Construct& construct = source[source[marker].as<Marker>().construct];
+  const bool is_loop = construct.kind == ConstructKind::loop;
+  for (unsigned position = 0; position < construct.phi_count && b.reachable(); ++position) {
+    const Value phi = after(marker, 1 + position);
+    values_[index(phi)] = values[position];
+    if (!is_loop) continue;
+    // A value that the loop never changes needs no phi.
+    const Value first = source.operand(marker, position);
+    const Value next = source[construct.end].operand_count != 0 ? source.operand(construct.end, position) : phi;
+    if (next == phi || next == first || source[next].op == Op::undef) values_[index(phi)] = mapped(first);
+  }
+  return after(marker, 1 + construct.phi_count);
+}
+
+Value Rebuilder::step_structure(Value old, const Instruction& instruction) {
+  const Values operands = b.reachable() ? mapped_operands(instruction) : Values();
+  if (instruction.op == Op::block_break) {
+    b.break_to(mapped(instruction.as<Break>().target), operands);
+    return after(old);
+  }
+  const ConstructId id = instruction.as<Marker>().construct;
+  const Construct& construct = source[id];
+  if (old == construct.begin && !b.reachable()) return after(construct.end);
+  switch (instruction.op) {
+    case Op::if_begin: b.begin_if(operands[0], construct.hint); break;
+    case Op::if_else: b.begin_else(operands); break;
+    case Op::if_end: return map_phis(old, b.end_if(operands));
+    case Op::loop_begin: return map_phis(old, b.begin_loop(operands, construct.hint));
+    case Op::loop_end: b.end_loop(operands); break;
+    case Op::block_begin: mapped(id) = b.begin_block(); break;
+    case Op::block_end: return map_phis(old, b.end_block(operands));
+    default: break;
+  }
+  return after(old);
+}
+
+}  // namespace vkgraft::ir
