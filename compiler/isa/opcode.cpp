@@ -88,7 +88,7 @@ constexpr void derive_modifiers(OpcodeInfo& row) {
   if (row.format == Format::vop3p) row.flags |= kOpsel;
   if (is_float(result) && !row.has(kNoVop3)) {
     row.flags |= kClamp;
-    if (row.format != Format::vop3p && !is_packed(result) && !has_carry) row.flags |= kOmod;
+    if (row.format != Format::vop3p && !is_packed(result) && !has_carry && !row.has(kInterpolates)) row.flags |= kOmod;
   }
   if (row.format <= Format::vopc && !is_wide) {
     if (row.format != Format::vopc && !row.has(kNoDpp)) row.flags |= kDpp;

@@ -1,0 +1,265 @@
+// List scheduling within a block, so that independent work fills the cycles in which a result is not yet there.
+// Registers are fixed by now, so this cannot raise the pressure. Memory instructions of one kind keep their order.
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "compiler/backend/final/code.h"
+#include "compiler/isa/cost.h"
+#include "compiler/isa/registers.h"
+
+namespace vkgraft::backend::final {
+namespace {
+
+using isa::Format;
+using isa::Instruction;
+using isa::Opcode;
+
+// A block is scheduled in windows, small enough for a set of instructions to be one word.
+using NodeSet = uint64_t;
+constexpr unsigned kWindow = 64;
+
+constexpr NodeSet only(unsigned node) { return NodeSet{1} << node; }
+
+template <typename Visit>
+void for_each_node(NodeSet nodes, Visit&& visit) {
+  for (; nodes != 0; nodes &= nodes - 1) visit(std::countr_zero(nodes));
+}
+
+// Order among memory instructions is kept by registers that do not exist: one for memory, and one for each unit.
+constexpr unsigned kMemory = isa::kRegCodeCount;
+constexpr unsigned kFirstUnit = kMemory + 1;
+constexpr unsigned kResourceCount = kFirstUnit + isa::kUnitCount + 1;
+
+bool orders_memory(const Instruction& in) {
+  return is_memory_wait(in) || in.opcode == Opcode::s_barrier || isa::is_vmem(in.encoding) ||
+         in.encoding == Format::exp;
+}
+
+// Nothing moves across these.
+bool is_fence(const Instruction& in) {
+  if (in.opcode == Opcode::s_getpc_b64) return true;
+  return in.info().has(isa::kSideEffect | isa::kEndsFlow | isa::kBranch) && !orders_memory(in);
+}
+
+class Scheduler {
+ public:
+  explicit Scheduler(unsigned wave_size) : wave_size_(wave_size) {}
+
+  void run(std::span<Instruction> block) {
+    for (size_t begin = 0; begin < block.size();) {
+      size_t end = begin;
+      const size_t limit = begin + window_size(block.size() - begin);
+      while (end < limit && !is_fence(block[end])) ++end;
+      if (end > begin) schedule(block.subspan(begin, end - begin));
+      // The s_add_u32 after s_getpc_b64 stays where it is too.
+      begin = end == limit ? end : end + (block[end].opcode == Opcode::s_getpc_b64 ? 2 : 1);
+    }
+  }
+
+ private:
+  struct Node {
+    NodeSet before;  // what must be issued earlier
+    NodeSet inputs;  // those of them whose results it reads
+    NodeSet after;
+    uint32_t earliest;  // when its sources are there
+    uint32_t height;    // cycles from its issue to the end of the longest chain that it starts
+    uint32_t finish;
+    uint16_t latency;
+    uint8_t issue_cycles;
+    uint8_t transcendental_cycles;
+  };
+
+  // Its state within the window, and when its value from before the window is there.
+  struct Resource {
+    NodeSet readers = 0;
+    uint32_t ready = 0;
+    uint8_t writer = kNoWriter;
+    bool is_touched = false;
+  };
+  static constexpr uint8_t kNoWriter = 0xff;
+
+  // Avoids a last window that is too short to be of use.
+  static size_t window_size(size_t left) { return left <= kWindow ? left : std::min<size_t>(kWindow, (left + 1) / 2); }
+
+  Resource& touch(unsigned index) {
+    Resource& resource = resources_[index];
+    touched_[touched_count_] = index;
+    touched_count_ += resource.is_touched ? 0 : 1;
+    resource.is_touched = true;
+    return resource;
+  }
+
+  void read(unsigned node, unsigned index) {
+    Resource& resource = touch(index);
+    resource.readers |= only(node);
+    if (resource.writer != kNoWriter) {
+      nodes_[node].inputs |= only(resource.writer);
+    } else {
+      nodes_[node].earliest = std::max(nodes_[node].earliest, resource.ready);
+    }
+  }
+
+  void write(unsigned node, unsigned index) {
+    Resource& resource = touch(index);
+    nodes_[node].before |= resource.readers | (resource.writer != kNoWriter ? only(resource.writer) : 0);
+    resource.readers = 0;
+    resource.writer = node;
+  }
+
+  // A dependence that does not wait for a result.
+  void follow(unsigned node, unsigned index) {
+    Resource& resource = touch(index);
+    resource.readers |= only(node);
+    if (resource.writer != kNoWriter) nodes_[node].before |= only(resource.writer);
+  }
+
+  void add_node(unsigned index, const Instruction& in) {
+    const isa::Cost cost = isa::cost(in);
+    const bool is_vector = isa::is_vector(in.encoding);
+    const unsigned passes = is_vector ? wave_size_ / 32 : 1;
+    const unsigned issue = isa::issue_cycles(in, wave_size_);
+    const bool is_alu = cost.latency != 0;
+    nodes_[index] = {.latency = static_cast<uint16_t>(
+                         issue - 1 + (is_alu ? cost.latency + 1 - cost.busy : isa::memory_latency(in) + 1)),
+                     .issue_cycles = static_cast<uint8_t>(issue),
+                     .transcendental_cycles = static_cast<uint8_t>(cost.transcendental_busy * passes)};
+    const auto read_register = [&](unsigned reg) { read(index, reg); };
+    isa::for_each_read(in, wave_size_, read_register);
+    if (is_vector) isa::for_each_register(isa::exec(wave_size_), read_register);
+    isa::for_each_write(in, wave_size_, [&](unsigned reg) { write(index, reg); });
+    if (!is_alu) add_memory_order(index, in, cost.unit);
+    nodes_[index].before = (nodes_[index].before | nodes_[index].inputs) & ~only(index);
+  }
+
+  void add_memory_order(unsigned index, const Instruction& in, isa::Unit unit) {
+    write(index, kFirstUnit + static_cast<unsigned>(unit));
+    if (in.modifiers.gds) follow(index, isa::code(isa::Reg::m0));
+    if (in.info().has(isa::kLoad | isa::kCrossLane)) {
+      follow(index, kMemory);
+    } else {
+      write(index, kMemory);
+    }
+  }
+
+  // A run of memory instructions stays whole: its first one takes on what the others depend on.
+  void bind_runs(std::span<const Instruction> window) {
+    bound_to_previous_ = 0;
+    for (unsigned first = 0, index = 1; index < window.size(); ++index) {
+      const NodeSet run = only(index) - only(first);
+      if (window[index].encoding != window[first].encoding || isa::cost(window[index]).latency != 0 ||
+          (nodes_[index].inputs & run) != 0 || !belong_together(window[first], window[index])) {
+        first = index;
+        continue;
+      }
+      bound_to_previous_ |= only(index);
+      nodes_[first].before |= nodes_[index].before & ~run;
+      nodes_[first].inputs |= nodes_[index].inputs;
+      nodes_[first].earliest = std::max(nodes_[first].earliest, nodes_[index].earliest);
+    }
+  }
+
+  // Returns the nodes that depend on nothing.
+  NodeSet find_heights(unsigned count) {
+    NodeSet free = 0;
+    for (unsigned index = count; index-- > 0;) {
+      Node& node = nodes_[index];
+      node.height = std::max<uint32_t>(node.height, node.latency);
+      if (node.before == 0) free |= only(index);
+      for_each_node(node.before, [&](unsigned earlier_index) {
+        Node& earlier = nodes_[earlier_index];
+        const unsigned delay = (node.inputs & only(earlier_index)) != 0 ? earlier.latency : earlier.issue_cycles;
+        earlier.after |= only(index);
+        earlier.height = std::max(earlier.height, node.height + delay);
+      });
+    }
+    return free;
+  }
+
+  uint32_t start_time(const Node& node) const {
+    return std::max(node.earliest, node.transcendental_cycles != 0 ? std::max(now_, transcendental_free_) : now_);
+  }
+
+  // The one that can start soonest, then the one with the longest chain behind it, then the first.
+  unsigned pick(NodeSet free) const {
+    uint64_t best = UINT64_MAX;
+    for_each_node(free, [&](unsigned index) {
+      const Node& node = nodes_[index];
+      best = std::min(best, uint64_t{start_time(node)} << 32 | (UINT16_MAX - node.height) << 8 | index);
+    });
+    return best % kWindow;
+  }
+
+  // Returns the nodes that this sets free.
+  NodeSet issue(unsigned index) {
+    Node& node = nodes_[index];
+    const uint32_t start = start_time(node);
+    now_ = start + node.issue_cycles;
+    node.finish = start + node.latency;
+    if (node.transcendental_cycles != 0) transcendental_free_ = start + node.transcendental_cycles;
+    NodeSet freed = 0;
+    for_each_node(node.after, [&](unsigned later_index) {
+      Node& later = nodes_[later_index];
+      if ((later.inputs & only(index)) != 0) later.earliest = std::max(later.earliest, node.finish);
+      later.before &= ~only(index);
+      if (later.before == 0) freed |= only(later_index);
+    });
+    return freed;
+  }
+
+  void close_window() {
+    for (const uint16_t index : std::span(touched_, touched_count_)) {
+      Resource& resource = resources_[index];
+      resource = {.ready = resource.writer != kNoWriter ? nodes_[resource.writer].finish : resource.ready};
+    }
+    touched_count_ = 0;
+  }
+
+  // Moves instruction order[i] to place i, by cycles.
+  static void permute(std::span<Instruction> window, uint8_t* order) {
+    for (unsigned start = 0; start < window.size(); ++start) {
+      if (order[start] == start) continue;
+      const Instruction displaced = window[start];
+      unsigned place = start;
+      for (; order[place] != start; place = std::exchange(order[place], place)) window[place] = window[order[place]];
+      window[place] = displaced;
+      order[place] = place;
+    }
+  }
+
+  void schedule(std::span<Instruction> window) {
+    const auto count = static_cast<unsigned>(window.size());
+    for (unsigned index = 0; index < count; ++index) add_node(index, window[index]);
+    bind_runs(window);
+    NodeSet free = find_heights(count);
+    uint8_t order[kWindow];
+    for (unsigned place = 0; place < count; ++place) {
+      const bool continues_run = place != 0 && (bound_to_previous_ >> 1 & only(order[place - 1])) != 0;
+      const unsigned index = continues_run ? order[place - 1] + 1 : pick(free);
+      order[place] = index;
+      free = (free & ~only(index)) | issue(index);
+    }
+    close_window();
+    permute(window, order);
+  }
+
+  unsigned wave_size_;
+  uint32_t now_ = 0;
+  uint32_t transcendental_free_ = 0;
+  Node nodes_[kWindow];
+  NodeSet bound_to_previous_ = 0;
+  Resource resources_[kResourceCount];
+  uint16_t touched_[kResourceCount + 1];
+  unsigned touched_count_ = 0;
+};
+
+}  // namespace
+
+void schedule_blocks(Code& code) {
+  Scheduler scheduler(code.wave_size);
+  for (const Block& block : code.blocks) {
+    if (block.is_reachable) scheduler.run(code.body(block));
+  }
+}
+
+}  // namespace vkgraft::backend::final

@@ -1,0 +1,1 @@
+vkgraft_test(final vkgraft_backend)
