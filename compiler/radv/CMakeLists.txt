@@ -1,1 +1,1 @@
-vkgraft_library(radv vkgraft_ir vkgraft_isa)
+vkgraft_library(radv vkgraft_ir vkgraft_isa Vulkan::Headers)

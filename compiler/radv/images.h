@@ -1,0 +1,34 @@
+#pragma once
+
+#include "compiler/radv/lowering.h"
+
+// Operations on images and texel buffers.
+namespace vkgraft::radv {
+
+using ir::ImageOperand;
+
+struct ImageOperation {
+  ir::ImageAccess access;
+  std::array<Value, static_cast<unsigned>(ImageOperand::count)> operands{};
+  uint8_t components = 0;  // Of a read: those that are used.
+  Value fmask{};           // The descriptor through which a multisampled read finds its sample, if it needs one.
+
+  // An operand, or one of those that follow it.
+  Value& at(ImageOperand first, unsigned next = 0) { return operands[static_cast<unsigned>(first) + next]; }
+  Value at(ImageOperand first, unsigned next = 0) const { return operands[static_cast<unsigned>(first) + next]; }
+  bool has(ImageOperand operand) const { return present(at(operand)); }
+
+  unsigned dimensions() const;  // Without the array layer.
+
+  // Turns the read of an input attachment into a fetch from a 2D array, around this x, y and layer.
+  void move_to(ir::Builder& b, const Vector& origin);
+};
+
+// A read gives a dwords4 whose unused components are undefined.
+Value lower_image(Context& context, ImageOperation operation);
+
+// The parts of lower_image.
+Vector query_image(Context& context, const ImageOperation& query);
+void project_onto_cube_face(Context& context, ImageOperation& operation);  // Leaves x, y and the face in z.
+
+}  // namespace vkgraft::radv

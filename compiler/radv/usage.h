@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "compiler/ir/ir.h"
+#include "compiler/radv/state.h"
+
+namespace vkgraft::radv {
+
+// How one location of a stage's input is read.
+struct InputUsage {
+  uint8_t components = 0;
+  bool interpolated_32 = false;
+  bool interpolated_16 = false;
+  bool per_vertex = false;
+};
+
+// What lowering must know about a whole shader before it emits the first instruction.
+struct Usage {
+  Usage(const ir::Function& function, const Layout& layout);
+
+  // One bit for each component that is read.
+  uint8_t components(ir::Builtin builtin) const { return builtins[static_cast<unsigned>(builtin)]; }
+  bool reads(ir::Builtin builtin) const { return components(builtin) != 0; }
+
+  std::array<uint8_t, 64> builtins{};
+  std::array<InputUsage, kMaxLocations> inputs{};
+  bool perspective_centre = false;
+  bool linear_centre = false;
+
+  uint32_t sets = 0;
+  bool dynamic_buffers = false;
+  uint64_t push_constant_dwords = 0;  // Read at a constant offset.
+  bool indexes_push_constants = false;
+
+  std::vector<uint8_t> texel_components;  // By value: the dwords of an image_read that are used.
+  bool needs_quads = false;
+  bool kills = false;
+  bool writes_memory = false;
+};
+
+// Throws ir::InvalidInput if the layout has no such binding.
+const Binding& find_binding(const Layout& layout, const ir::DescriptorAccess& access);
+
+}  // namespace vkgraft::radv
