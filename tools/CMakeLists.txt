@@ -1,12 +1,23 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(spirv_cross_core CONFIG REQUIRED)
+find_package(SPIRV-Tools CONFIG REQUIRED)
+find_package(volk CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+
 add_subdirectory(system)
 
-file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp launch/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(main.cpp|system/)")
 add_library(vkgraft_tools STATIC ${sources})
-target_link_libraries(vkgraft_tools PUBLIC vkgraft_tools_system)
+target_link_libraries(vkgraft_tools
+  PUBLIC vkgraft_tools_system vkgraft_store Vulkan::Headers volk::volk fmt::fmt
+  PRIVATE simdjson::simdjson spirv-cross-core SPIRV-Tools-static SPIRV-Headers::SPIRV-Headers ZLIB::ZLIB)
+# The tool's time goes to the driver and the compiler, so it is optimised only as far as is quick to build.
+target_compile_options(vkgraft_tools PRIVATE -O1)
 set_source_files_properties(launch/launch.cpp PROPERTIES COMPILE_DEFINITIONS VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
 
 add_executable(vkgraft main.cpp)
-target_link_libraries(vkgraft PRIVATE vkgraft_tools)
+target_link_libraries(vkgraft PRIVATE vkgraft_tools CLI11::CLI11)
 target_compile_definitions(vkgraft PRIVATE VKGRAFT_VERSION="${PROJECT_VERSION}")
-# CLI11 takes far longer to optimise than to run.
 target_compile_options(vkgraft PRIVATE -O0 -g0)

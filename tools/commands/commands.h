@@ -4,18 +4,40 @@
 #include <vector>
 
 #include "tools/launch/launch.h"
+#include "tools/replay/batch.h"
+#include "tools/system/exit_status.h"
 
 // One function per subcommand. Each returns the exit status, or throws Error.
 namespace vkgraft::tools {
-
-constexpr int kSuccess = 0;
-constexpr int kFailure = 1;  // The command ran, and found a difference or a pipeline that could not be created.
-constexpr int kTrouble = 2;  // Wrong usage, or input that could not be read.
 
 struct RunOptions {
   LaunchOptions launch;
   std::vector<std::string> command;
 };
 int run(const RunOptions& options);
+
+struct ArchiveOptions {
+  LaunchOptions launch;
+  BatchOptions batch;
+};
+int replay(ArchiveOptions options);
+
+struct CompileOptions {
+  LaunchOptions launch;
+  std::vector<std::string> shaders;
+  std::string entry_point;  // Empty means each module's first.
+  bool no_validate = false;
+  std::string archive;  // Where to save the pipeline, in place of compiling it.
+};
+int compile(CompileOptions options);
+
+struct DiffOptions {
+  std::string before;
+  std::string after;
+  unsigned top = 10;
+  std::string rank_by = "instructions";
+  bool by_program = false;
+};
+int diff(const DiffOptions& options);
 
 }  // namespace vkgraft::tools

@@ -1,5 +1,6 @@
 #include "tools/launch/launch.h"
 
+#include <glob.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -8,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "store/settings.h"
 #include "tools/system/error.h"
 #include "tools/system/files.h"
 
@@ -42,27 +44,31 @@ const std::string& require(const std::string& path, const char* remedy) {
 }
 
 void export_layer(const LaunchOptions& options) {
-  if (options.no_layer) return set("VKGRAFT_DISABLE", "1");
+  if (options.no_layer) return set(store::kDisableVariable, "1");
   const std::string share = prefix() + "/share";
   require(prefix() + "/lib/libVkLayer_vkgraft.so", "build the layer");
   require(share + "/vulkan/implicit_layer.d", "build the layer's manifest");
   const char* data_dirs = std::getenv("XDG_DATA_DIRS");
   if (!data_dirs || !*data_dirs) set("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
   prepend_to_variable("XDG_DATA_DIRS", share, ':');
-  set("VKGRAFT", "1");
+  set(store::kEnableVariable, "1");
 
   if (options.compiler == "default" || options.compiler == "driver") {
-    set("VKGRAFT_COMPILER", options.compiler);
+    set(store::kCompilerVariable, options.compiler);
   } else if (!options.compiler.empty()) {
-    set_path("VKGRAFT_COMPILER", require(options.compiler, "--compiler takes default, driver or a library's path"));
+    set_path(store::kCompilerVariable, require(options.compiler, "--compiler takes default, driver or a library's path"));
   }
-  if (!options.options.empty()) set("VKGRAFT_OPTIONS", options.options);
-  set_path("VKGRAFT_LOG", options.log);
-  set_path("VKGRAFT_DUMP", options.dump);
-  if (options.no_cache || options.cache == "off") {
-    set("VKGRAFT_CACHE", "off");
+  if (!options.options.empty()) set(store::kOptionsVariable, options.options);
+  if (options.log == "off") {
+    set(store::kLogVariable, "off");
   } else {
-    set_path("VKGRAFT_CACHE", options.cache);
+    set_path(store::kLogVariable, options.log);
+  }
+  set_path(store::kDumpVariable, options.dump);
+  if (options.no_cache || options.cache == "off") {
+    set(store::kCacheVariable, "off");
+  } else {
+    set_path(store::kCacheVariable, options.cache);
   }
 }
 
@@ -116,6 +122,13 @@ std::vector<std::string> own_arguments() {
 }
 
 }  // namespace
+
+bool has_amd_gpu() {
+  glob_t cards{};
+  const bool found = glob("/sys/bus/pci/drivers/amdgpu/*:*", 0, nullptr, &cards) == 0;
+  globfree(&cards);
+  return found && exists("/dev/dri");
+}
 
 void prepend_to_variable(const char* name, const std::string& item, char separator) {
   const char* old = std::getenv(name);

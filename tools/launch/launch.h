@@ -1,10 +1,11 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace vkgraft::tools {
+
+inline constexpr const char* kDefaultGpu = "navi21";
 
 // What every subcommand that starts Vulkan accepts. An empty value leaves the matching variable as it is.
 struct LaunchOptions {
@@ -31,6 +32,9 @@ void export_environment(const LaunchOptions& options);
 // Like export_environment, for a subcommand that calls Vulkan itself. The dynamic linker reads its variables at
 // start-up only, so with --gpu the program starts again, and this returns in the new process.
 void enter_environment(const LaunchOptions& options);
+
+// Whether the kernel's amdgpu driver runs a card of this machine.
+bool has_amd_gpu();
 
 // Adds an item to the front of a variable that holds a list.
 void prepend_to_variable(const char* name, const std::string& item, char separator);

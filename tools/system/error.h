@@ -10,4 +10,10 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// A pipeline needs something that its archive or this device does not have. Sound archives hold such pipelines too.
+class Unavailable : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace vkgraft::tools

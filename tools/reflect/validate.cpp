@@ -1,0 +1,48 @@
+#include "tools/reflect/validate.h"
+
+#include <fmt/core.h>
+#include <spirv-tools/libspirv.h>
+
+#include <memory>
+#include <spirv/unified1/spirv.hpp11>
+
+namespace vkgraft::tools {
+
+std::string check_spirv_framing(std::span<const uint32_t> code) {
+  constexpr size_t kHeaderWords = 5;
+  if (code.empty() || code.front() != spv::MagicNumber) return "it does not begin with SPIR-V's magic number";
+  bool has_function = false;
+  bool in_function = false;
+  for (size_t at = kHeaderWords, length = 0; at < code.size(); at += length) {
+    length = code[at] >> spv::WordCountShift;
+    if (length == 0) return fmt::format("the instruction at word {} has length zero", at);
+    if (length > code.size() - at) return fmt::format("it is truncated in the instruction at word {}", at);
+    const auto opcode = static_cast<spv::Op>(code[at] & spv::OpCodeMask);
+    if (opcode == spv::Op::OpFunction) has_function = in_function = true;
+    if (opcode == spv::Op::OpFunctionEnd) in_function = false;
+  }
+  if (in_function) return "it is truncated inside a function";
+  return has_function ? "" : "it ends before its first function";
+}
+
+std::string validate_spirv(std::span<const uint32_t> code) {
+  if (std::string fault = check_spirv_framing(code); !fault.empty()) return fault;
+  const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(spvContextCreate(SPV_ENV_VULKAN_1_3),
+                                                                      spvContextDestroy);
+  const std::unique_ptr<spv_validator_options_t, void (*)(spv_validator_options)> options(spvValidatorOptionsCreate(),
+                                                                                          spvValidatorOptionsDestroy);
+  // Device features allow these.
+  spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
+  spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
+  spvValidatorOptionsSetAllowLocalSizeId(options.get(), true);
+
+  spv_const_binary_t binary{code.data(), code.size()};
+  spv_diagnostic diagnostic = nullptr;
+  if (spvValidateWithOptions(context.get(), options.get(), &binary, &diagnostic) == SPV_SUCCESS) return "";
+  std::string fault = diagnostic ? diagnostic->error : "the validator gave no reason";
+  spvDiagnosticDestroy(diagnostic);
+  fault.erase(fault.find_last_not_of(" \n") + 1);
+  return fault;
+}
+
+}  // namespace vkgraft::tools

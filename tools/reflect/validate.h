@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+// Each gives the first fault in words, or nothing for a sound module.
+namespace vkgraft::tools {
+
+// Only that the header is right, that the instructions fill the module and that its last function ends. Quick.
+std::string check_spirv_framing(std::span<const uint32_t> code);
+
+// All of the rules of SPIR-V and Vulkan, by SPIRV-Tools.
+std::string validate_spirv(std::span<const uint32_t> code);
+
+}  // namespace vkgraft::tools

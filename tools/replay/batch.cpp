@@ -1,0 +1,193 @@
+#include "tools/replay/batch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <set>
+
+#include "store/files.h"
+#include "tools/json/json.h"
+#include "tools/replay/progress.h"
+#include "tools/replay/replayer.h"
+#include "tools/replay/worker_process.h"
+#include "tools/system/clock.h"
+#include "tools/system/error.h"
+#include "tools/system/exit_status.h"
+
+namespace vkgraft::tools {
+namespace {
+
+constexpr const char* kVerdictNames[] = {"ours",      "driver",       "no_shaders", "same",
+                                         "different", "inconclusive", "skipped",    "failed"};
+constexpr size_t kReasonsShown = 25;
+
+struct Group {
+  std::shared_ptr<const foz::Archive> archive;
+  foz::Hash application;
+  std::vector<foz::Key> pipelines;
+};
+
+std::vector<std::string> expand_folders(const std::vector<std::string>& arguments) {
+  std::vector<std::string> paths;
+  for (const std::string& argument : arguments) {
+    const std::vector<std::string> found = is_directory(argument) ? find_files(argument, ".foz") : std::vector{argument};
+    if (found.empty()) throw Error(argument + ": the folder holds no .foz file");
+    paths.insert(paths.end(), found.begin(), found.end());
+  }
+  return paths;
+}
+
+// Reads the archives' indexes. One that cannot be read is reported, and the others still run.
+std::vector<Group> plan(const BatchOptions& options, BatchOutcome& outcome) {
+  const std::set<foz::Hash> only(options.only.begin(), options.only.end());
+  std::set<foz::Hash> unseen = only;
+  size_t position = 0;
+  const auto left_out = [&](foz::Key key) {
+    unseen.erase(key.hash);
+    return (!only.empty() && !only.contains(key.hash)) || position++ % options.shard_count != options.shard;
+  };
+  std::vector<Group> groups;
+  for (const std::string& path : expand_folders(options.archives)) {
+    try {
+      const auto archive = std::make_shared<const foz::Archive>(path);
+      if (!archive->damage().empty()) store::warn(path + ": " + archive->damage());
+      for (auto& [application, pipelines] : foz::pipelines_by_application(*archive)) {
+        std::erase_if(pipelines, left_out);
+        if (!pipelines.empty()) groups.push_back({archive, application, std::move(pipelines)});
+      }
+      ++outcome.archives_read;
+    } catch (const Error& error) {
+      store::warn(error.what());
+      ++outcome.archives_unread;
+    }
+  }
+  if (!unseen.empty()) throw Error("no archive has the pipeline " + foz::to_string(*unseen.begin()));
+  return groups;
+}
+
+class Batch {
+ public:
+  Batch(const BatchOptions& options, WorkerFactory make_worker, size_t total, BatchOutcome& outcome)
+      : make_worker_(make_worker), outcome_(outcome), progress_(total) {
+    if (options.results.empty()) return;
+    results_.reset(std::fopen(options.results.c_str(), "we"));
+    if (!results_) throw Error(options.results + ": " + store::last_error());
+  }
+
+  // After a crash, the pipelines that were under way run again one at a time, to tell which of them it was.
+  void run(const Group& group, std::vector<foz::Key> pipelines, unsigned threads) {
+    while (!pipelines.empty()) {
+      const WorkerExit exit = run_worker_process(
+          {make_worker_, *group.archive, group.application, pipelines, std::min<unsigned>(threads, pipelines.size())},
+          [&](foz::Key key, Result result) { report(group, key, std::move(result)); });
+      if (!exit.start_error.empty()) throw Error(exit.start_error);
+      if (exit.untouched.size() == pipelines.size()) throw Error("creating the Vulkan device ended in " + exit.crash);
+      if (exit.crash.empty()) return report(group, exit.cost);
+
+      const Result crashed{.verdict = Verdict::failed, .detail = "the process ended in " + exit.crash};
+      if (exit.interrupted.size() == 1) {
+        report(group, exit.interrupted.front(), crashed);
+      } else {
+        progress_.clear();
+        store::warn(group.archive->path() + ": " + crashed.detail);
+        ++outcome_.unexplained_crashes;
+        run(group, exit.interrupted, 1);
+      }
+      pipelines = exit.untouched;
+    }
+  }
+
+ private:
+  void report(const Group& group, foz::Key key, Result result) {
+    const std::string& path = group.archive->path();
+    if (result.verdict == Verdict::failed) {
+      const std::string invalid = find_invalid_module(*group.archive, key);
+      if (result.detail.find(invalid) == std::string::npos) result.detail = invalid + " (" + result.detail + ")";
+      progress_.clear();
+      store::warn(fmt::format("{}: {}: {}", path, foz::to_string(key), result.detail));
+    } else if (result.verdict == Verdict::different) {
+      progress_.clear();
+      fmt::print("{}: {} differs: {}\n", path, foz::to_string(key), result.detail);
+      std::fflush(stdout);
+    }
+    progress_.advance(file_name(path));
+    const Result::Figures& figures = result.figures;
+    write(fmt::format(R"({{"type":"pipeline","archive":{},"archive_hash":"{:016x}","verdict":"{}","reason":{},)"
+                      R"("detail":{},"from_cache":{},"cpu_ns":{},"wall_ns":{},"our_cycles":{},"driver_cycles":{}}})",
+                      json_string(path), key.hash, kVerdictNames[static_cast<size_t>(result.verdict)],
+                      json_string(result.reason), json_string(result.detail), figures.from_cache, figures.cpu_ns,
+                      figures.wall_ns, figures.our_cycles, figures.driver_cycles));
+    outcome_.results.push_back(std::move(result));
+  }
+
+  void report(const Group& group, const WorkerCost& cost) {
+    write(fmt::format(R"({{"type":"device","archive":{},"start_and_stop_cpu_ns":{},"helper_cpu_ns":{},)"
+                      R"("jobs_wall_ns":{},"peak_memory_kib":{}}})",
+                      json_string(group.archive->path()), cost.start_and_stop_cpu_ns, cost.helper_cpu_ns,
+                      cost.jobs_wall_ns, cost.peak_memory_kib));
+  }
+
+  void write(const std::string& line) {
+    if (results_ && !store::write_all(fileno(results_.get()), line + '\n')) {
+      throw Error("cannot write the results: " + store::last_error());
+    }
+  }
+
+  WorkerFactory make_worker_;
+  BatchOutcome& outcome_;
+  ProgressBar progress_;
+  std::unique_ptr<FILE, int (*)(FILE*)> results_{nullptr, std::fclose};
+};
+
+}  // namespace
+
+size_t BatchOutcome::count(Verdict verdict) const {
+  return std::count_if(results.begin(), results.end(), [&](const Result& result) { return result.verdict == verdict; });
+}
+
+int BatchOutcome::exit_status() const {
+  if (archives_unread > 0) return kTrouble;
+  return count(Verdict::failed) + count(Verdict::different) + unexplained_crashes > 0 ? kFailure : kSuccess;
+}
+
+BatchOutcome run_batch(const BatchOptions& options, WorkerFactory make_worker) {
+  const uint64_t start = wall_ns();
+  BatchOutcome outcome;
+  const std::vector<Group> groups = plan(options, outcome);
+  size_t total = 0;
+  for (const Group& group : groups) total += group.pipelines.size();
+  Batch batch(options, make_worker, total, outcome);
+  for (const Group& group : groups) {
+    try {
+      batch.run(group, group.pipelines, options.threads);
+    } catch (const Error& error) {
+      store::warn(group.archive->path() + ": " + error.what());
+      ++outcome.archives_unread;
+    }
+  }
+  outcome.wall_ns = wall_ns() - start;
+  return outcome;
+}
+
+void print_verdict(const BatchOutcome& outcome, Verdict verdict, const char* label, size_t percent_of) {
+  const size_t count = outcome.count(verdict);
+  if (count == 0 && percent_of == 0) return;
+  const std::string share = percent_of == 0 ? "" : fmt::format(" ({:.1f}%)", 100.0 * count / percent_of);
+  fmt::print("{:>7}  {}{}\n", count, label, share);
+
+  std::map<std::string_view, size_t> counts;
+  for (const Result& result : outcome.results) {
+    if (result.verdict == verdict && !result.reason.empty()) ++counts[result.reason];
+  }
+  std::vector<std::pair<std::string_view, size_t>> reasons(counts.begin(), counts.end());
+  std::stable_sort(reasons.begin(), reasons.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
+  for (size_t i = 0; i < reasons.size() && i < kReasonsShown; ++i) {
+    fmt::print("{:>13}  {}\n", reasons[i].second, reasons[i].first);
+  }
+  if (reasons.size() > kReasonsShown) {
+    fmt::print("{:>13}  and {} rarer reasons; --results lists them all\n", "", reasons.size() - kReasonsShown);
+  }
+}
+
+}  // namespace vkgraft::tools

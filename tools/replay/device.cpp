@@ -1,0 +1,88 @@
+#include "tools/replay/device.h"
+
+#include <vulkan/vk_enum_string_helper.h>
+
+#include <algorithm>
+
+#include "tools/replay/features.h"
+#include "tools/system/error.h"
+
+namespace vkgraft::tools {
+namespace {
+
+constexpr uint32_t kAmdVendor = 0x1002;
+constexpr const char* kNoGpu = "found no Vulkan device; --gpu navi21 gives a simulated one";
+
+int preference(VkPhysicalDevice gpu) {
+  VkPhysicalDeviceProperties properties;
+  vkGetPhysicalDeviceProperties(gpu, &properties);
+  return (properties.vendorID == kAmdVendor ? 4 : 0) +
+         (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 2 : 0) +
+         (properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU ? 1 : 0);
+}
+
+}  // namespace
+
+void check(VkResult result, const char* call) {
+  if (result != VK_SUCCESS) throw Error(std::string(call) + " gave " + string_VkResult(result));
+}
+
+Device::Device(const foz::Application& application) {
+  create_instance(application.info.as<VkApplicationInfo>());
+  try {
+    choose_gpu();
+    create_device(application.features.as<VkPhysicalDeviceFeatures2>());
+  } catch (...) {
+    vkDestroyInstance(instance_, nullptr);
+    throw;
+  }
+  observe_ = reinterpret_cast<store::ObserveFunction>(vkGetDeviceProcAddr(device_, store::kObserveFunction));
+}
+
+Device::~Device() {
+  vkDestroyDevice(device_, nullptr);
+  vkDestroyInstance(instance_, nullptr);
+}
+
+// A loader takes any API version, also one newer than its own, so the archive's is passed on as it is.
+void Device::create_instance(const VkApplicationInfo& application) {
+  if (volkInitialize() != VK_SUCCESS) throw Error("cannot load libvulkan.so.1: install the Vulkan loader");
+  const char* extension = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                  .pApplicationInfo = &application,
+                                  .enabledExtensionCount = 1,
+                                  .ppEnabledExtensionNames = &extension};
+  const VkResult result = vkCreateInstance(&info, nullptr, &instance_);
+  if (result == VK_ERROR_INCOMPATIBLE_DRIVER || result == VK_ERROR_EXTENSION_NOT_PRESENT) throw Error(kNoGpu);
+  check(result, "vkCreateInstance");
+  // These are the loader's own entry points, which serve every device of the process.
+  volkLoadInstance(instance_);
+}
+
+void Device::choose_gpu() {
+  const auto gpus = enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance_);
+  if (gpus.empty()) throw Error(kNoGpu);
+  gpu_ = *std::max_element(gpus.begin(), gpus.end(), [](auto a, auto b) { return preference(a) < preference(b); });
+  const auto families = enumerate<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, gpu_);
+  for (uint32_t i = families.size(); i-- > 0;) {
+    if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) queue_family_ = i;
+  }
+}
+
+void Device::create_device(const VkPhysicalDeviceFeatures2& recorded) {
+  const Features features(gpu_, recorded);
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = queue_family_,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = &features.chain(),
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = static_cast<uint32_t>(features.extensions().size()),
+                                .ppEnabledExtensionNames = features.extensions().data()};
+  check(vkCreateDevice(gpu_, &info, nullptr, &device_), "vkCreateDevice");
+}
+
+}  // namespace vkgraft::tools

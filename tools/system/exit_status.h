@@ -1,0 +1,9 @@
+#pragma once
+
+namespace vkgraft::tools {
+
+constexpr int kSuccess = 0;
+constexpr int kFailure = 1;  // The command ran, and found a difference or a pipeline that could not be created.
+constexpr int kTrouble = 2;  // Wrong usage, or input that could not be read.
+
+}  // namespace vkgraft::tools
