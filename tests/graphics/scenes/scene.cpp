@@ -1,0 +1,174 @@
+#include "tests/graphics/scenes/scene.h"
+
+#include <shaderc/shaderc.h>
+#include <vulkan/utility/vk_format_utils.h>
+
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <stdexcept>
+
+namespace vkgraft::test {
+namespace {
+
+constexpr const char* kPreamble = R"(#version 460
+#extension GL_EXT_demote_to_helper_invocation : enable
+#extension GL_EXT_multiview : enable
+#extension GL_EXT_samplerless_texture_functions : enable
+#extension GL_EXT_shader_explicit_arithmetic_types : enable
+#extension GL_EXT_spirv_intrinsics : enable
+#extension GL_ARB_shader_stencil_export : enable
+#extension GL_ARB_shader_viewport_layer_array : enable
+#extension GL_KHR_shader_subgroup_quad : enable
+layout(push_constant) uniform Constants { uint mode; };
+vec4 noise(uint n) {
+  n = (n + 1u) * 0x9e3779b1u;
+  n = (n ^ n >> 15) * 0x85ebca6bu;
+  n ^= n >> 13;
+  return vec4(uvec4(n, n >> 8, n >> 16, n >> 24) & 255u) / 256.0;
+}
+#line 1
+)";
+
+std::vector<uint32_t> compile(shaderc_shader_kind stage, const std::string& body) {
+  static const std::unique_ptr<shaderc_compiler, decltype(&shaderc_compiler_release)> compiler(
+      shaderc_compiler_initialize(), shaderc_compiler_release);
+  static std::map<std::string, std::vector<uint32_t>> known;
+  std::vector<uint32_t>& words = known[body];
+  if (!words.empty() || body.empty()) return words;
+
+  const std::string source = kPreamble + body;
+  shaderc_compile_options_t options = shaderc_compile_options_initialize();
+  shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
+  const std::unique_ptr<shaderc_compilation_result, decltype(&shaderc_result_release)> result(
+      shaderc_compile_into_spv(compiler.get(), source.data(), source.size(), stage, "scene", "main", options),
+      shaderc_result_release);
+  shaderc_compile_options_release(options);
+  if (shaderc_result_get_compilation_status(result.get()) != shaderc_compilation_status_success) {
+    throw std::runtime_error(shaderc_result_get_error_message(result.get()) + body);
+  }
+  words.resize(shaderc_result_get_length(result.get()) / sizeof(uint32_t));
+  std::memcpy(words.data(), shaderc_result_get_bytes(result.get()), words.size() * sizeof(uint32_t));
+  return words;
+}
+
+template <typename T>
+void append_values(std::span<const uint8_t> bytes, std::vector<double>& values) {
+  const auto* first = reinterpret_cast<const T*>(bytes.data());
+  values.insert(values.end(), first, first + bytes.size() / sizeof(T));
+}
+
+bool holds_floats(VkFormat format) {
+  return vkuFormatIsDepthSFLOAT(format) || (vkuFormatIsSFLOAT(format) && vkuFormatIs32bit(format));
+}
+
+}  // namespace
+
+const std::string kFullScreen = R"(
+  layout(location = 0) out vec2 uv;
+  void main() {
+    uv = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 2.0;
+    gl_Position = vec4(uv * 2.0 - 1.0, 0.5, 1.0);
+  })";
+
+const std::string kPassColour = R"(
+  layout(location = 0) in vec4 colour;
+  layout(location = 0) out vec4 result;
+  void main() { result = colour; })";
+
+std::string scattered(const std::string& declarations, const std::string& statements) {
+  return declarations + R"(
+    layout(location = 0) out vec4 colour;
+    void main() {
+      uint id = gl_VertexIndex + 1000 * gl_InstanceIndex;
+      vec4 place = noise(id);
+      float w = 0.5 + place.w * 2.0;
+      gl_Position = vec4(place.xy * 2.47 - 1.21, place.z * 1.3 - 0.15, 1.0) * w;
+      colour = noise(id + 500);
+    )" + statements + "}";
+}
+
+Scene::Scene(offscreen::Device& device, std::string name, bool from_libraries)
+    : device(device), name_(std::move(name)), from_libraries_(from_libraries) {}
+
+Pass Scene::pass(const std::string& vertex, const std::string& fragment, const ImageSpec& target) {
+  return {.vertex_shader = compile(shaderc_vertex_shader, vertex),
+          .fragment_shader = compile(shaderc_fragment_shader, fragment),
+          .from_libraries = from_libraries_,
+          .colours = {&device.image(target)}};
+}
+
+std::vector<uint8_t> Scene::random_bytes(size_t count) {
+  std::vector<uint8_t> bytes(count);
+  for (uint8_t& byte : bytes) byte = random_();
+  return bytes;
+}
+
+Image& Scene::random_image(const ImageSpec& spec) {
+  Image& image = device.image(spec);
+  for (uint32_t level = 0; level < spec.levels; ++level) {
+    std::vector<uint8_t> bytes = random_bytes(offscreen::level_bytes(image, level));
+    for (size_t i = 0; holds_floats(spec.format) && i < bytes.size(); i += sizeof(float)) {
+      const float value = static_cast<float>(bytes[i]) / 256;
+      std::memcpy(&bytes[i], &value, sizeof value);
+    }
+    device.upload(image, level, bytes);
+  }
+  return image;
+}
+
+Resource Scene::sampled(Image& image, VkSamplerCreateInfo sampler, const VkComponentMapping& swizzle) {
+  sampler.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO;
+  if (sampler.maxLod == 0 && !sampler.unnormalizedCoordinates) sampler.maxLod = VK_LOD_CLAMP_NONE;
+  return {.type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+          .image = &image,
+          .view = device.view(image, image.type, {image.first_aspect(), 0, image.levels, 0, image.layers}, swizzle),
+          .sampler = device.create(vkCreateSampler, vkDestroySampler, sampler)};
+}
+
+Resource Scene::storage(Image& image) {
+  return {.type = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, .image = &image, .view = device.view(image, image.type, image.whole())};
+}
+
+void Scene::report(const std::string& label, Image& image, Tolerance tolerance, VkImageAspectFlags aspect) {
+  std::vector<double> values;
+  size_t row_values = 0;
+  for (uint32_t level = 0; level < image.levels; ++level) {
+    const auto bytes = device.download(image, level, aspect);
+    if (aspect == VK_IMAGE_ASPECT_STENCIL_BIT) {
+      append_values<uint8_t>(bytes, values);
+    } else if (holds_floats(image.format)) {
+      append_values<float>(bytes, values);
+    } else if (vkuFormatIs32bit(image.format)) {
+      append_values<uint32_t>(bytes, values);
+    } else if (vkuFormatHasDepth(image.format)) {
+      append_values<uint16_t>(bytes, values);
+    } else {
+      append_values<uint8_t>(bytes, values);
+    }
+    if (level == 0) row_values = values.size() / (image.height * image.depth * image.layers);
+  }
+  const auto channels = static_cast<uint32_t>(std::max<size_t>(row_values / image.width, 1));
+  write(label, {.tolerance = tolerance, .width = image.width, .channels = channels}, values);
+}
+
+void Scene::report(const std::string& label, const Buffer& words) {
+  std::vector<double> values;
+  append_values<uint32_t>(words.bytes, values);
+  write(label, {.width = static_cast<uint32_t>(values.size())}, values);
+}
+
+void Scene::draw_and_report(const std::string& label, const Pass& pass, Tolerance tolerance) {
+  draw(pass);
+  report(label, pass.resolve != nullptr ? *pass.resolve : *pass.colours[0], tolerance);
+}
+
+void Scene::write(const std::string& label, Result result, const std::vector<double>& values) const {
+  std::snprintf(result.label, sizeof result.label, "%s: %s", name_.c_str(), label.c_str());
+  result.count = values.size();
+  std::fwrite(&result, sizeof result, 1, stdout);
+  std::fwrite(values.data(), sizeof(double), values.size(), stdout);
+}
+
+}  // namespace vkgraft::test
