@@ -70,8 +70,8 @@ Builder::Known Builder::deduce(Value value) const {
     case Op::assume_uniform: return known(bound(0), zeros(0));
     case Op::builtin: return known(builtin_bound(instruction.as<BuiltinAccess>(), function_.facts));
     case Op::argument: {
-      const unsigned bits = instruction.as<Argument>().used_bits;
-      return known(bits != 0 ? (uint64_t{1} << bits) - 1 : kUnknown);
+      const uint32_t promised = instruction.as<Argument>().upper_bound;
+      return known(promised != 0 ? promised : kUnknown);
     }
     default: return known(kUnknown);
   }

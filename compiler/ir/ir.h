@@ -77,6 +77,9 @@ struct Construct {
   Value middle = Value::none;  // A branch's if_else.
   Value end = Value::none;
   Value last_break = Value::none;  // A block's breaks are chained through Break::previous.
+
+  // The instruction after it and its phis.
+  Value next() const { return after(end, kind == ConstructKind::loop ? 1 : 1 + phi_count); }
 };
 
 // A variable of the function, flattened to scalars. A slot keeps one type: b1, b8, b16, b32, b64 or a descriptor.

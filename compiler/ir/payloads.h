@@ -244,8 +244,8 @@ struct ImageAccess {
 // Registers that hold a value when the wave starts; the type says how many.
 struct Argument {
   uint16_t first_register;
-  uint8_t is_vector;
-  uint8_t used_bits = 0;  // If not 0, a b32's higher bits are known to be zero.
+  uint16_t is_vector;
+  uint32_t upper_bound = 0;  // Of a b32 as an unsigned number; 0 if there is none.
 };
 
 // The opcodes below are isa::Opcode numbers, which the IR only carries.

@@ -69,7 +69,7 @@ Value Rebuilder::step_structure(Value old, const Instruction& instruction) {
   }
   const ConstructId id = instruction.as<Marker>().construct;
   const Construct& construct = source[id];
-  if (old == construct.begin && !b.reachable()) return after(construct.end);
+  if (old == construct.begin && !b.reachable()) return construct.next();
   switch (instruction.op) {
     case Op::if_begin: b.begin_if(operands[0], construct.hint); break;
     case Op::if_else: b.begin_else(operands); break;

@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <vector>
+
+#include "compiler/ir/memory.h"
+#include "compiler/opt/passes.h"
+#include "compiler/opt/structure.h"
+
+// Everything is dead until something that must stay needs it. A construct lives if anything in it does, and a break
+// lives if its target does. A construct's first marker stands for all of its markers.
+namespace vkgraft::opt {
+namespace {
+
+using namespace ir;
+
+bool must_stay(const Instruction& instruction) {
+  const Effect effect = info(instruction.op).effect;
+  return effect == Effect::write || (effect == Effect::read && memory_flags(instruction).is_volatile);
+}
+
+// One sweep from the back. What a back edge or a block revives behind the sweep goes on a stack.
+class Liveness {
+ public:
+  explicit Liveness(const Function& function) : function_(function), live_(function.size()), around_(function.size()) {}
+
+  std::vector<uint8_t> run() {
+    std::vector<Value> leaves_to(function_.constructs.size(), static_cast<Value>(UINT32_MAX));  // The outermost target.
+    ConstructId current = ConstructId::none;
+    for (uint32_t at = function_.size() - 1; at > 0; --at) {
+      sweep_ = static_cast<Value>(at);
+      const Instruction& instruction = function_[sweep_];
+      if (info(instruction.op).effect != Effect::structure) {
+        live_[at] |= must_stay(instruction);
+      } else if (instruction.op == Op::block_break) {
+        Value& outermost = leaves_to[index(current)];
+        outermost = std::min(outermost, function_[target_of(instruction)].begin);
+      } else if (sweep_ == function_[current].begin) {
+        const Value outermost = leaves_to[index(current)];
+        live_[at] |= instruction.op == Op::loop_begin && outermost > sweep_;  // It never ends.
+        current = function_[current].parent;
+        leaves_to[index(current)] = std::min(leaves_to[index(current)], outermost);
+      } else if (instruction.op != Op::phi) {
+        current = construct_of(instruction);
+      }
+      around_[at] = function_[current].begin;
+      if (live_[at] == 0) continue;
+      for (visit(sweep_); !revived_.empty();) {
+        const Value value = revived_.back();
+        revived_.pop_back();
+        visit(value);
+      }
+    }
+    return std::move(live_);
+  }
+
+ private:
+  void need(Value value) {
+    if (value > sweep_ && live_[index(value)] == 0) revived_.push_back(value);
+    live_[index(value)] = 1;
+  }
+
+  void visit(Value value) {
+    const Instruction& instruction = function_[value];
+    const Effect effect = info(instruction.op).effect;
+    if (effect == Effect::floating) return;
+    need(around_[index(value)]);
+    if (effect != Effect::structure || instruction.op == Op::if_begin) {
+      for (const Value operand : function_.operands(instruction)) need(operand);
+    } else if (instruction.op == Op::block_begin) {
+      for_each_break(function_, function_[construct_of(instruction)], [&](Value from) { need(from); });
+    } else if (instruction.op == Op::phi) {
+      const auto phi = instruction.as<Phi>();
+      need(function_[phi.construct].begin);
+      for_each_incoming(function_, function_[phi.construct],
+                        [&](Value from) { need(function_.operand(from, phi.position)); });
+    }
+  }
+
+  const Function& function_;
+  std::vector<uint8_t> live_;
+  std::vector<Value> around_;  // The first marker of the construct around each instruction.
+  std::vector<Value> revived_;
+  Value sweep_ = Value::none;
+};
+
+class Compactor {
+ public:
+  Compactor(Function& function, std::vector<uint8_t> live)
+      : function_(function), live_(std::move(live)), values_(function.size()), ids_(function.constructs.size()) {
+    old_constructs_.swap(function.constructs);
+    function.constructs.reserve(old_constructs_.size());
+    function.constructs.emplace_back();
+    old_pool_.swap(function.operand_pool);
+    function.operand_pool.reserve(old_pool_.size());
+  }
+
+  void run() {
+    for (uint32_t at = 1; at < values_.size(); ++at) {
+      const Instruction instruction = function_.instructions[at];
+      if (info(instruction.op).effect == Effect::structure && instruction.op != Op::phi &&
+          instruction.op != Op::block_break) {
+        keep_marker(static_cast<Value>(at), instruction);
+      } else if (live_[at] != 0) {
+        values_[at] = keep_instruction(instruction);
+      }
+    }
+    function_.instructions.resize(size_);
+  }
+
+ private:
+  // With `phis`, it keeps only the operands that are passed to live ones.
+  Value keep(Instruction instruction, Value phis = Value::none) {
+    auto& pool = function_.operand_pool;
+    const uint32_t first = pool.size();
+    for (unsigned i = 0; i < instruction.operand_count; ++i) {
+      if (phis == Value::none || live_[index(phis) + i] != 0)
+        pool.push_back(values_[index(old_pool_[instruction.first_operand + i])]);
+    }
+    instruction.first_operand = first;
+    instruction.operand_count = pool.size() - first;
+    function_.instructions[size_] = instruction;
+    return static_cast<Value>(size_++);
+  }
+
+  Value keep_instruction(Instruction instruction) {
+    if (instruction.op == Op::block_break) {
+      const ConstructId old = target_of(instruction);
+      Construct& block = function_[ids_[index(old)]];
+      instruction.payload = to_bits(Break{ids_[index(old)], block.last_break});
+      return block.last_break = keep(instruction, first_phi(old_constructs_[index(old)]));
+    }
+    if (instruction.op == Op::phi) {
+      const ConstructId id = ids_[index(instruction.as<Phi>().construct)];
+      instruction.payload = to_bits(Phi{id, function_[id].phi_count++});
+    }
+    return keep(instruction);
+  }
+
+  void keep_marker(Value at, Instruction instruction) {
+    auto marker = instruction.as<Marker>();
+    const Construct& old = old_constructs_[index(marker.construct)];
+    const bool does_nothing = old.kind == ConstructKind::block && old.last_break == Value::none && old.phi_count == 0;
+    if (live_[index(old.begin)] == 0 || does_nothing) return;
+    ConstructId& id = ids_[index(marker.construct)];
+    if (at == old.begin) {
+      id = static_cast<ConstructId>(function_.constructs.size());
+      function_.constructs.push_back({.kind = old.kind, .hint = old.hint, .parent = current_});
+      current_ = id;
+    }
+    marker.construct = id;
+    instruction.payload = to_bits(marker);
+    const Value kept = keep(instruction, instruction.op == Op::if_begin ? Value::none : first_phi(old));
+    Construct& construct = function_[id];
+    (at == old.begin ? construct.begin : at == old.end ? construct.end : construct.middle) = kept;
+    if (at == old.end) current_ = construct.parent;
+  }
+
+  Function& function_;
+  std::vector<uint8_t> live_;
+  std::vector<Value> values_;
+  std::vector<ConstructId> ids_;
+  std::vector<Construct> old_constructs_;
+  std::vector<Value> old_pool_;
+  ConstructId current_ = ConstructId::none;
+  uint32_t size_ = 1;
+};
+
+}  // namespace
+
+void remove_dead_code(Function& function) { Compactor(function, Liveness(function).run()).run(); }
+
+}  // namespace vkgraft::opt

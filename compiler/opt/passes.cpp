@@ -1,0 +1,48 @@
+#include "compiler/opt/passes.h"
+
+#include "compiler/opt/steps.h"
+
+namespace vkgraft::opt {
+namespace {
+
+class Runner {
+ public:
+  Runner(ir::Function& function, const PassOptions& options) : function_(function), options_(options) {}
+
+  // Each pass starts without dead code, which would only slow it down and mislead its estimates.
+  bool operator()(std::string_view name, bool (*pass)(ir::Function&, ir::Switches)) {
+    if (!pass(function_, options_.switches)) return false;
+    clean_up(name);
+    return true;
+  }
+
+  void clean_up(std::string_view name) {
+    remove_dead_code(function_);
+    if (options_.after_pass) options_.after_pass(name, function_);
+  }
+
+ private:
+  ir::Function& function_;
+  const PassOptions& options_;
+};
+
+}  // namespace
+
+void run_early_passes(ir::Function& function, const PassOptions& options) {
+  Runner run(function, options);
+  function.facts.invariance_propagated = !has_invariant_output(function);
+  if (!run("promote", promote_locals)) run.clean_up("dead-code");
+  run("control-flow", simplify_control_flow);
+  run("unroll", unroll_loops);
+  run("promote", promote_locals);
+  if (run("indexed-locals", lower_indexed_locals)) run("promote", promote_locals);
+  function.locals.clear();
+  if (!function.facts.invariance_propagated) propagate_invariance(function);
+}
+
+void run_late_passes(ir::Function& function, const PassOptions& options) {
+  Runner run(function, options);
+  run.clean_up("dead-code");
+}
+
+}  // namespace vkgraft::opt

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+// Small questions about a function's control flow.
+namespace vkgraft::opt {
+
+inline ir::ConstructId construct_of(const ir::Instruction& marker) { return marker.as<ir::Marker>().construct; }
+inline ir::ConstructId target_of(const ir::Instruction& block_break) { return block_break.as<ir::Break>().target; }
+
+// Of if_else, if_end, loop_end and block_end.
+inline bool is_reached(const ir::Instruction& marker) { return marker.as<ir::Marker>().unreachable == 0; }
+
+inline ir::Value first_phi(const ir::Construct& construct) {
+  return after(construct.kind == ir::ConstructKind::loop ? construct.begin : construct.end);
+}
+
+// The first instruction from `at` on that is not floating; it may be the function's size.
+inline ir::Value skip_floating(const ir::Function& function, ir::Value at) {
+  while (index(at) < function.size() && info(function[at].op).effect == ir::Effect::floating) at = after(at);
+  return at;
+}
+
+template <typename Visit>
+void for_each_break(const ir::Function& function, const ir::Construct& block, const Visit& visit) {
+  for (ir::Value at = block.last_break; at != ir::Value::none; at = function[at].as<ir::Break>().previous) visit(at);
+}
+
+// Visits the markers and breaks that pass values to a construct's phis.
+template <typename Visit>
+void for_each_incoming(const ir::Function& function, const ir::Construct& construct, const Visit& visit) {
+  if (construct.kind == ir::ConstructKind::loop) visit(construct.begin);
+  if (construct.kind == ir::ConstructKind::branch && is_reached(function[construct.middle])) visit(construct.middle);
+  for_each_break(function, construct, visit);
+  if (is_reached(function[construct.end])) visit(construct.end);
+}
+
+}  // namespace vkgraft::opt
