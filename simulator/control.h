@@ -25,6 +25,7 @@ struct Report {
   uint64_t compute_waves = 0;
   uint64_t vertex_waves = 0;
   uint64_t fragment_waves = 0;
+  uint64_t fragments = 0;  // Lanes of those waves that were not helpers at launch.
 };
 
 inline constexpr const char* kTakeReportSymbol = "vkgraft_simulator_take_report";

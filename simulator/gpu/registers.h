@@ -30,7 +30,14 @@ class Registers {
     written_[index(address)] = true;
   }
 
+  // Their values stay, but no longer count as written.
+  void forget_shader_registers() {
+    for (uint32_t address = kShaderBase; address < kShaderEnd; address += 4) written_[address / 4] = false;
+  }
+
  private:
+  static constexpr uint32_t kShaderEnd = 0xC000;
+
   static uint32_t index(uint32_t address) {
     if (address >= kEnd) unmodelled("register %#x", address);
     return address / 4;

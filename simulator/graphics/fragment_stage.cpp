@@ -57,6 +57,7 @@ FragmentStage::FragmentStage(Gpu& gpu, const Registers& registers, WaveGroup& wa
              .address = read_address(registers, SPI_SHADER_PGM_LO_PS, SPI_SHADER_PGM_HI_PS),
              .wave_size = bit(registers[SPI_PS_IN_CONTROL], 15) ? 32u : 64u,
              .rsrc1 = registers[SPI_SHADER_PGM_RSRC1_PS],
+             .shared_vgprs = bits(rsrc2, 28, 4) * 8,
              .lds_bytes = bits(rsrc2, 8, 8) * kLdsGranule,
              .scratch_bytes_per_wave = scratch_bytes_per_wave(registers, rsrc2)};
   if (bit(shader_.rsrc1, 27)) unmodelled("loading the provoking vertex into a fragment shader");

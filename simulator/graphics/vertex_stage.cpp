@@ -56,6 +56,7 @@ void VertexStage::begin_draw() {
              .address = read_address(registers_, SPI_SHADER_PGM_LO_ES, SPI_SHADER_PGM_HI_ES),
              .wave_size = bit(stages, 22) ? 32u : 64u,
              .rsrc1 = registers_[SPI_SHADER_PGM_RSRC1_GS],
+             .shared_vgprs = bits(rsrc2, 28, 4) * 8,
              .lds_bytes = bits(rsrc2, 19, 8) * kLdsGranule,
              .scratch_bytes_per_wave = scratch_bytes_per_wave(registers_, rsrc2)};
 

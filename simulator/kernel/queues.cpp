@@ -1,0 +1,109 @@
+#include "simulator/kernel/queues.h"
+
+#include <unistd.h>
+
+#include <cfenv>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace vkgraft::simulator {
+namespace {
+
+thread_local Report thread_report;
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+[[noreturn]] void stop(const std::string& message) {
+  std::fprintf(stderr, "vkgraft simulator: %s\n", message.c_str());
+  std::fflush(nullptr);
+  // Exit handlers would call into the driver, which is in the middle of a call.
+  _exit(kFaultExitStatus);
+}
+
+Outcome outcome_of(FaultKind kind) {
+  switch (kind) {
+    case FaultKind::unmodelled: return Outcome::unmodelled;
+    case FaultKind::step_limit: return Outcome::step_limit;
+    default: return Outcome::violation;
+  }
+}
+
+void add_to_report(const Counters& before, const Counters& after) {
+  const auto waves = [&](Stage stage) {
+    return after.waves[static_cast<size_t>(stage)] - before.waves[static_cast<size_t>(stage)];
+  };
+  thread_report.modelled_cycles += after.modelled_cycles - before.modelled_cycles;
+  thread_report.instructions += after.instructions - before.instructions;
+  thread_report.compute_waves += waves(Stage::compute);
+  thread_report.vertex_waves += waves(Stage::vertex);
+  thread_report.fragment_waves += waves(Stage::fragment);
+  thread_report.fragments += after.fragments - before.fragments;
+}
+
+// The program may have changed the rounding or denormal mode of its thread.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+}  // namespace
+
+Queues::Queues(Gpu& gpu) : gpu_(gpu), execute_(variable("VKGRAFT_SIM_NO_EXECUTE") != "1") {
+  const std::string_view on_fault = variable("VKGRAFT_SIM_ON_FAULT");
+  continue_after_fault_ = on_fault == "continue";
+  if (!continue_after_fault_ && !on_fault.empty() && on_fault != "exit") {
+    stop("VKGRAFT_SIM_ON_FAULT must be exit or continue");
+  }
+  if (const std::string_view limit = variable("VKGRAFT_SIM_STEP_LIMIT"); !limit.empty()) {
+    const auto [end, error] = std::from_chars(limit.begin(), limit.end(), gpu.step_limit);
+    if (error != std::errc() || end != limit.end()) stop("VKGRAFT_SIM_STEP_LIMIT must be a whole number");
+  }
+}
+
+Report Queues::take_report() { return std::exchange(thread_report, {}); }
+
+void Queues::run(std::span<const drm_amdgpu_cs_chunk_ib> buffers) {
+  if (!execute_ || buffers.empty()) return;
+  const DefaultFloatEnvironment float_environment;
+  const Counters before = gpu_.counters;
+  try {
+    execute(buffers);
+  } catch (const Fault& fault) {
+    report(fault);
+  }
+  add_to_report(before, gpu_.counters);
+}
+
+void Queues::execute(std::span<const drm_amdgpu_cs_chunk_ib> buffers) {
+  if (gpu_.device.chip == Chip::other) unmodelled("GPUs other than navi21 and vangogh");
+  const uint32_t engine = buffers.front().ip_type;
+  if (engine != AMDGPU_HW_IP_GFX && engine != AMDGPU_HW_IP_COMPUTE) unmodelled("engine %u", engine);
+  const QueueKind kind = engine == AMDGPU_HW_IP_GFX ? QueueKind::graphics : QueueKind::compute;
+  CommandProcessor& processor = processors_.try_emplace({engine, buffers.front().ring}, gpu_, kind).first->second;
+  processor.begin_submission();
+  for (const drm_amdgpu_cs_chunk_ib& buffer : buffers) {
+    if (buffer.ip_type != engine) unmodelled("a submission to several engines at once");
+    processor.run(buffer.va_start, buffer.ib_bytes / 4);
+  }
+}
+
+void Queues::report(const Fault& fault) const {
+  if (!continue_after_fault_) stop(fault.message);
+  if (thread_report.outcome != Outcome::ok) return;
+  thread_report.outcome = outcome_of(fault.kind);
+  std::snprintf(thread_report.message, sizeof thread_report.message, "%s", fault.message.c_str());
+}
+
+}  // namespace vkgraft::simulator

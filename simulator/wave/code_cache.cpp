@@ -1,0 +1,122 @@
+#include "simulator/wave/code_cache.h"
+
+#include <algorithm>
+#include <cinttypes>
+
+#include "compiler/isa/cost.h"
+#include "compiler/isa/decode.h"
+#include "compiler/isa/encode.h"
+#include "simulator/wave/wave_state.h"
+
+namespace vkgraft::simulator {
+namespace {
+
+using isa::Format;
+
+// Bounds the cache of a program that goes through many pipelines.
+constexpr size_t kMaxDecodedOps = 2'000'000;
+
+void stop_at_invalid(WaveState& wave, const Op& op) {
+  fault("%#010x is not a known instruction", wave.program->words[op.offset]);
+}
+void stop_at_illegal(WaveState& wave, const Op& op) {
+  fault("illegal instruction: %s", isa::encoding_error(op.instruction, wave.size));
+}
+void stop_at_unmodelled(WaveState& /*wave*/, const Op& /*op*/) { unmodelled("this instruction"); }
+void stop_at_end(WaveState& /*wave*/, const Op& /*op*/) { fault("the wave runs past the end of its code"); }
+
+Handler find_handler(Op& op) {
+  if (const Handler handler = prepare_control(op)) return handler;
+  const isa::OpcodeInfo& info = op.instruction.info();
+  if (isa::is_salu(info.format)) return prepare_scalar_alu(op);
+  if (info.format == Format::smem) return prepare_scalar_memory(op);
+  if (const Handler handler = prepare_cross_lane(op)) return handler;
+  if (info.has(isa::kInterpolates)) return prepare_interpolation(op);
+  if (isa::is_valu(info.format)) return prepare_vector_alu(op);
+  if (info.format == Format::ds || info.format == Format::scratch) return prepare_local_memory(op);
+  return isa::is_vmem(info.format) ? prepare_vector_memory(op) : nullptr;
+}
+
+unsigned vgpr_end(std::span<const isa::Operand> operands) {
+  unsigned end = 0;
+  for (const isa::Operand operand : operands) {
+    if (operand.is_vgpr()) end = std::max(end, operand.index() + operand.dwords());
+  }
+  return end;
+}
+
+Op make_op(const isa::Decoded& decoded, unsigned wave_size) {
+  const isa::Instruction& instruction = decoded.instruction;
+  Op op{.execute = stop_at_invalid, .instruction = instruction, .offset = decoded.offset};
+  op.words = decoded.words;
+  if (!decoded.is_valid()) return op;
+  op.vgpr_end = std::max(vgpr_end(instruction.used_definitions()), vgpr_end(instruction.used_sources()));
+  op.issue_cycles = isa::issue_cycles(instruction, wave_size);
+  op.latency = isa::memory_latency(instruction);
+  op.execute = isa::encoding_error(instruction, wave_size) != nullptr ? stop_at_illegal : find_handler(op);
+  if (op.execute == nullptr) op.execute = stop_at_unmodelled;
+  return op;
+}
+
+int64_t branch_target(const Op& op) {
+  return int64_t{op.offset} + op.words + static_cast<int16_t>(op.instruction.modifiers.imm);
+}
+
+void link_branches(std::vector<Op>& ops) {
+  for (Op& op : ops) {
+    if (!op.instruction.info().has(isa::kBranch)) continue;
+    const auto found = std::lower_bound(ops.begin(), ops.end(), branch_target(op),
+                                        [](const Op& other, int64_t offset) { return other.offset < offset; });
+    if (found != ops.end() && found->offset == branch_target(op)) op.target = found - ops.begin();
+  }
+}
+
+Program decode_program(std::span<const uint32_t> code, uint64_t address, unsigned wave_size) {
+  Program program{.address = address};
+  int64_t furthest_target = 0;
+  uint32_t offset = 0;
+  while (offset < code.size()) {
+    const Op& op = program.ops.emplace_back(make_op(isa::decode(code, offset, wave_size), wave_size));
+    const isa::Opcode opcode = op.instruction.opcode;
+    offset += op.words;
+    if (op.instruction.info().has(isa::kBranch)) furthest_target = std::max(furthest_target, branch_target(op));
+    const bool stops = op.instruction.info().has(isa::kEndsFlow) || opcode == isa::Opcode::invalid ||
+                       opcode == isa::Opcode::s_code_end;
+    if (stops && offset > furthest_target) break;
+  }
+  link_branches(program.ops);
+  program.ops.push_back({.execute = stop_at_end, .offset = offset});
+  program.words.assign(code.begin(), code.begin() + std::min<size_t>(offset, code.size()));
+  return program;
+}
+
+}  // namespace
+
+const Program& CodeCache::find(uint64_t address, unsigned wave_size) {
+  address &= Memory::kAddressMask;
+  Entry& entry = entries_[{address, wave_size}];
+  if (entry.checked_in == epoch_) return entry.program;
+
+  const Memory::Mapping* mapping = memory_.find(address);
+  if (mapping == nullptr || mapping->host == nullptr || address % 4 != 0) {
+    fault("there is no code at %#" PRIx64, address);
+  }
+  const uint64_t start = address - mapping->address;
+  const std::span code(reinterpret_cast<const uint32_t*>(mapping->host + start), (mapping->size - start) / 4);
+  const std::vector<uint32_t>& known = entry.program.words;
+  if (known.empty() || known.size() > code.size() || !std::equal(known.begin(), known.end(), code.begin())) {
+    entry.program = decode_program(code, address, wave_size);
+    decoded_ops_ += entry.program.ops.size();
+  }
+  entry.checked_in = epoch_;
+  return entry.program;
+}
+
+void CodeCache::memory_may_have_changed() {
+  ++epoch_;
+  if (decoded_ops_ <= kMaxDecodedOps) return;
+  entries_.clear();
+  decoded_ops_ = 0;
+}
+
+}  // namespace vkgraft::simulator

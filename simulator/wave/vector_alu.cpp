@@ -1,0 +1,240 @@
+// Runs a vector ALU instruction: fetches its sources, applies its kernel, and writes its results.
+
+#include <algorithm>
+
+#include "simulator/wave/cross_lane.h"
+#include "simulator/wave/modifiers.h"
+
+namespace vkgraft::simulator {
+namespace {
+
+using isa::Opcode;
+using isa::Select;
+using isa::Type;
+
+constexpr unsigned kMaxAluSources = 3;
+
+enum class Sample : uint8_t { value, twin };
+// A packed instruction is two 16-bit ones.
+enum class Pass : uint8_t { only, low, high };
+
+bool mixes_precision(Opcode opcode) {
+  return opcode == Opcode::v_fma_mix_f32 || opcode == Opcode::v_fma_mixlo_f16 || opcode == Opcode::v_fma_mixhi_f16;
+}
+
+bool is_packed_pair(const isa::OpcodeInfo& info) {
+  return isa::is_packed(info.definitions[0].type) && isa::is_packed(info.sources[0].type);
+}
+
+Type half_of(Type type) { return type == Type::pk_f16 ? Type::f16 : Type::b16; }
+Select word(bool high) { return high ? Select::word1 : Select::word0; }
+
+SourceForm source_form(const isa::Instruction& instruction, unsigned index, Pass pass) {
+  const isa::Modifiers& modifiers = instruction.modifiers;
+  SourceForm form{.type = instruction.info().sources[index].type,
+                  .absolute = bit(modifiers.abs, index),
+                  .negated = bit(modifiers.neg, index)};
+  if (pass != Pass::only) {
+    const unsigned high_halves = instruction.encoding == isa::Format::vop3p ? modifiers.opsel_hi : isa::kOpselHiPacked;
+    form.type = half_of(form.type);
+    form.select = word(bit(pass == Pass::low ? modifiers.opsel : high_halves, index));
+    form.negated = bit(pass == Pass::low ? modifiers.neg : modifiers.neg_hi, index);
+  } else if (modifiers.extension == isa::Extension::sdwa && index < 2) {
+    form.select = index == 0 ? modifiers.src0_sel : modifiers.src1_sel;
+    form.sign_extends = bit(modifiers.sext, index);
+  } else {
+    if (mixes_precision(instruction.opcode) && bit(modifiers.opsel_hi, index)) form.type = Type::f16;
+    if (isa::is_16_bit(form.type) && bit(modifiers.opsel, index)) form.select = Select::word1;
+  }
+  return form;
+}
+
+// One execution of an instruction.
+class Execution {
+ public:
+  Execution(WaveState& wave, const Op& op)
+      : wave_(wave),
+        op_(op),
+        instruction_(op.instruction),
+        info_(op.instruction.info()),
+        source_count_(std::min<unsigned>(instruction_.source_count, kMaxAluSources)),
+        lanes_(wave.exec()) {}
+
+  void run() {
+    const isa::Extension extension = instruction_.modifiers.extension;
+    uses_dpp_ = extension == isa::Extension::dpp16 || extension == isa::Extension::dpp8;
+    if (uses_dpp_) lanes_ = fetch_dpp_source(wave_, instruction_, fetched_);
+    count_ = lanes_ >> kHalfWave != 0 ? kMaxLanes : kHalfWave;
+    const bool known = check_sources();
+    Scalar mask(evaluate(Sample::value, results_[0].value, results_[1].value));
+    if (!known) {
+      mask.twin = evaluate(Sample::twin, results_[0].twin, results_[1].twin);
+      results_[0].compare_twins(lanes_);
+      results_[1].compare_twins(lanes_);
+      // Two samples of a one-bit result agree too often by chance.
+      if (info_.format == isa::Format::vopc) mask.twin = mask.value ^ (lanes_with_unknown_sources() & lanes_);
+    }
+    write_results(mask);
+  }
+
+ private:
+  // Hardware reads a scalar source as 32 bits even when it then picks a half.
+  Scalar read_scalar_source(unsigned index, Type type) const {
+    const isa::Operand operand = instruction_.sources[index];
+    if (type == Type::mask) return wave_.read_scalar(operand, wave_.size == kMaxLanes ? Type::b64 : Type::b32);
+    if (operand.is_literal() && isa::is_16_bit(type)) return wave_.read_scalar(operand, Type::b32);
+    return wave_.read_scalar(operand, type == Type::f16 ? Type::pk_f16 : type == Type::b16 ? Type::b32 : type);
+  }
+
+  // Checks the waits, and says whether all that the active lanes read is known.
+  bool check_sources() {
+    LaneMask unknown = uses_dpp_ ? fetched_.unwritten : 0;
+    for (unsigned index = uses_dpp_ ? 1 : 0; index < source_count_; ++index) {
+      const isa::Operand operand = instruction_.sources[index];
+      if (operand.is_vgpr()) {
+        for (unsigned i = 0; i < operand.dwords(); ++i) unknown |= wave_.read_vgpr(operand.index() + i, lanes_).unwritten;
+        continue;
+      }
+      const bool is_half = mixes_precision(instruction_.opcode) && bit(instruction_.modifiers.opsel_hi, index);
+      scalars_[index] = read_scalar_source(index, is_half ? Type::f16 : info_.sources[index].type);
+      if (!scalars_[index].is_known()) unknown = lanes_;
+    }
+    return (unknown & lanes_) == 0;
+  }
+
+  SourceLanes raw_source(unsigned index, Sample sample, WideLanes& room) const {
+    const auto pick = [sample](const Vector& vector) { return sample == Sample::value ? &vector.value : &vector.twins(); };
+    if (uses_dpp_ && index == 0) return {pick(fetched_)};
+    const isa::Operand operand = instruction_.sources[index];
+    if (operand.is_vgpr()) {
+      const Vector* first = &wave_.vgprs[operand.index()];
+      return {pick(first[0]), operand.dwords() > 1 ? pick(first[1]) : nullptr};
+    }
+    const uint64_t value = sample == Sample::value ? scalars_[index].value : scalars_[index].twin;
+    const Type type = info_.sources[index].type;
+    if (type == Type::mask) {
+      expand_mask(value, 1, room.low);
+    } else {
+      room.low.fill(static_cast<uint32_t>(value));
+      if (isa::is_64_bit(type)) room.high.fill(value >> 32);
+    }
+    return {&room.low, &room.high};
+  }
+
+  SourceLanes source(unsigned index, Sample sample, Pass pass, WideLanes& room) const {
+    return apply_source_modifiers(raw_source(index, sample, room), source_form(instruction_, index, pass),
+                                  op_.alu->sources, wave_.mode, count_, room);
+  }
+
+  LaneMask lanes_with_unknown_sources() {
+    LaneMask unknown = 0;
+    for (unsigned index = 0; index < source_count_; ++index) {
+      const SourceLanes value = source(index, Sample::value, Pass::only, rooms_[0]);
+      const SourceLanes twin = source(index, Sample::twin, Pass::only, rooms_[1]);
+      unknown |= differing_lanes(*value.low, *twin.low);
+      if (isa::is_64_bit(info_.sources[index].type)) unknown |= differing_lanes(*value.high, *twin.high);
+    }
+    return unknown;
+  }
+
+  void compute(Sample sample, Pass pass, Lanes& low, Lanes& high) {
+    KernelIo io{.result_low = low.data(), .result_high = high.data(), .carry = carry_.data(), .lanes = count_,
+                .condition = op_.condition};
+    for (unsigned index = 0; index < source_count_; ++index) {
+      const SourceLanes lanes = source(index, sample, pass, rooms_[index]);
+      io.low[index] = lanes.low->data();
+      if (lanes.high != nullptr) io.high[index] = lanes.high->data();
+    }
+    const Type type = pass == Pass::only ? info_.definitions[0].type : half_of(info_.definitions[0].type);
+    const ScopedRounding rounding(isa::is_float(type) ? wave_.mode.rounding(type) : Rounding::nearest);
+    (instruction_.modifiers.clamp && op_.alu->saturating != nullptr ? op_.alu->saturating : op_.alu->kernel)(io);
+    finish_float_result(low, high, type, instruction_.modifiers, wave_.mode, count_);
+  }
+
+  // Returns the lane mask that the instruction makes, if it makes one.
+  LaneMask evaluate(Sample sample, Lanes& low, Lanes& high) {
+    if (is_packed_pair(info_)) {
+      compute(sample, Pass::low, low, low);
+      compute(sample, Pass::high, high, high);
+      for_lanes(count_, [&](size_t lane) { low[lane] = (low[lane] & 0xffff) | high[lane] << 16; });
+      return 0;
+    }
+    compute(sample, Pass::only, low, high);
+    if (info_.format != isa::Format::vopc) place(low);
+    return makes_mask() ? nonzero_lanes(carry_) & lanes_ : 0;
+  }
+
+  void place(Lanes& result) {
+    const isa::Modifiers& modifiers = instruction_.modifiers;
+    const bool narrow = isa::is_16_bit(info_.definitions[0].type);
+    if (modifiers.extension == isa::Extension::sdwa) {
+      const Select select = narrow && modifiers.dst_sel == Select::dword ? Select::word0 : modifiers.dst_sel;
+      written_bits_ = place_result(result, select, modifiers.dst_unused, count_);
+    } else if (narrow) {
+      const bool high = (modifiers.opsel & isa::kOpselResult) != 0 || instruction_.opcode == Opcode::v_fma_mixhi_f16;
+      written_bits_ = place_result(result, word(high), isa::Unused::preserve, count_);
+    }
+  }
+
+  bool makes_mask() const { return info_.format == isa::Format::vopc || info_.definition_count == 2; }
+
+  void write_results(Scalar mask) {
+    const LaneMask uncertain = wave_.uncertain_lanes();
+    mask.twin = (mask.twin & ~uncertain) | (~mask.value & uncertain);
+    if (info_.has(isa::kWritesExec)) wave_.write_scalar(isa::exec(wave_.size), mask);
+    for (const isa::Operand target : instruction_.used_definitions()) {
+      if (!target.is_vgpr()) {
+        wave_.write_scalar(target, mask);
+        continue;
+      }
+      for (unsigned i = 0; i < target.dwords(); ++i) wave_.write_vgpr(target.index() + i, results_[i], lanes_, written_bits_);
+    }
+  }
+
+  WaveState& wave_;
+  const Op& op_;
+  const isa::Instruction& instruction_;
+  const isa::OpcodeInfo& info_;
+  const unsigned source_count_;
+  LaneMask lanes_;      // Those that are written.
+  unsigned count_ = 0;  // Those that are computed, from lane 0.
+  bool uses_dpp_ = false;
+  uint32_t written_bits_ = ~0u;
+  Scalar scalars_[kMaxAluSources];
+  Vector fetched_;
+  Vector results_[2];
+  WideLanes rooms_[kMaxAluSources];
+  Lanes carry_;
+};
+
+void execute(WaveState& wave, const Op& op) { Execution(wave, op).run(); }
+
+const AluRow* find_row(Opcode opcode) {
+  static const auto rows = [] {
+    std::array<const AluRow*, isa::kOpcodeCount> by_opcode{};
+    for (const AluRow& row : integer_rows()) by_opcode[static_cast<size_t>(row.opcode)] = &row;
+    for (const AluRow& row : float_rows()) by_opcode[static_cast<size_t>(row.opcode)] = &row;
+    return by_opcode;
+  }();
+  return rows[static_cast<size_t>(opcode)];
+}
+
+// A dot product reads whole registers, so it is modelled only with the usual choice of halves.
+bool has_unmodelled_modifier(const Op& op) {
+  const isa::Instruction& instruction = op.instruction;
+  const isa::Modifiers& modifiers = instruction.modifiers;
+  const isa::OpcodeInfo& info = instruction.info();
+  if (modifiers.clamp && !isa::is_float(info.definitions[0].type) && op.alu->saturating == nullptr) return true;
+  const bool is_dot = info.format == isa::Format::vop3p && !is_packed_pair(info) && !mixes_precision(instruction.opcode);
+  return is_dot && (modifiers.opsel != 0 || bits(modifiers.opsel_hi, 0, 2) != 3 || modifiers.neg != 0 || modifiers.neg_hi != 0);
+}
+
+}  // namespace
+
+Handler prepare_vector_alu(Op& op) {
+  const Opcode opcode = op.instruction.opcode;
+  op.alu = isa::info(opcode).format == isa::Format::vopc ? comparison_row(opcode, op.condition) : find_row(opcode);
+  return op.alu != nullptr && !has_unmodelled_modifier(op) ? execute : nullptr;
+}
+
+}  // namespace vkgraft::simulator
