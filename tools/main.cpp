@@ -82,7 +82,6 @@ void add_run(CLI::App& app, RunOptions& options) {
   add_launch_options(command, options.launch);
   command.add_option("--screenshot", options.launch.screenshot, "Keep the last presented frame")
       ->type_name("FILE.png")
-      ->needs("--gpu")
       ->excludes("--no-execute");
   command.add_option("program", options.command, "The program and its arguments, after --")->required();
   command.footer("Example:\n  vkgraft run --gpu navi21 --log cube.jsonl -- vkcube --c 10");
@@ -97,7 +96,8 @@ void add_replay(CLI::App& app, ArchiveOptions& options) {
 void add_compile(CLI::App& app, CompileOptions& options) {
   CLI::App& command = *app.add_subcommand("compile", "Compile one pipeline, and print its code and statistics");
   add_launch_options(command, options.launch);
-  command.add_option("--entry", options.entry_point, "The entry point (default: the module's first)")->type_name("NAME");
+  command.add_option("--entry", options.entry_point, "The entry point (default: the module's first)")
+      ->type_name("NAME");
   command.add_flag("--no-validate", options.no_validate, "Compile a module that SPIRV-Tools rejects");
   command.add_option("--archive", options.archive, "Only save the pipeline, for replay and verify")
       ->type_name("FILE.foz");

@@ -97,8 +97,9 @@ std::vector<ApplicationPipelines> pipelines_by_application(const Archive& archiv
   if (groups.size() > 1) owners = read_links(archive);
   for (const Key key : archive.keys()) {
     if (!key.is_pipeline()) continue;
-    const auto owner = std::find_if(groups.begin(), groups.end(),
-                                    [&](const ApplicationPipelines& group) { return group.application == owners[key]; });
+    const auto owner = std::find_if(groups.begin(), groups.end(), [&](const ApplicationPipelines& group) {
+      return group.application == owners[key];
+    });
     (owner == groups.end() ? groups.front() : *owner).pipelines.push_back(key);
   }
   return groups;

@@ -13,7 +13,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view kMagic = "\x81" "FOSSILIZEDB\0\0\0"sv;
+constexpr std::string_view kMagic =
+    "\x81"
+    "FOSSILIZEDB\0\0\0"sv;
 constexpr size_t kFileHeaderSize = kMagic.size() + 1;
 constexpr uint8_t kOldestVersion = 5;
 constexpr uint8_t kVersion = 6;

@@ -201,7 +201,8 @@ static void decode_pipeline(Decoder& in, Json root, Key key) {
   const std::string hash = to_string(key.hash);
   const bool found =
       (key.tag == Tag::compute_pipeline && in.pointer<VkComputePipelineCreateInfo>(root["computePipelines"][hash])) ||
-      (key.tag == Tag::graphics_pipeline && in.pointer<VkGraphicsPipelineCreateInfo>(root["graphicsPipelines"][hash])) ||
+      (key.tag == Tag::graphics_pipeline &&
+       in.pointer<VkGraphicsPipelineCreateInfo>(root["graphicsPipelines"][hash])) ||
       (key.tag == Tag::ray_tracing_pipeline &&
        in.pointer<VkRayTracingPipelineCreateInfoKHR>(root["raytracingPipelines"][hash]));
   if (!found) throw Error("its entry describes something else");

@@ -56,7 +56,8 @@ void export_layer(const LaunchOptions& options) {
   if (options.compiler == "default" || options.compiler == "driver") {
     set(store::kCompilerVariable, options.compiler);
   } else if (!options.compiler.empty()) {
-    set_path(store::kCompilerVariable, require(options.compiler, "--compiler takes default, driver or a library's path"));
+    set_path(store::kCompilerVariable,
+             require(options.compiler, "--compiler takes default, driver or a library's path"));
   }
   if (!options.options.empty()) set(store::kOptionsVariable, options.options);
   if (options.log == "off") {
@@ -65,6 +66,7 @@ void export_layer(const LaunchOptions& options) {
     set_path(store::kLogVariable, options.log);
   }
   set_path(store::kDumpVariable, options.dump);
+  set_path("VKGRAFT_SCREENSHOT", options.screenshot);
   if (options.no_cache || options.cache == "off") {
     set(store::kCacheVariable, "off");
   } else {
@@ -104,7 +106,6 @@ void export_simulator(const LaunchOptions& options) {
   }
   set("AMDGPU_GPU_ID", options.gpu);
   set("MESA_VK_WSI_DEBUG", "sw,linear");
-  set_path("VKGRAFT_SIM_SCREENSHOT", options.screenshot);
   if (options.no_execute) {
     set("VKGRAFT_SIM_NO_EXECUTE", "1");
   } else {

@@ -26,7 +26,7 @@ void append(std::string& list, const std::string& item) { list += (list.empty() 
 
 // Adds the object under a hash of its text, and returns that as a JSON string.
 std::string add(foz::ArchiveWriter& writer, Tag tag, const char* table, const std::string& members) {
-  const foz::Hash hash = store::hash64(members);
+  const foz::Hash hash = store::hash_of(members.data(), members.size());
   std::string name = json_string(foz::to_string(hash));
   writer.add({tag, hash}, fmt::format(R"({{"version":6,"{}":{{{}:{{{}}}}}}})", table, name, members));
   return name;
@@ -41,7 +41,8 @@ struct Binding {
 // A texture and a sampler may both read one combined descriptor.
 VkDescriptorType merge_types(const Shader& shader, const Resource& resource, VkDescriptorType other) {
   if (resource.type == other) return other;
-  if (std::max(resource.type, other) <= VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE) return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+  if (std::max(resource.type, other) <= VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
+    return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
   throw Error(fmt::format("{}: set {}, binding {} is used as two kinds of descriptor", shader.path, resource.set,
                           resource.binding));
 }
@@ -66,8 +67,8 @@ std::string add_layout(foz::ArchiveWriter& writer, const std::vector<Shader>& sh
   for (const auto& set : collect_sets(shaders)) {
     std::string bindings;
     for (const auto& [index, binding] : set) {
-      append(bindings, fmt::format(R"({{"binding":{},"descriptorType":{},"descriptorCount":{},"stageFlags":{}}})", index,
-                                   number(binding.type), binding.count, binding.stages));
+      append(bindings, fmt::format(R"({{"binding":{},"descriptorType":{},"descriptorCount":{},"stageFlags":{}}})",
+                                   index, number(binding.type), binding.count, binding.stages));
     }
     append(set_layouts, add(writer, Tag::set_layout, "setLayouts", R"("flags":0,"bindings":[)" + bindings + "]"));
   }
@@ -82,8 +83,7 @@ std::string add_layout(foz::ArchiveWriter& writer, const std::vector<Shader>& sh
 }
 
 std::string add_stage(foz::ArchiveWriter& writer, const Shader& shader) {
-  const foz::Hash hash =
-      store::hash64({reinterpret_cast<const char*>(shader.code.data()), shader.code.size() * sizeof(uint32_t)});
+  const foz::Hash hash = store::hash_of(shader.code.data(), shader.code.size() * sizeof(uint32_t));
   foz::write_shader_module(writer, hash, shader.code);
   return fmt::format(R"({{"flags":0,"stage":{},"module":"{:016x}","name":{}}})", number(shader.reflection.stage), hash,
                      json_string(shader.reflection.entry_point));
@@ -209,7 +209,8 @@ std::string default_pipeline_archive(const std::vector<Shader>& shaders) {
   std::string stage_list;
   for (const auto& [stage, shader] : stages) append(stage_list, add_stage(writer, *shader));
   if (stages.contains(VK_SHADER_STAGE_COMPUTE_BIT)) {
-    add(writer, Tag::compute_pipeline, "computePipelines", fmt::format(R"("layout":{},"stage":{})", layout, stage_list));
+    add(writer, Tag::compute_pipeline, "computePipelines",
+        fmt::format(R"("layout":{},"stage":{})", layout, stage_list));
   } else {
     add(writer, Tag::graphics_pipeline, "graphicsPipelines",
         fmt::format(R"("layout":{},"stages":[{}],{})", layout, stage_list,

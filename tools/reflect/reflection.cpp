@@ -43,18 +43,48 @@ VkImageViewType view_type_of(const Type::ImageType& image) {
 
 VkFormat format_of(spv::ImageFormat format) {
   // In the order of SPIR-V's Image Format.
-  static constexpr VkFormat kFormats[] = {
-      VK_FORMAT_UNDEFINED,          VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R16G16B16A16_SFLOAT, VK_FORMAT_R32_SFLOAT,
-      VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R8G8B8A8_SNORM, VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R16G16_SFLOAT,
-      VK_FORMAT_B10G11R11_UFLOAT_PACK32, VK_FORMAT_R16_SFLOAT, VK_FORMAT_R16G16B16A16_UNORM,
-      VK_FORMAT_A2B10G10R10_UNORM_PACK32, VK_FORMAT_R16G16_UNORM, VK_FORMAT_R8G8_UNORM, VK_FORMAT_R16_UNORM,
-      VK_FORMAT_R8_UNORM, VK_FORMAT_R16G16B16A16_SNORM, VK_FORMAT_R16G16_SNORM, VK_FORMAT_R8G8_SNORM,
-      VK_FORMAT_R16_SNORM, VK_FORMAT_R8_SNORM, VK_FORMAT_R32G32B32A32_SINT, VK_FORMAT_R16G16B16A16_SINT,
-      VK_FORMAT_R8G8B8A8_SINT, VK_FORMAT_R32_SINT, VK_FORMAT_R32G32_SINT, VK_FORMAT_R16G16_SINT, VK_FORMAT_R8G8_SINT,
-      VK_FORMAT_R16_SINT, VK_FORMAT_R8_SINT, VK_FORMAT_R32G32B32A32_UINT, VK_FORMAT_R16G16B16A16_UINT,
-      VK_FORMAT_R8G8B8A8_UINT, VK_FORMAT_R32_UINT, VK_FORMAT_A2B10G10R10_UINT_PACK32, VK_FORMAT_R32G32_UINT,
-      VK_FORMAT_R16G16_UINT, VK_FORMAT_R8G8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R8_UINT, VK_FORMAT_R64_UINT,
-      VK_FORMAT_R64_SINT};
+  static constexpr VkFormat kFormats[] = {VK_FORMAT_UNDEFINED,
+                                          VK_FORMAT_R32G32B32A32_SFLOAT,
+                                          VK_FORMAT_R16G16B16A16_SFLOAT,
+                                          VK_FORMAT_R32_SFLOAT,
+                                          VK_FORMAT_R8G8B8A8_UNORM,
+                                          VK_FORMAT_R8G8B8A8_SNORM,
+                                          VK_FORMAT_R32G32_SFLOAT,
+                                          VK_FORMAT_R16G16_SFLOAT,
+                                          VK_FORMAT_B10G11R11_UFLOAT_PACK32,
+                                          VK_FORMAT_R16_SFLOAT,
+                                          VK_FORMAT_R16G16B16A16_UNORM,
+                                          VK_FORMAT_A2B10G10R10_UNORM_PACK32,
+                                          VK_FORMAT_R16G16_UNORM,
+                                          VK_FORMAT_R8G8_UNORM,
+                                          VK_FORMAT_R16_UNORM,
+                                          VK_FORMAT_R8_UNORM,
+                                          VK_FORMAT_R16G16B16A16_SNORM,
+                                          VK_FORMAT_R16G16_SNORM,
+                                          VK_FORMAT_R8G8_SNORM,
+                                          VK_FORMAT_R16_SNORM,
+                                          VK_FORMAT_R8_SNORM,
+                                          VK_FORMAT_R32G32B32A32_SINT,
+                                          VK_FORMAT_R16G16B16A16_SINT,
+                                          VK_FORMAT_R8G8B8A8_SINT,
+                                          VK_FORMAT_R32_SINT,
+                                          VK_FORMAT_R32G32_SINT,
+                                          VK_FORMAT_R16G16_SINT,
+                                          VK_FORMAT_R8G8_SINT,
+                                          VK_FORMAT_R16_SINT,
+                                          VK_FORMAT_R8_SINT,
+                                          VK_FORMAT_R32G32B32A32_UINT,
+                                          VK_FORMAT_R16G16B16A16_UINT,
+                                          VK_FORMAT_R8G8B8A8_UINT,
+                                          VK_FORMAT_R32_UINT,
+                                          VK_FORMAT_A2B10G10R10_UINT_PACK32,
+                                          VK_FORMAT_R32G32_UINT,
+                                          VK_FORMAT_R16G16_UINT,
+                                          VK_FORMAT_R8G8_UINT,
+                                          VK_FORMAT_R16_UINT,
+                                          VK_FORMAT_R8_UINT,
+                                          VK_FORMAT_R64_UINT,
+                                          VK_FORMAT_R64_SINT};
   return static_cast<size_t>(format) < std::size(kFormats) ? kFormats[format] : VK_FORMAT_UNDEFINED;
 }
 
@@ -124,7 +154,8 @@ class Reflector : private cross::Compiler {
     for (const auto& [variables, type] : lists) {
       for (const cross::Resource& variable : variables) out_.resources.push_back(resource(variable, type));
     }
-    for (const cross::Resource& variable : all.push_constant_buffers) out_.push_constants = block(variable.base_type_id);
+    for (const cross::Resource& variable : all.push_constant_buffers)
+      out_.push_constants = block(variable.base_type_id);
   }
 
   Resource resource(const cross::Resource& variable, VkDescriptorType descriptor_type) {
@@ -217,8 +248,8 @@ class Reflector : private cross::Compiler {
     cross::SpecializationConstant sizes[3];
     get_work_group_size_specialization_constants(sizes[0], sizes[1], sizes[2]);
     for (uint32_t i = 0; i < 3; ++i) {
-      const uint32_t size =
-          sizes[i].id ? evaluate_constant_u32(sizes[i].id) : get_execution_mode_argument(spv::ExecutionModeLocalSize, i);
+      const uint32_t size = sizes[i].id ? evaluate_constant_u32(sizes[i].id)
+                                        : get_execution_mode_argument(spv::ExecutionModeLocalSize, i);
       out_.workgroup_size *= std::max(size, 1U);
     }
   }

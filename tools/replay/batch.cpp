@@ -31,7 +31,8 @@ struct Group {
 std::vector<std::string> expand_folders(const std::vector<std::string>& arguments) {
   std::vector<std::string> paths;
   for (const std::string& argument : arguments) {
-    const std::vector<std::string> found = is_directory(argument) ? find_files(argument, ".foz") : std::vector{argument};
+    const std::vector<std::string> found =
+        is_directory(argument) ? find_files(argument, ".foz") : std::vector{argument};
     if (found.empty()) throw Error(argument + ": the folder holds no .foz file");
     paths.insert(paths.end(), found.begin(), found.end());
   }

@@ -79,7 +79,8 @@ Object::~Object() {
       default: vkDestroyPipeline(device, static_cast<VkPipeline>(handle), nullptr); break;
     }
   }
-  for (VkSamplerYcbcrConversion conversion : conversions) vkDestroySamplerYcbcrConversionKHR(device, conversion, nullptr);
+  for (VkSamplerYcbcrConversion conversion : conversions)
+    vkDestroySamplerYcbcrConversionKHR(device, conversion, nullptr);
 }
 
 const Object& Object::find(const void* named) const {
@@ -218,8 +219,8 @@ void Replayer::create_pipeline(Object& pipeline) const {
 VkPipelineCreateFlags2 pipeline_flags(const Object& pipeline) {
   // The three kinds of create info begin alike.
   const auto& info = pipeline.record.as<VkComputePipelineCreateInfo>();
-  const auto* wide =
-      find_in_chain<VkPipelineCreateFlags2CreateInfo>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+  const auto* wide = find_in_chain<VkPipelineCreateFlags2CreateInfo>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
   return wide ? wide->flags : info.flags;
 }
 
