@@ -42,6 +42,7 @@ struct Options {
   ScratchSetup scratch;
   bool exec_undefined_on_entry = false;  // An NGG shader: it starts by setting exec to all ones.
   bool vector_loads_in_flight = false;   // A prolog has issued the loads of the arguments and not waited.
+  uint8_t first_loading_vgpr = 9;        // Of those arguments.
   bool workgroup_spans_two_cus = false;  // WGP mode.
 };
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/backend/allocate/allocate.h"
+#include "compiler/backend/backend.h"
+#include "compiler/backend/final/final.h"
+
+namespace vkgraft::backend {
+
+// Puts in the physical registers, expands the pseudo-instructions, and starts the wave.
+FinalProgram lower(const Program& program, const Allocation& allocation, const Options& options);
+
+}  // namespace vkgraft::backend

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+
+#include "compiler/backend/backend.h"
+
+namespace vkgraft::backend {
+
+// How vector registers limit the waves on a SIMD.
+class RegisterBudget {
+ public:
+  RegisterBudget(const ir::ShaderFacts& facts, const Options& options)
+      : file_(kFileDwords / facts.wave_size), granule_(kGranuleDwords / facts.wave_size) {
+    const unsigned threads = facts.workgroup_size[0] * facts.workgroup_size[1] * facts.workgroup_size[2];
+    const unsigned simds = options.workgroup_spans_two_cus ? 4 : 2;
+    const unsigned waves = (threads + facts.wave_size - 1) / facts.wave_size;
+    fewest_waves_ = std::max((waves + simds - 1) / simds, 1U);
+    if (facts.shared_bytes != 0) {
+      const unsigned workgroups = std::max(kSharedBytesPerSimd * simds / facts.shared_bytes, 1U);
+      most_waves_ = std::clamp((workgroups * waves + simds - 1) / simds, fewest_waves_, kMaxWaves);
+    }
+  }
+
+  // With more, a workgroup would never start.
+  unsigned limit() const { return for_waves(fewest_waves_); }
+
+  // The most registers that allow as many waves as `needed` do.
+  unsigned round_up(unsigned needed) const {
+    const unsigned allocated = std::max((needed + granule_ - 1) / granule_, 1U) * granule_;
+    return for_waves(std::clamp(file_ / allocated, fewest_waves_, most_waves_));
+  }
+
+ private:
+  static constexpr unsigned kFileDwords = 32 * 1024;
+  static constexpr unsigned kGranuleDwords = 512;
+  static constexpr unsigned kSharedBytesPerSimd = 32 * 1024;
+  static constexpr unsigned kMaxWaves = 16;
+  static constexpr unsigned kAddressable = 256;
+
+  unsigned for_waves(unsigned waves) const { return std::min(file_ / waves / granule_ * granule_, kAddressable); }
+
+  unsigned file_;
+  unsigned granule_;
+  unsigned fewest_waves_ = 1;
+  unsigned most_waves_ = kMaxWaves;
+};
+
+}  // namespace vkgraft::backend

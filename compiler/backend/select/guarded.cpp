@@ -1,0 +1,83 @@
+#include "compiler/backend/select/guarded.h"
+
+namespace vkgraft::backend {
+namespace {
+
+void emit_plain(Context& context, const MemoryInstruction& instruction) {
+  const std::span result(&instruction.result, instruction.result.is_off() ? 0 : 1);
+  context.raw(instruction.opcode, result, std::span(instruction.sources.data(), instruction.source_count),
+              instruction.modifiers, instruction.order);
+}
+
+// Each round serves the lanes whose descriptors equal those of the first that is left. The other sources stay in
+// their registers throughout, so derivatives still find the neighbours' coordinates.
+void emit_for_each_descriptor(Context& context, MemoryInstruction instruction) {
+  const MaskOpcodes& masks = context.masks();
+  const Operand all = context.new_mask();
+  context.fence(masks.mov, all, {context.exec()});
+  const Label round = context.new_label();
+  context.place(round);
+  const Operand left = context.new_mask();
+  context.fence(masks.mov, left, {context.exec()});
+  for (unsigned i = 0; i < instruction.source_count; ++i) {
+    if ((instruction.divergent_descriptors >> i & 1) == 0) continue;
+    const Operand each = instruction.sources[i];
+    const Operand first = instruction.sources[i] = context.in_scalar(each);
+    for (unsigned k = 0; k < each.dwords; k += 2) {
+      context.raw(Opcode::v_cmpx_eq_u64, {}, {first.part(k, 2), each.part(k, 2)}, {}, Order::fence);
+    }
+  }
+  emit_plain(context, instruction);
+  context.fence(masks.and_not, context.exec(), {left, context.exec()});
+  const Label done = context.new_label();
+  context.end_block(Opcode::s_cbranch_execnz, round, round, done);
+  context.place(done);
+  context.fence(masks.mov, context.exec(), {all});
+}
+
+}  // namespace
+
+void MemoryInstruction::add_descriptor(Context& context, ir::Value descriptor) {
+  const Operand operand = context.operand(descriptor);
+  const bool differs = operand.is_vector() && context.is_divergent(descriptor);
+  if (differs) divergent_descriptors |= 1U << source_count;
+  add(differs ? operand : context.in_scalar(operand));
+}
+
+void MemoryInstruction::set_cache_policy(ir::MemoryFlags flags) {
+  const isa::OpcodeInfo& info = isa::info(opcode);
+  const bool shared_with_device = flags.coherent != 0 || flags.is_volatile != 0;
+  if (info.has(isa::kLoad)) {
+    order = flags.is_volatile != 0 ? Order::ordered : flags.readonly != 0 ? Order::free : Order::read;
+  } else {
+    order = Order::ordered;
+    helpers_take_part = info.format == isa::Format::scratch;
+  }
+  if (info.format == isa::Format::ds) return;
+  modifiers.slc = flags.nontemporal != 0;
+  modifiers.glc = info.has(isa::kAtomic) ? !result.is_off() : shared_with_device;
+  modifiers.dlc = info.has(isa::kLoad) && shared_with_device;
+}
+
+Operand emit_guarded(Context& context, MemoryInstruction instruction) {
+  const Emitter::Glue glue(context);
+  if (const unsigned tied = isa::info(instruction.opcode).tied_source; tied != isa::kNotTied && !instruction.result.is_off()) {
+    const Operand data = instruction.sources[tied] = context.concatenate({instruction.sources[tied]}, Operand::Kind::vector);
+    instruction.result = data.part(0, instruction.result.dwords);
+  }
+  const bool narrows = !instruction.helpers_take_part && !context.live_pixels.is_off();
+  Operand with_helpers;
+  if (narrows) {
+    with_helpers = context.new_mask();
+    context.fence(context.masks().and_saveexec, with_helpers, {context.live_pixels});
+  }
+  if (instruction.divergent_descriptors != 0) {
+    emit_for_each_descriptor(context, instruction);
+  } else {
+    emit_plain(context, instruction);
+  }
+  if (narrows) context.fence(context.masks().mov, context.exec(), {with_helpers});
+  return instruction.result;
+}
+
+}  // namespace vkgraft::backend

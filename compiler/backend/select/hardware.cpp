@@ -1,0 +1,184 @@
+// The operations in which lowering for the driver has already chosen the instruction.
+#include "compiler/backend/select/float_sources.h"
+#include "compiler/backend/select/guarded.h"
+#include "compiler/isa/image.h"
+
+namespace vkgraft::backend {
+namespace {
+
+using enum isa::Opcode;
+using ir::Op;
+using ir::Value;
+
+void select_alu(Context& context) {
+  const auto payload = context.instruction().as<ir::HardwareAlu>();
+  const auto opcode = static_cast<Opcode>(payload.opcode);
+  const isa::OpcodeInfo& info = isa::info(opcode);
+  FloatSources sources(context);
+  for (unsigned i = 0; i < context.instruction().operand_count; ++i) {
+    const bool takes_sign = (info.sign_sources >> i & 1) != 0 && info.sources[i].type == isa::Type::f32;
+    if (takes_sign) {
+      sources.add(context.input(i));
+    } else {
+      sources.add(context.source(i));
+    }
+  }
+  sources.modifiers.clamp = payload.clamp != 0;
+  if (info.format == isa::Format::vop3p) sources.modifiers.opsel_hi = isa::kOpselHiPacked;
+  context.define(sources.emit(opcode));
+}
+
+isa::Modifiers attribute_modifiers(ir::Attribute attribute) {
+  isa::Modifiers modifiers;
+  modifiers.attribute = attribute.attribute;
+  modifiers.channel = attribute.component;
+  return modifiers;
+}
+
+void select_interpolate(Context& context) {
+  const auto attribute = context.instruction().as<ir::Attribute>();
+  isa::Modifiers modifiers = attribute_modifiers(attribute);
+  const Operand i = context.in_vector(context.source(0));
+  const Operand j = context.in_vector(context.source(1));
+  const Operand result = context.new_vector();
+  if (context.instruction().type == ir::Type::b16) {
+    modifiers.high = attribute.high_half;
+    const Operand partial = context.new_vector();
+    context.raw(v_interp_p1ll_f16, {partial}, {i}, modifiers);
+    context.raw(v_interp_p2_f16, {result}, {j, partial}, modifiers);
+  } else {
+    const Emitter::Glue glue(context);
+    context.raw(v_interp_p1_f32, {result}, {i}, modifiers);
+    context.raw(v_interp_p2_f32, {result}, {j, result}, modifiers);
+  }
+  context.define(result);
+}
+
+void select_attribute(Context& context) {
+  constexpr isa::InterpParameter kByVertex[] = {isa::InterpParameter::p0, isa::InterpParameter::p10,
+                                                isa::InterpParameter::p20};
+  const auto attribute = context.instruction().as<ir::Attribute>();
+  isa::Modifiers modifiers = attribute_modifiers(attribute);
+  modifiers.parameter = kByVertex[attribute.vertex];
+  const Operand result = context.new_vector();
+  context.raw(v_interp_mov_f32, {result}, {}, modifiers);
+  context.define(result);
+}
+
+// Atomics return nothing unless their result is used.
+bool has_result(const Context& context, const isa::OpcodeInfo& info) {
+  return info.has(isa::kAtomic) ? context.survey[context.current].uses != 0 : !info.has(isa::kStore);
+}
+
+void finish_access(Context& context, MemoryInstruction& instruction, ir::MemoryFlags flags) {
+  if (isa::info(instruction.opcode).has(isa::kLoad | isa::kStore | isa::kAtomic)) instruction.set_cache_policy(flags);
+  const Operand result = emit_guarded(context, instruction);
+  if (!result.is_off()) context.define(result);
+}
+
+void select_buffer(Context& context) {
+  const auto payload = context.instruction().as<ir::HardwareBuffer>();
+  MemoryInstruction instruction;
+  instruction.opcode = static_cast<Opcode>(payload.opcode);
+  const isa::OpcodeInfo& info = isa::info(instruction.opcode);
+  if (has_result(context, info)) {
+    instruction.result = context.new_vector(isa::dwords(info.definitions[0].type, context.program().wave_size));
+  }
+  if (context.instruction().op == Op::hw_buffer_write) instruction.add(context.vector_operand(context.input(4)));
+  const Operand index = context.source(1);
+  const Operand offset = context.source(2);
+  const bool has_both = !index.is_off() && !offset.is_off();
+  instruction.add(has_both ? context.concatenate({index, offset}, Operand::Kind::vector)
+                           : context.in_vector(index.is_off() ? offset : index));
+  instruction.add_descriptor(context, context.input(0));
+  const Operand scalar_offset = context.source(3);
+  instruction.add(scalar_offset.is_off() ? Operand::constant(0) : context.in_scalar(scalar_offset));
+  instruction.modifiers.idxen = !index.is_off();
+  instruction.modifiers.offen = !offset.is_off();
+  instruction.modifiers.offset = payload.offset;
+  instruction.modifiers.format = static_cast<isa::BufferFormat>(payload.format);
+  finish_access(context, instruction, payload.flags);
+}
+
+void select_image(Context& context) {
+  constexpr unsigned kFirstAddress = 3;
+  const auto payload = context.instruction().as<ir::HardwareImage>();
+  MemoryInstruction instruction;
+  instruction.opcode = static_cast<Opcode>(payload.opcode);
+  isa::Modifiers& modifiers = instruction.modifiers;
+  modifiers.dmask = payload.dmask;
+  modifiers.dim = static_cast<isa::Dim>(payload.dim);
+  modifiers.unorm = payload.unnormalised;
+  modifiers.a16 = payload.a16 != 0;
+  modifiers.d16 = payload.d16 != 0;
+  if (has_result(context, isa::info(instruction.opcode))) {
+    instruction.result = context.new_vector(isa::image_data_dwords(instruction.opcode, modifiers));
+  }
+  if (context.input(2) != Value::none) instruction.add(context.vector_operand(context.input(2)));
+  const auto addresses = context.function.operands(context.current).subspan(kFirstAddress);
+  if (addresses.size() > isa::kMaxImageAddresses) context.reject();
+  for (const Value address : addresses) instruction.add(context.vector_operand(address));
+  instruction.add_descriptor(context, context.input(0));
+  if (context.input(1) != Value::none) instruction.add_descriptor(context, context.input(1));
+  finish_access(context, instruction, payload.flags);
+}
+
+void select_export(Context& context) {
+  const auto payload = context.instruction().as<ir::Export>();
+  isa::Modifiers modifiers;
+  modifiers.target = static_cast<isa::ExportTarget>(payload.target);
+  modifiers.dmask = payload.enable_mask;
+  modifiers.compressed = payload.compressed != 0;
+  modifiers.done = payload.done != 0;
+  modifiers.valid_mask = payload.valid_mask != 0;
+  std::array<Operand, 4> sources;
+  for (unsigned i = 0; i < sources.size(); ++i) sources[i] = context.vector_operand(context.input(i));
+  context.raw(exp, {}, sources, modifiers, Order::ordered);
+}
+
+void select_message(Context& context) {
+  const Operand value = context.not_in_vector(context.source(0));
+  const Emitter::Glue glue(context);
+  if (!value.is_off()) context.raw(s_mov_b32, {Operand::fixed(isa::Reg::m0)}, {value}, {}, Order::ordered);
+  const auto message = static_cast<uint16_t>(context.instruction().as<ir::Index>().index);
+  context.raw(s_sendmsg, {}, {}, {.imm = message}, Order::ordered);
+}
+
+void select_epilog(Context& context) {
+  std::vector<Operand> sources = {context.in_scalar(context.source(0))};
+  for (unsigned i = 1; i < context.instruction().operand_count; ++i) sources.push_back(context.source(i));
+  context.pseudo(Pseudo::jump_to_epilog, {}, sources, Order::fence);
+}
+
+void select_clock(Context& context) {
+  if (context.instruction().as<ir::Clock>().scope == ir::Scope::device) {
+    const Operand result = context.new_scalar(2);
+    context.raw(s_memrealtime, {result}, {}, {}, Order::fence);
+    return context.define(result);
+  }
+  constexpr unsigned kCycleBits = 20;
+  const Operand cycles = context.new_scalar();
+  context.raw(s_getreg_b32, {cycles}, {}, {.imm = isa::hwreg(isa::HardwareRegister::shader_cycles, 0, kCycleBits)}, Order::fence);
+  context.define(context.concatenate({cycles, Operand::constant(0)}, Operand::Kind::scalar));
+}
+
+}  // namespace
+
+void select_hardware(Context& context) {
+  switch (context.instruction().op) {
+    case Op::hw_alu: return select_alu(context);
+    case Op::hw_interpolate: return select_interpolate(context);
+    case Op::hw_attribute: return select_attribute(context);
+    case Op::hw_buffer_read:
+    case Op::hw_buffer_write: return select_buffer(context);
+    case Op::hw_image_read:
+    case Op::hw_image_write: return select_image(context);
+    case Op::hw_export: return select_export(context);
+    case Op::hw_message: return select_message(context);
+    case Op::hw_epilog: return select_epilog(context);
+    case Op::clock: return select_clock(context);
+    default: context.reject();
+  }
+}
+
+}  // namespace vkgraft::backend

@@ -1,0 +1,156 @@
+#include "compiler/backend/select/survey.h"
+
+#include <algorithm>
+
+#include "compiler/backend/select/alu_table.h"
+
+namespace vkgraft::backend {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+bool needs_quads(const ir::Instruction& instruction) {
+  if (instruction.op == Op::hw_image_read) return instruction.as<ir::HardwareImage>().needs_quads;
+  return instruction.op == Op::derivative || instruction.op == Op::quad_swizzle;
+}
+
+// Whether there is a scalar form, given scalar operands.
+bool has_scalar_form(const ir::Function& function, Value value, ir::Switches switches) {
+  const ir::Instruction& instruction = function[value];
+  switch (instruction.op) {
+    case Op::tuple:
+    case Op::extract:
+    case Op::pack64:
+    case Op::low32:
+    case Op::high32:
+    case Op::pack16:
+    case Op::half:
+    case Op::bitcast:
+    case Op::zext:
+    case Op::sext:
+    case Op::trunc:
+    case Op::select:
+    case Op::ubfe:
+    case Op::sbfe:
+    case Op::find_umsb:
+    case Op::find_smsb:
+    case Op::fneg:
+    case Op::fabs: return true;
+    case Op::iadd:
+    case Op::isub: return instruction.type != ir::Type::b16x2;
+    case Op::load: return suits_scalar_load(instruction, switches);
+    default:
+      return instruction.operand_count != 0 &&
+             alu_row(instruction.op).scalar(function[function.operand(value, 0)].type) != isa::Opcode::invalid;
+  }
+}
+
+bool always_scalar(const ir::Instruction& instruction) {
+  switch (instruction.op) {
+    case Op::ballot:
+    case Op::read_first:
+    case Op::assume_uniform:
+    case Op::read_lane:
+    case Op::clock: return true;
+    default: return ir::info(instruction.op).effect == ir::Effect::floating || instruction.type == ir::Type::b1;
+  }
+}
+
+}  // namespace
+
+bool suits_scalar_load(const ir::Instruction& load, ir::Switches switches) {
+  const auto access = load.as<ir::MemoryAccess>();
+  const bool is_cached = access.space == ir::Space::buffer || access.space == ir::Space::global;
+  const bool is_constant = access.space == ir::Space::constant_data ||
+                           (is_cached && access.flags.readonly != 0 && access.flags.is_volatile == 0);
+  return is_constant && ir::bit_size(load.type) >= 32 && switches[ir::Switch::scalar_loads];
+}
+
+Survey::Survey(const ir::Function& function, ir::Switches switches)
+    : uniformity(ir::analyse_uniformity(function)), values(function.size()), kills(function.constructs.size()) {
+  count_uses(function);
+  find_lane_needs(function);
+  // This only picks the register file of phis, and either is right for a uniform one. So two walks are enough.
+  if (function.constructs.size() > 1 && find_vector_values(function, switches)) find_vector_values(function, switches);
+}
+
+void Survey::count_uses(const ir::Function& function) {
+  for (uint32_t i = function.size() - 1; i > 0; --i) {
+    const ir::Instruction& instruction = function[Value{i}];
+    const bool fuses = instruction.op == Op::fneg
+                           ? !values[i].has_unfusable_use
+                           : instruction.op == Op::fadd && instruction.as<ir::FloatFlags>().exact == 0;
+    for (const Value operand : function.operands(instruction)) {
+      ValueFacts& facts = values[ir::index(operand)];
+      ++facts.uses;
+      facts.has_unfusable_use |= !fuses;
+    }
+    if (instruction.op == Op::argument && values[i].uses != 0) {
+      const auto argument = instruction.as<ir::Argument>();
+      unsigned& count = argument.is_vector != 0 ? vector_arguments : scalar_arguments;
+      count = std::max(count, argument.first_register + ir::dword_count(instruction.type));
+    }
+    if (instruction.op == Op::hw_interpolate || instruction.op == Op::hw_attribute) {
+      primitive_mask = function.operands(instruction).back();
+    }
+  }
+}
+
+void Survey::find_lane_needs(const ir::Function& function) {
+  std::vector<ir::ConstructId> open = {ir::ConstructId::none};
+  bool has_quads = false;
+  for (uint32_t i = 1; i < function.size(); ++i) {
+    const Value value{i};
+    const ir::Instruction& instruction = function[value];
+    const Op op = instruction.op;
+    if (op == Op::if_begin || op == Op::loop_begin || op == Op::block_begin) {
+      open.push_back(instruction.as<ir::Marker>().construct);
+    } else if (op == Op::if_end || op == Op::loop_end || op == Op::block_end) {
+      const bool inner_kills = kills[ir::index(open.back())];
+      open.pop_back();
+      if (inner_kills) kills[ir::index(open.back())] = true;
+    } else if (op == Op::demote || op == Op::terminate) {
+      kills[ir::index(open.back())] = true;
+    } else if (needs_quads(instruction)) {
+      has_quads = true;
+      quads_until = open.size() > 1 ? function[open[1]].end : value;
+    }
+    if (instruction.type == ir::Type::b1 && uniformity.escapes(value)) {
+      // The mask gathers lanes over all the rounds of all the loops around it.
+      const auto is_loop = [&](ir::ConstructId id) { return function[id].kind == ir::ConstructKind::loop; };
+      escaping_booleans.emplace_back(*std::find_if(open.begin() + 1, open.end(), is_loop), value);
+    }
+  }
+  if (!has_quads || function.facts.stage != ir::Stage::fragment) quads_until = Value::none;
+}
+
+// Returns whether a loop's phi changed.
+bool Survey::find_vector_values(const ir::Function& function, ir::Switches switches) {
+  bool changed = false;
+  const auto is_vector = [&](Value value) { return (*this)[value].in_vector; };
+  for (uint32_t i = 1; i < function.size(); ++i) {
+    const Value value{i};
+    const ir::Instruction& instruction = function[value];
+    const auto operands = function.operands(instruction);
+    if (ir::info(instruction.op).effect != ir::Effect::structure) {
+      values[i].in_vector = (uniformity.is_divergent(value) && instruction.type != ir::Type::b1) ||
+                            (!always_scalar(instruction) &&
+                             (!has_scalar_form(function, value, switches) ||
+                              (instruction.op != Op::load && std::any_of(operands.begin(), operands.end(), is_vector))));
+    } else if (instruction.op == Op::phi) {
+      values[i].in_vector |= uniformity.is_divergent(value) && instruction.type != ir::Type::b1;
+    } else if (instruction.op != Op::if_begin) {
+      const ir::Construct& construct = function[instruction.as<ir::Marker>().construct];
+      uint32_t phi = ir::index(construct.kind == ir::ConstructKind::loop ? construct.begin : construct.end);
+      for (const Value operand : operands) {
+        if (values[++phi].in_vector || !is_vector(operand)) continue;
+        values[phi].in_vector = true;
+        changed |= instruction.op == Op::loop_end;
+      }
+    }
+  }
+  return changed;
+}
+
+}  // namespace vkgraft::backend
