@@ -177,7 +177,7 @@ Image& Device::image(const ImageSpec& spec) {
   const bool is_cube = spec.type == VK_IMAGE_VIEW_TYPE_CUBE || spec.type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
   VkImage handle = create(vkCreateImage, vkDestroyImage,
                           {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                           .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : VkImageCreateFlags{},
+                           .flags = is_cube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
                            .imageType = image_type(spec.type),
                            .format = spec.format,
                            .extent = {spec.width, spec.height, spec.depth},

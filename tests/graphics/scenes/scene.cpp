@@ -60,7 +60,7 @@ void append_values(std::span<const uint8_t> bytes, std::vector<double>& values) 
 }
 
 bool holds_floats(VkFormat format) {
-  return vkuFormatIsDepthSFLOAT(format) || (vkuFormatIsSFLOAT(format) && vkuFormatIs32bit(format));
+  return vkuFormatDepthSize(format) == 32 || (vkuFormatIsSFLOAT(format) && vkuFormatIs32bit(format));
 }
 
 }  // namespace
