@@ -6,7 +6,7 @@
 #include "compiler/backend/lower.h"
 #include "compiler/backend/register_budget.h"
 #include "compiler/backend/select/select.h"
-#include "compiler/ir/errors.h"
+#include "compiler/ir/unsupported.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -53,10 +53,8 @@ Output compile(const ir::Function& function, const Options& options) {
   std::vector<uint32_t> data((function.constant_data.size() + 3) / 4);
   std::copy(function.constant_data.begin(), function.constant_data.end(), reinterpret_cast<uint8_t*>(data.data()));
   lowered.constant_data = data;
-  if (options.vector_loads_in_flight) {
-    lowered.first_loading_vgpr = options.first_loading_vgpr;
-    lowered.loading_vgprs = isa::kVgprCount - options.first_loading_vgpr;
-  }
+  lowered.first_loading_vgpr = options.first_loading_vgpr;
+  lowered.loading_vgprs = options.loading_vgprs;
   MachineCode code = finalise(lowered, final_options(options));
   if (!code.error.empty()) throw ir::InternalError(code.error);
 

@@ -41,8 +41,9 @@ struct Options {
 
   ScratchSetup scratch;
   bool exec_undefined_on_entry = false;  // An NGG shader: it starts by setting exec to all ones.
-  bool vector_loads_in_flight = false;   // A prolog has issued the loads of the arguments and not waited.
-  uint8_t first_loading_vgpr = 9;        // Of those arguments.
+  // The arguments whose loads a prolog has issued and not waited for: four for each attribute, in the order of issue.
+  uint8_t first_loading_vgpr = 0;
+  uint8_t loading_vgprs = 0;
   bool workgroup_spans_two_cus = false;  // WGP mode.
 };
 

@@ -22,7 +22,9 @@ class Predecessors {
     for_each_edge([&](uint32_t from, uint32_t to) { blocks_[first_[to + 1]++] = from; });
   }
 
-  std::span<const uint32_t> of(uint32_t block) const { return {blocks_.data() + first_[block], blocks_.data() + first_[block + 1]}; }
+  std::span<const uint32_t> of(uint32_t block) const {
+    return {blocks_.data() + first_[block], blocks_.data() + first_[block + 1]};
+  }
 
  private:
   std::vector<uint32_t> first_;
@@ -31,7 +33,8 @@ class Predecessors {
 
 // A wave64 vector instruction runs in two passes, and the first may not overwrite a scalar that the second reads.
 bool rereads_scalars(const Program& program, const Instruction& instruction) {
-  if (program.wave_size != 64 || !isa::is_valu(instruction.info().format) || instruction.definition_count == 0) return false;
+  if (program.wave_size != 64 || !isa::is_valu(instruction.info().format) || instruction.definition_count == 0)
+    return false;
   const Operand last = program.definitions(instruction).back();
   return last.is_scalar() && last.dwords == 2;
 }
@@ -42,7 +45,11 @@ bool rereads_scalars(const Program& program, const Instruction& instruction) {
 class Liveness::Walker {
  public:
   Walker(const Program& program, Liveness& result)
-      : program_(program), result_(result), of_wave_(program, false), of_lanes_(program, true), marks_(program.blocks.size()) {}
+      : program_(program),
+        result_(result),
+        of_wave_(program, false),
+        of_lanes_(program, true),
+        marks_(program.blocks.size()) {}
 
   void walk(VirtualId id) {
     const std::span<const Access> accesses = result_.accesses(id);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/ir/errors.h"
+#include "compiler/ir/unsupported.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -62,7 +62,8 @@ class Lowering {
 
   void lower_block(uint32_t index) {
     Block block = program_.blocks[index];
-    if (block.role == Role::switch_to_else && block.wave_successors[1] == index + 2 && is_empty(program_.blocks[index + 1])) {
+    if (block.role == Role::switch_to_else && block.wave_successors[1] == index + 2 &&
+        is_empty(program_.blocks[index + 1])) {
       block.end = block.begin;
     }
     if (block.role == Role::after_break && shorten_break(index)) ++block.begin;
@@ -84,9 +85,12 @@ class Lowering {
     FinalBlock& head = result_.blocks[index - 2];
     FinalBlock& then_side = result_.blocks[index - 1];
     const Instruction& first = program_.instructions[program_.blocks[index].begin];
-    if (then_side.begin != then_side.end || head.end - head.begin < 2 || first.opcode != by_wave(s_andn2_b32, s_andn2_b64)) return false;
+    if (then_side.begin != then_side.end || head.end - head.begin < 2 ||
+        first.opcode != by_wave(s_andn2_b32, s_andn2_b64))
+      return false;
     isa::Instruction& save = result_.instructions[head.end - 2];
-    if (save.opcode != by_wave(s_and_saveexec_b32, s_and_saveexec_b64) || result_.instructions.back().literal != index) return false;
+    if (save.opcode != by_wave(s_and_saveexec_b32, s_and_saveexec_b64) || result_.instructions.back().literal != index)
+      return false;
     save = isa::make(first.opcode, {exec_}, {exec_, save.sources[0]}, {}, save.literal);
     result_.instructions.pop_back();
     then_side.begin = then_side.end = --head.end;
@@ -143,7 +147,8 @@ class Lowering {
   }
 
   void start_wave() {
-    if (options_.exec_undefined_on_entry) emit(by_wave(s_mov_b32, s_mov_b64), {exec_}, {isa::inline_integer(-1, exec_.dwords())});
+    if (options_.exec_undefined_on_entry)
+      emit(by_wave(s_mov_b32, s_mov_b64), {exec_}, {isa::inline_integer(-1, exec_.dwords())});
     if (program_.scratch_bytes != 0) point_to_scratch();
   }
 

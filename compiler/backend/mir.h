@@ -64,12 +64,12 @@ enum class Pseudo : uint8_t {
 
 // What the scheduler and the removal of dead code may do with an instruction.
 enum class Order : uint8_t {
-  free,      // Bound by its operands only.
-  lanes,     // Removable, but it depends on which lanes are active.
-  read,      // Removable, but it stays on its side of `ordered` instructions.
-  ordered,   // Stays, in order among its kind.
+  free,          // Bound by its operands only.
+  lanes,         // Removable, but it depends on which lanes are active.
+  read,          // Removable, but it stays on its side of `ordered` instructions.
+  ordered,       // Stays, in order among its kind.
   leaves_quads,  // As `ordered`. Nothing before it moves behind it, and only what is `free` moves ahead of it.
-  fence,     // Stays, and nothing moves across it.
+  fence,         // Stays, and nothing moves across it.
 };
 
 struct Instruction {
@@ -91,7 +91,7 @@ struct Instruction {
 // What lowering may drop once it knows that a side of a divergent branch needs no copies.
 enum class Role : uint8_t {
   plain,
-  switch_to_else,    // Turns the else-side's lanes on. Needless if that side is the next block, and empty.
+  switch_to_else,  // Turns the else-side's lanes on. Needless if that side is the next block, and empty.
   after_break,  // The same behind a then-side that breaks. If that is one empty block, its lanes can just leave exec.
 };
 
@@ -140,7 +140,9 @@ struct Program {
   Instruction make(Opcode opcode, std::span<const Operand> definitions, std::span<const Operand> sources);
   Instruction make_copy(Operand to, Operand from);
 
-  std::span<Operand> definitions(const Instruction& i) { return {operand_pool.data() + i.first_operand, i.definition_count}; }
+  std::span<Operand> definitions(const Instruction& i) {
+    return {operand_pool.data() + i.first_operand, i.definition_count};
+  }
   std::span<Operand> sources(const Instruction& i) {
     return {operand_pool.data() + i.first_operand + i.definition_count, i.source_count};
   }

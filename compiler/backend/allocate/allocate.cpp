@@ -5,7 +5,7 @@
 #include "compiler/backend/allocate/bundles.h"
 #include "compiler/backend/allocate/register_file.h"
 #include "compiler/backend/allocate/spill.h"
-#include "compiler/ir/errors.h"
+#include "compiler/ir/unsupported.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -34,7 +34,8 @@ Operand written_mask(const Program& program, const Instruction& instruction) {
 // Gives each bundle the lowest registers that are free throughout its life, unless others save code.
 class Placer {
  public:
-  Placer(const Program& program, const Liveness& liveness, const Bundles& bundles, unsigned vector_limit, bool use_hints)
+  Placer(const Program& program, const Liveness& liveness, const Bundles& bundles, unsigned vector_limit,
+         bool use_hints)
       : program_(program),
         liveness_(liveness),
         bundles_(bundles),
@@ -54,7 +55,8 @@ class Placer {
     if (use_hints_) trace_accumulators();
     for (const Instruction& instruction : program_.instructions) {
       for (const Operand& definition : program_.definitions(instruction)) {
-        if (definition.is_virtual() && !is_placed(definition.value)) place(definition.value, hints_for(instruction, definition));
+        if (definition.is_virtual() && !is_placed(definition.value))
+          place(definition.value, hints_for(instruction, definition));
       }
     }
   }
@@ -76,7 +78,8 @@ class Placer {
     const Operand mask = written_mask(program_, instruction);
     if (!mask.is_off() && !is_placed(mask.value)) {
       const auto segments = liveness_.segments(mask.value);
-      if (segments.back().end - segments.front().begin <= kBriefGaps) try_place(mask.value, kVcc, blocked_bases(mask.value));
+      if (segments.back().end - segments.front().begin <= kBriefGaps)
+        try_place(mask.value, kVcc, blocked_bases(mask.value));
     }
     for (const Operand& definition : program_.definitions(instruction)) {
       if (!definition.is_virtual() || definition == mask || is_placed(definition.value)) continue;
@@ -87,7 +90,8 @@ class Placer {
   void place_epilog_inputs(const Instruction& jump) {
     const auto inputs = program_.sources(jump).subspan(1);
     for (unsigned reg = 0; reg < inputs.size(); ++reg) {
-      if (inputs[reg].is_vector() && !is_placed(inputs[reg].value)) try_place(inputs[reg].value, reg, blocked_bases(inputs[reg].value));
+      if (inputs[reg].is_vector() && !is_placed(inputs[reg].value))
+        try_place(inputs[reg].value, reg, blocked_bases(inputs[reg].value));
     }
   }
 
@@ -106,7 +110,8 @@ class Placer {
     if (definition == written_mask(program_, instruction)) return {kVcc, kUnplaced};
     if (!use_hints_) return kNoHints;
     const bool follows = accumulates(instruction) && program_.sources(instruction)[2].is_vector();
-    return {follows ? result.registers[program_.sources(instruction)[2].value] : kUnplaced, chain_end_[definition.value]};
+    return {follows ? result.registers[program_.sources(instruction)[2].value] : kUnplaced,
+            chain_end_[definition.value]};
   }
 
   // Where the lowest register of the bundle cannot be.
@@ -140,7 +145,8 @@ class Placer {
     }
     const Bundle& bundle = bundles_.bundle_of(id);
     constexpr uint64_t kEvery[] = {0, ~uint64_t{0}, 0x5555555555555555, 0, 0x1111111111111111};
-    const int base = blocked.first_missing(kEvery[bundle.alignment] << ((bundle.lowest - bundle.phase) & (bundle.alignment - 1)));
+    const int base =
+        blocked.first_missing(kEvery[bundle.alignment] << ((bundle.lowest - bundle.phase) & (bundle.alignment - 1)));
     if (base + bundle.span() <= limit_of(id)) return commit(id, base);
     (program_.virtuals[id].is_vector ? vectors_ran_out : scalars_ran_out) = true;
     commit(id, 0);

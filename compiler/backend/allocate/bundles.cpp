@@ -51,16 +51,19 @@ void Bundles::coalesce(bool with_phis) {
       const Operand to = program_.definitions(instruction)[0];
       const Operand from = program_.sources(instruction)[0];
       if (to.kind != from.kind) continue;
-      if (liveness_.is_written_once(to.value) && liveness_.is_written_once(from.value)) value_of_[to.value] = value_of_[from.value];
+      if (liveness_.is_written_once(to.value) && liveness_.is_written_once(from.value))
+        value_of_[to.value] = value_of_[from.value];
       if (with_phis || instruction.order != Order::fence) copies.push_back({to.value, from.value, block.loop_depth});
     }
   }
-  std::stable_sort(copies.begin(), copies.end(), [](const Copy& a, const Copy& b) { return a.loop_depth > b.loop_depth; });
+  std::stable_sort(copies.begin(), copies.end(),
+                   [](const Copy& a, const Copy& b) { return a.loop_depth > b.loop_depth; });
   for (const Copy& copy : copies) join(copy.to, copy.from, 0);
 }
 
 bool Bundles::join(VirtualId first, VirtualId second, int distance) {
-  if (members_[first].bundle == members_[second].bundle) return members_[second].offset - members_[first].offset == distance;
+  if (members_[first].bundle == members_[second].bundle)
+    return members_[second].offset - members_[first].offset == distance;
   if (bundle_of(first).weight < bundle_of(second).weight) {
     std::swap(first, second);
     distance = -distance;
@@ -71,7 +74,8 @@ bool Bundles::join(VirtualId first, VirtualId second, int distance) {
   const int shift = members_[first].offset + distance - members_[second].offset;
   Occupancy& occupancy = occupancy_of(host);
   Bundle grown = host;
-  if (!fit_shapes(grown, guest, shift, program_.virtuals[first].is_vector) || collides(occupancy, guest, shift)) return false;
+  if (!fit_shapes(grown, guest, shift, program_.virtuals[first].is_vector) || collides(occupancy, guest, shift))
+    return false;
 
   occupy(occupancy, guest, shift);
   grown.weight += guest.weight;
@@ -96,7 +100,8 @@ bool Bundles::fit_shapes(Bundle& host, const Bundle& guest, int shift, bool is_v
   }
   host.lowest = std::min<int>(host.lowest, guest.lowest + shift);
   host.highest = std::max<int>(host.highest, guest.highest + shift);
-  if (host.alignment != Bundle::kFixed) return host.span() <= std::max(widest, std::min(widest + kMaxGrowth, kMaxGrownSpan));
+  if (host.alignment != Bundle::kFixed)
+    return host.span() <= std::max(widest, std::min(widest + kMaxGrowth, kMaxGrownSpan));
   // Arguments start at register 0, and nothing lies below it.
   const bool starts_at_zero = modulo(host.phase - host.lowest, Bundle::kFixed) == 0;
   return starts_at_zero && host.span() <= widest + kMaxGrowth &&
@@ -107,7 +112,8 @@ namespace {
 
 template <typename Iterator>
 Iterator first_that_reaches(Iterator begin, Iterator end, int offset, uint32_t gap) {
-  return std::partition_point(begin, end, [&](const auto& o) { return o.offset < offset || (o.offset == offset && o.segment.end <= gap); });
+  return std::partition_point(
+      begin, end, [&](const auto& o) { return o.offset < offset || (o.offset == offset && o.segment.end <= gap); });
 }
 
 }  // namespace

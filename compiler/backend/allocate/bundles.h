@@ -58,7 +58,7 @@ class Bundles {
   const Liveness& liveness_;
   unsigned vector_limit_;
   std::vector<Member> members_;
-  std::vector<Bundle> bundles_;     // By the first register of the group that it began as.
+  std::vector<Bundle> bundles_;      // By the first register of the group that it began as.
   std::vector<VirtualId> value_of_;  // The register that it is a copy of, or itself.
   std::vector<Occupancy> occupancies_;
 };

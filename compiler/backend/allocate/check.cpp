@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "compiler/backend/allocate/allocate.h"
-#include "compiler/ir/errors.h"
+#include "compiler/ir/unsupported.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -40,16 +40,19 @@ class Checker {
       if (instruction.pseudo != Pseudo::copy) continue;
       const Operand to = program_.definitions(instruction)[0];
       const Operand from = program_.sources(instruction)[0];
-      if (to.kind == from.kind && writes[to.value] == 1 && writes[from.value] == 1) symbol_[to.value] = symbol_[from.value];
+      if (to.kind == from.kind && writes[to.value] == 1 && writes[from.value] == 1)
+        symbol_[to.value] = symbol_[from.value];
     }
   }
 
   void check_operands() const {
     for (const Instruction& instruction : program_.instructions) {
-      for (const Operand& operand : std::span(program_.definitions(instruction).data(), instruction.definition_count + instruction.source_count)) {
+      for (const Operand& operand : std::span(program_.definitions(instruction).data(),
+                                              instruction.definition_count + instruction.source_count)) {
         for (unsigned i = 0; operand.is_virtual() && i < operand.dwords; ++i) {
           if (first_write_[operand.value + i] == kNone) fail("is never written", operand.value + i);
-          if (physical(operand.value + i) != physical(operand.value) + i) fail("is apart from its neighbours", operand.value + i);
+          if (physical(operand.value + i) != physical(operand.value) + i)
+            fail("is apart from its neighbours", operand.value + i);
         }
       }
     }

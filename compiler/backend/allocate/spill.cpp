@@ -18,7 +18,8 @@ bool overlap(Operand a, Operand b) {
 
 class Rewriter {
  public:
-  Rewriter(Program& program, SpillPlan plan, bool of_vectors) : program_(program), plan_(std::move(plan)), of_vectors_(of_vectors) {}
+  Rewriter(Program& program, SpillPlan plan, bool of_vectors)
+      : program_(program), plan_(std::move(plan)), of_vectors_(of_vectors) {}
 
   void run() {
     reserve_slots();
@@ -50,12 +51,14 @@ class Rewriter {
   };
 
   static size_t entry_index(const std::vector<Instruction>& instructions) {
-    return std::find_if(instructions.begin(), instructions.end(), [](const Instruction& i) { return i.pseudo == Pseudo::entry; }) -
+    return std::find_if(instructions.begin(), instructions.end(),
+                        [](const Instruction& i) { return i.pseudo == Pseudo::entry; }) -
            instructions.begin();
   }
 
   void reserve_slots() {
-    const auto stored = std::count_if(plan_.entries.begin(), plan_.entries.end(), [](auto e) { return e.slot != kNone; });
+    const auto stored =
+        std::count_if(plan_.entries.begin(), plan_.entries.end(), [](auto e) { return e.slot != kNone; });
     (of_vectors_ ? program_.spilled_vectors : program_.spilled_scalars) += stored;
     if (of_vectors_) {
       first_scratch_byte_ = (program_.scratch_bytes + 3) / 4 * 4;
@@ -76,7 +79,8 @@ class Rewriter {
 
   bool writes_exec(const Instruction& instruction) const {
     const auto definitions = program_.definitions(instruction);
-    return of_vectors_ && (instruction.info().has(isa::kWritesExec) || (!definitions.empty() && definitions[0].is(isa::Reg::exec)));
+    return of_vectors_ &&
+           (instruction.info().has(isa::kWritesExec) || (!definitions.empty() && definitions[0].is(isa::Reg::exec)));
   }
 
   bool is_in_memory(VirtualId id) const { return id < plan_.entries.size() && plan_.entries[id].reload_from < gap_; }
@@ -106,7 +110,8 @@ class Rewriter {
 
   Operand reloaded(Operand source) {
     std::erase_if(kept_, [&](const Kept& kept) { return gap_ - kept.gap > kKeptGaps; });
-    const auto found = std::find_if(kept_.begin(), kept_.end(), [&](const Kept& kept) { return kept.original == source; });
+    const auto found =
+        std::find_if(kept_.begin(), kept_.end(), [&](const Kept& kept) { return kept.original == source; });
     const Operand copy = found != kept_.end() ? found->copy : new_unspillable(source.kind, source.dwords);
     if (found != kept_.end()) {
       kept_.erase(found);
@@ -164,7 +169,8 @@ class Rewriter {
     Operand base;
     if (address >= kScratchOffsetRange) {
       base = new_unspillable(Operand::Kind::scalar, 1);
-      program_.instructions.push_back(program_.make_copy(base, Operand::constant(address - address % kScratchOffsetRange)));
+      program_.instructions.push_back(
+          program_.make_copy(base, Operand::constant(address - address % kScratchOffsetRange)));
     }
     Instruction& access = to_memory ? emit(Opcode::scratch_store_dword, {}, {Operand{}, value, base})
                                     : emit(Opcode::scratch_load_dword, {value}, {Operand{}, base});

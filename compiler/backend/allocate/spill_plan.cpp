@@ -26,7 +26,9 @@ class Planner {
     VirtualId id;
   };
 
-  const Instruction& instruction_before(uint32_t gap) const { return program_.instructions[gap - liveness_.block_at(gap) - 1]; }
+  const Instruction& instruction_before(uint32_t gap) const {
+    return program_.instructions[gap - liveness_.block_at(gap) - 1];
+  }
 
   // The constant that a register holds all its life, or off.
   Operand constant_in(VirtualId id) const {

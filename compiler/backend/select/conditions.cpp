@@ -33,7 +33,9 @@ Opcode scalar_comparison(Context& context, Value value) {
 }
 
 // Whether the mask has the same bit in all lanes, the inactive ones too.
-bool is_solid(Context& context, Value value) { return scalar_comparison(context, strip_negation(context, value).value) != invalid; }
+bool is_solid(Context& context, Value value) {
+  return scalar_comparison(context, strip_negation(context, value).value) != invalid;
+}
 
 void compare_scalars(Context& context, Value value, Opcode opcode) {
   const Value a = context.function.operand(value, 0);
@@ -68,7 +70,8 @@ void compare_vectors(Context& context, Value value, bool negated, Operands defin
   constexpr unsigned kExecFormDistance = 0x10;
   const bool writes_exec = definition.size() == 0;
   if (writes_exec) opcode = isa::find_opcode(isa::Format::vopc, isa::info(opcode).number + kExecFormDistance);
-  context.alu_into(opcode, definition, sources.operands(), sources.modifiers).order = writes_exec ? Order::fence : Order::free;
+  context.alu_into(opcode, definition, sources.operands(), sources.modifiers).order =
+      writes_exec ? Order::fence : Order::free;
 }
 
 Operand comparison_mask(Context& context, Value value, bool negated) {
@@ -170,8 +173,8 @@ bool set_scc(Context& context, Value value) {
       is_solid(context, context.function.operand(condition.value, 1))) {
     combine_masks(context, condition.value, context.no_mask());
   } else {
-    context.alu_into(context.masks().bit_and, {context.no_mask()}, {context.operand(condition.value), context.exec()}).order =
-        Order::lanes;
+    context.alu_into(context.masks().bit_and, {context.no_mask()}, {context.operand(condition.value), context.exec()})
+        .order = Order::lanes;
   }
   return condition.negated;
 }
@@ -210,8 +213,10 @@ void select_choice(Context& context) {
   if (!context.is_divergent(context.input(0)) && !if_true.is_vector() && !if_false.is_vector()) {
     // A vector comparison's mask would first have to be turned into scc.
     const Value inner = strip_negation(context, context.input(0)).value;
-    const bool has_vector_mask = is_comparison(context.function[inner].op) && scalar_comparison(context, inner) == invalid;
-    if (is_boolean || !has_vector_mask || if_true.dwords > 1) return context.define(choose_scalars(context, if_true, if_false));
+    const bool has_vector_mask =
+        is_comparison(context.function[inner].op) && scalar_comparison(context, inner) == invalid;
+    if (is_boolean || !has_vector_mask || if_true.dwords > 1)
+      return context.define(choose_scalars(context, if_true, if_false));
   }
   context.define(is_boolean ? choose_masks(context) : choose_vectors(context));
 }

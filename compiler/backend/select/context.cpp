@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "compiler/ir/errors.h"
+#include "compiler/ir/unsupported.h"
 
 namespace vkgraft::backend {
 
@@ -46,10 +46,12 @@ Operand Context::floating_operand(const ir::Instruction& instruction) {
       const auto argument = instruction.as<ir::Argument>();
       const Operand all = argument.is_vector != 0 ? program().vector_arguments : program().scalar_arguments;
       const Operand registers = all.part(argument.first_register, dwords);
-      const bool misaligned = registers.is_scalar() && argument.first_register % std::min(std::bit_ceil(dwords), 4U) != 0;
+      const bool misaligned =
+          registers.is_scalar() && argument.first_register % std::min(std::bit_ceil(dwords), 4U) != 0;
       return misaligned ? concatenate({registers}, Operand::Kind::scalar) : registers;
     }
-    default: throw ir::InternalError("the result of " + std::string(ir::info(instruction.op).name) + " has no register");
+    default:
+      throw ir::InternalError("the result of " + std::string(ir::info(instruction.op).name) + " has no register");
   }
 }
 

@@ -43,7 +43,9 @@ class Context : public Emitter {
   std::optional<uint64_t> constant_of(ir::Value value) const;
 
   // Whether the value is the result of `op`, and may be made again from that instruction's operands here.
-  bool made_by(ir::Value value, ir::Op op) const { return function[value].op == op && !survey.uniformity.escapes(value); }
+  bool made_by(ir::Value value, ir::Op op) const {
+    return function[value].op == op && !survey.uniformity.escapes(value);
+  }
   bool made_only_for_this_by(ir::Value value, ir::Op op) const { return made_by(value, op) && survey[value].uses == 1; }
   // The machine instruction that writes the value, if only the present instruction reads it, so that it can be changed.
   Instruction* private_maker(ir::Value value);

@@ -46,7 +46,8 @@ void ControlFlow::select_marker() {
 
 ControlFlow::Frame& ControlFlow::open(ir::ConstructId id) {
   const auto facts = context_.survey.uniformity[id];
-  Frame frame{.id = id, .divergent = facts.divergent, .leaks = facts.leaks, .kills = context_.survey.kills[ir::index(id)]};
+  Frame frame{
+      .id = id, .divergent = facts.divergent, .leaks = facts.leaks, .kills = context_.survey.kills[ir::index(id)]};
   if (frames_.size() == 1) {
     context_.begin_outermost_construct();
     if (frame.kills) {
@@ -68,7 +69,8 @@ void ControlFlow::close() {
   const Frame& frame = frames_.back();
   const bool lost_lanes = frame.leaks || frame.kills;
   context_.known_exec = lost_lanes ? Operand{} : frame.known_exec;
-  if (!lost_lanes && !frame.saved.is_off() && context_.is_on(ir::Switch::constant_exec)) context_.known_exec = frame.saved;
+  if (!lost_lanes && !frame.saved.is_off() && context_.is_on(ir::Switch::constant_exec))
+    context_.known_exec = frame.saved;
   frames_.pop_back();
   if (frames_.size() > 1) return;
   context_.end_outermost_construct();
@@ -228,7 +230,8 @@ void ControlFlow::end_divergent_branch(Frame& frame, bool else_leaves) {
 void ControlFlow::begin_loop() {
   const ir::ConstructId id = context_.instruction().as<ir::Marker>().construct;
   const auto& escaping = context_.survey.escaping_booleans;
-  for (; next_escaping_boolean_ < escaping.size() && escaping[next_escaping_boolean_].first == id; ++next_escaping_boolean_) {
+  for (; next_escaping_boolean_ < escaping.size() && escaping[next_escaping_boolean_].first == id;
+       ++next_escaping_boolean_) {
     Operand& gathered = context_.escaped(escaping[next_escaping_boolean_].second);
     gathered = context_.new_mask();
     context_.copy(gathered, context_.mask_constant(0), Order::fence);
@@ -287,7 +290,8 @@ void ControlFlow::select_break() {
   const Frame& inner = frames_.back();
   pass_values(target, context_.current);
   if (inner.deepest_divergent <= depth) return context_.end_block(s_branch, target.end, target.end);
-  if (!target.gathered.is_off()) context_.fence(context_.masks().bit_or, target.gathered, {target.gathered, context_.exec()});
+  if (!target.gathered.is_off())
+    context_.fence(context_.masks().bit_or, target.gathered, {target.gathered, context_.exec()});
   // What comes next sets exec anew, without regard to these lanes.
   const bool is_branch = context_.function[inner.id].kind == ir::ConstructKind::branch;
   const bool in_then_side = is_branch && context_.current < context_.function[inner.id].middle;

@@ -33,12 +33,12 @@ class ControlFlow {
     Label middle = Label::none;  // Where the else-side's lanes are turned on, or a loop's top.
     Label else_lanes = Label::none;
     Label end = Label::none;
-    Label rejoin = Label::none;        // Where a wave with no active lane goes.
-    uint32_t deepest_divergent = 0;    // Of the frames up to this one.
-    Operand saved;                     // exec at its beginning.
+    Label rejoin = Label::none;      // Where a wave with no active lane goes.
+    uint32_t deepest_divergent = 0;  // Of the frames up to this one.
+    Operand saved;                   // exec at its beginning.
     Operand condition;
-    Operand gathered;                  // The lanes that wait at its end, if some may never get there.
-    Operand known_exec;                // At its beginning.
+    Operand gathered;    // The lanes that wait at its end, if some may never get there.
+    Operand known_exec;  // At its beginning.
   };
 
   Frame& open(ir::ConstructId id);
@@ -60,7 +60,6 @@ class ControlFlow {
   void skip_if_no_lanes(Label rejoin);
   void leave_with_all_lanes(Label lanes);
   bool is_unreachable() const { return context_.instruction().as<ir::Marker>().unreachable != 0; }
-
 
   void make_phis(const Frame& frame);
   void pass_early(const Frame& frame);

@@ -52,7 +52,8 @@ class Emitter {
                    Order order = Order::free) {
     return raw(opcode, std::span(definitions), std::span(sources), modifiers, order);
   }
-  Instruction& pseudo(Pseudo which, std::span<const Operand> definitions, std::span<const Operand> sources, Order order);
+  Instruction& pseudo(Pseudo which, std::span<const Operand> definitions, std::span<const Operand> sources,
+                      Order order);
   Instruction& last() { return program_.instructions.back(); }
 
   // An ALU instruction. Sources that it cannot take are moved to registers first.

@@ -66,12 +66,15 @@ Operand multiply_add(Context& context, SignedValue a, SignedValue b, SignedValue
 
 Operand select_add(Context& context) {
   SignedValue terms[] = {strip_signs(context, context.input(0)), strip_signs(context, context.input(1))};
-  const auto fuses = [&](SignedValue term) { return !is_exact(context) && !term.abs && will_be_fused(context, term.value); };
+  const auto fuses = [&](SignedValue term) {
+    return !is_exact(context) && !term.abs && will_be_fused(context, term.value);
+  };
   if (fuses(terms[0]) || fuses(terms[1])) {
     const bool second_is_better =
-        fuses(terms[1]) && (!fuses(terms[0]) || context.survey[terms[1].value].uses < context.survey[terms[0].value].uses ||
-                            (context.survey[terms[1].value].uses == context.survey[terms[0].value].uses &&
-                             terms[1].value > terms[0].value));
+        fuses(terms[1]) &&
+        (!fuses(terms[0]) || context.survey[terms[1].value].uses < context.survey[terms[0].value].uses ||
+         (context.survey[terms[1].value].uses == context.survey[terms[0].value].uses &&
+          terms[1].value > terms[0].value));
     if (second_is_better) std::swap(terms[0], terms[1]);
     SignedValue factor = strip_signs(context, context.function.operand(terms[0].value, 0));
     factor.neg ^= terms[0].neg;
@@ -99,8 +102,8 @@ bool fold_scale(Context& context) {
     return false;
   }
   const Operand factor = context.source(1);
-  const isa::Omod omod = factor == single(2) ? isa::Omod::mul2
-                         : factor == single(4) ? isa::Omod::mul4
+  const isa::Omod omod = factor == single(2)      ? isa::Omod::mul2
+                         : factor == single(4)    ? isa::Omod::mul4
                          : factor == single(0.5F) ? isa::Omod::div2
                                                   : isa::Omod::none;
   Instruction* maker = omod == isa::Omod::none ? nullptr : context.private_maker(context.input(0));
@@ -165,7 +168,9 @@ Operand select_extreme(Context& context) {
     const Value inner = context.input(side);
     if (!context.made_only_for_this_by(inner, instruction.op)) continue;
     FloatSources sources(context);
-    sources.add(context.function.operand(inner, 0)).add(context.function.operand(inner, 1)).add(context.input(1 - side));
+    sources.add(context.function.operand(inner, 0))
+        .add(context.function.operand(inner, 1))
+        .add(context.input(1 - side));
     return sources.emit(is_half ? (is_min ? v_min3_f16 : v_max3_f16) : (is_min ? v_min3_f32 : v_max3_f32));
   }
   // With a NaN, v_med3_f32 gives the lower bound, as min(max(x, low), high) does.
@@ -173,7 +178,8 @@ Operand select_extreme(Context& context) {
   if (may_combine && is_min && !is_half && context.made_only_for_this_by(inner, Op::fmax)) {
     const auto low = context.constant_of(context.function.operand(inner, 1));
     const auto high = context.constant_of(context.input(1));
-    if (low && high && std::bit_cast<float>(static_cast<uint32_t>(*low)) < std::bit_cast<float>(static_cast<uint32_t>(*high))) {
+    if (low && high &&
+        std::bit_cast<float>(static_cast<uint32_t>(*low)) < std::bit_cast<float>(static_cast<uint32_t>(*high))) {
       FloatSources sources(context);
       sources.add(context.function.operand(inner, 0)).add(Operand::constant(*low)).add(Operand::constant(*high));
       return sources.emit(v_med3_f32);
@@ -192,7 +198,8 @@ Operand scaled_transcendental(Context& context, Opcode opcode) {
   const auto where_denormal = [&](Operand value) {
     return context.alu(v_cndmask_b32, {Operand::constant(0), value, is_denormal});
   };
-  const Operand result = context.alu(opcode, {context.alu(v_ldexp_f32, {source, where_denormal(Operand::constant(kScale))})});
+  const Operand result =
+      context.alu(opcode, {context.alu(v_ldexp_f32, {source, where_denormal(Operand::constant(kScale))})});
   if (opcode == v_log_f32) return context.alu(v_sub_f32, {result, where_denormal(single(kScale))});
   const int back = opcode == v_rcp_f32 ? kScale : opcode == v_rsq_f32 ? kScale / 2 : -kScale / 2;
   return context.alu(v_ldexp_f32, {result, where_denormal(Operand::constant(static_cast<uint32_t>(back)))});
@@ -216,7 +223,8 @@ Operand select_ldexp(Context& context) {
   Operand exponent = context.source(1);
   if (type == Type::b16) {
     // Only 16 bits of it are read. These bounds take any half to zero or infinity.
-    exponent = context.alu(v_med3_i32, {exponent, Operand::constant(static_cast<uint32_t>(-64)), Operand::constant(64)});
+    exponent =
+        context.alu(v_med3_i32, {exponent, Operand::constant(static_cast<uint32_t>(-64)), Operand::constant(64)});
   }
   return FloatSources(context).add(context.input(0)).add(exponent).emit(alu_row(Op::fldexp).vector(type));
 }
@@ -224,7 +232,8 @@ Operand select_ldexp(Context& context) {
 Operand select_by_table(Context& context) {
   const ir::Instruction& instruction = context.instruction();
   const Type from = context.type_of(context.input(0));
-  const Opcode opcode = instruction.op == Op::f2f ? resize_opcode(from, instruction.type) : alu_row(instruction.op).vector(from);
+  const Opcode opcode =
+      instruction.op == Op::f2f ? resize_opcode(from, instruction.type) : alu_row(instruction.op).vector(from);
   if (opcode == invalid) context.reject();
   if (context.function.facts.float_mode.keep_denormals_32 &&
       (opcode == v_rcp_f32 || opcode == v_rsq_f32 || opcode == v_sqrt_f32 || opcode == v_log_f32)) {

@@ -61,8 +61,10 @@ void MemoryInstruction::set_cache_policy(ir::MemoryFlags flags) {
 
 Operand emit_guarded(Context& context, MemoryInstruction instruction) {
   const Emitter::Glue glue(context);
-  if (const unsigned tied = isa::info(instruction.opcode).tied_source; tied != isa::kNotTied && !instruction.result.is_off()) {
-    const Operand data = instruction.sources[tied] = context.concatenate({instruction.sources[tied]}, Operand::Kind::vector);
+  if (const unsigned tied = isa::info(instruction.opcode).tied_source;
+      tied != isa::kNotTied && !instruction.result.is_off()) {
+    const Operand data = instruction.sources[tied] =
+        context.concatenate({instruction.sources[tied]}, Operand::Kind::vector);
     instruction.result = data.part(0, instruction.result.dwords);
   }
   const bool narrows = !instruction.helpers_take_part && !context.live_pixels.is_off();

@@ -158,7 +158,8 @@ void select_clock(Context& context) {
   }
   constexpr unsigned kCycleBits = 20;
   const Operand cycles = context.new_scalar();
-  context.raw(s_getreg_b32, {cycles}, {}, {.imm = isa::hwreg(isa::HardwareRegister::shader_cycles, 0, kCycleBits)}, Order::fence);
+  context.raw(s_getreg_b32, {cycles}, {}, {.imm = isa::hwreg(isa::HardwareRegister::shader_cycles, 0, kCycleBits)},
+              Order::fence);
   context.define(context.concatenate({cycles, Operand::constant(0)}, Operand::Kind::scalar));
 }
 

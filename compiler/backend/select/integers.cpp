@@ -33,7 +33,9 @@ constexpr Combination kCombinations[] = {
     {Op::umax, Op::umax, Type::b32, v_max3_u32},
 };
 
-bool is_literal(Operand operand) { return operand.is_constant() && !isa::inline_constant(operand.bits(), isa::Type::b32); }
+bool is_literal(Operand operand) {
+  return operand.is_constant() && !isa::inline_constant(operand.bits(), isa::Type::b32);
+}
 
 // Whether three sources fit one instruction without a copy.
 bool fit_together(const Operand (&sources)[3]) {
@@ -140,7 +142,8 @@ Operand bitwise_64(Context& context, Opcode opcode) {
   const Operand result = context.new_vector(2);
   const unsigned count = context.instruction().operand_count;
   for (unsigned half = 0; half < 2; ++half) {
-    const Operand sources[] = {dword_of(context, context.input(0), half), dword_of(context, context.input(count - 1), half)};
+    const Operand sources[] = {dword_of(context, context.input(0), half),
+                               dword_of(context, context.input(count - 1), half)};
     context.alu_into(opcode, {result.part(half)}, std::span(sources, count));
   }
   return result;

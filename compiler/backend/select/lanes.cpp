@@ -56,18 +56,21 @@ Operand read_lane(Context& context, Operand value, Operand lane) {
 Operand butterfly(Context& context, Operand value, Value lane) {
   if (!context.made_by(lane, Op::bit_xor) || !context.is_on(ir::Switch::dpp)) return {};
   const auto flipped = context.constant_of(context.function.operand(lane, 1));
-  if (context.function[context.function.operand(lane, 0)].op != Op::lane_index || !flipped || *flipped >= kHalfWave) return {};
+  if (context.function[context.function.operand(lane, 0)].op != Op::lane_index || !flipped || *flipped >= kHalfWave)
+    return {};
   constexpr unsigned kRow = 16;
   if (*flipped < kRow) return swizzled(context, value, isa::dpp::row_xmask(*flipped));
   const Operand result = context.new_vector();
-  context.raw(ds_swizzle_b32, {result}, {value}, {.offset = isa::swizzle::bit_masks(kHalfWave - 1, 0, *flipped)}, Order::lanes);
+  context.raw(ds_swizzle_b32, {result}, {value}, {.offset = isa::swizzle::bit_masks(kHalfWave - 1, 0, *flipped)},
+              Order::lanes);
   return result;
 }
 
 // ds_bpermute_b32 stays within a half of a wave64. Lanes that read the other half are served one source at a time.
 void shuffle_across_halves(Context& context, Operand result, Operand value, Operand lane) {
   const MaskOpcodes& masks = context.masks();
-  const Operand upper = context.alu(v_cmp_ne_u32, {Operand::constant(0), context.alu(v_and_b32, {Operand::constant(kHalfWave), lane})});
+  const Operand upper =
+      context.alu(v_cmp_ne_u32, {Operand::constant(0), context.alu(v_and_b32, {Operand::constant(kHalfWave), lane})});
   const Operand crossing = context.alu(masks.bit_xor, {upper, context.mask_constant(~uint64_t{0} << kHalfWave)});
   const Operand all = context.new_mask();
   context.fence(masks.and_saveexec, all, {crossing});
@@ -124,7 +127,9 @@ Operand select_exchange(Context& context, Operand value) {
     case Op::shuffle: return select_shuffle(context, value);
     case Op::quad_swizzle: {
       const auto lanes = instruction.as<ir::QuadSwizzle>();
-      return swizzled(context, value, isa::dpp::quad_perm(lanes.source_lane[0], lanes.source_lane[1], lanes.source_lane[2], lanes.source_lane[3]));
+      return swizzled(
+          context, value,
+          isa::dpp::quad_perm(lanes.source_lane[0], lanes.source_lane[1], lanes.source_lane[2], lanes.source_lane[3]));
     }
     default: return context.in_scalar(value);
   }

@@ -4,7 +4,7 @@
 
 #include "compiler/backend/select/guarded.h"
 #include "compiler/backend/select/memory_table.h"
-#include "compiler/ir/errors.h"
+#include "compiler/ir/unsupported.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -62,7 +62,7 @@ Address address_of(Context& context, uint32_t room) {
 }
 
 uint32_t vector_offset_room(Space space, unsigned bytes) {
-  const uint32_t field = space == Space::buffer ? kMaxBufferOffset
+  const uint32_t field = space == Space::buffer                          ? kMaxBufferOffset
                          : space == Space::shared || space == Space::gds ? kMaxSharedOffset
                                                                          : kMaxFlatOffset;
   const bool is_split = bytes > kMaxVectorDwords * 4 || (space == Space::shared && bytes > 4);
@@ -148,7 +148,8 @@ void emit_pieces(Context& context, unsigned bytes, Operand result, Operand data)
     (is_load ? instruction.result : parts[0]) = (is_load ? result : data).part(done / 4, dwords);
     if (piece.pair_bytes != 0) {
       const bool is_wide = piece.pair_bytes == 8;
-      instruction.opcode = is_load ? (is_wide ? ds_read2_b64 : ds_read2_b32) : (is_wide ? ds_write2_b64 : ds_write2_b32);
+      instruction.opcode =
+          is_load ? (is_wide ? ds_read2_b64 : ds_read2_b32) : (is_wide ? ds_write2_b64 : ds_write2_b32);
       instruction.modifiers.offset /= piece.pair_bytes;
       instruction.modifiers.offset1 = instruction.modifiers.offset + 1;
       if (!is_load) {
@@ -233,8 +234,9 @@ void select_atomic(Context& context) {
 void select_barrier(Context& context) {
   const auto barrier = context.instruction().as<ir::Barrier>();
   const ir::ShaderFacts& facts = context.function.facts;
-  const bool has_other_waves = facts.stage != ir::Stage::compute ||
-                               facts.workgroup_size[0] * facts.workgroup_size[1] * facts.workgroup_size[2] > facts.wave_size;
+  const bool has_other_waves =
+      facts.stage != ir::Stage::compute ||
+      facts.workgroup_size[0] * facts.workgroup_size[1] * facts.workgroup_size[2] > facts.wave_size;
   const bool among_waves = barrier.memory >= ir::Scope::workgroup && has_other_waves;
   const bool orders_buffers = barrier.buffers_and_images != 0 && barrier.memory != ir::Scope::invocation;
   const Emitter::Glue glue(context);

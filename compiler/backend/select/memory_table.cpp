@@ -86,8 +86,8 @@ Opcode load_opcode(Space space, unsigned bytes) { return kLoads[size_row(bytes)]
 Opcode store_opcode(Space space, unsigned bytes) { return kStores[size_row(bytes)][space]; }
 
 Opcode scalar_load_opcode(Space space, unsigned dwords) {
-  constexpr Opcode kBuffer[] = {s_buffer_load_dword, s_buffer_load_dwordx2, s_buffer_load_dwordx4, s_buffer_load_dwordx8,
-                                s_buffer_load_dwordx16};
+  constexpr Opcode kBuffer[] = {s_buffer_load_dword, s_buffer_load_dwordx2, s_buffer_load_dwordx4,
+                                s_buffer_load_dwordx8, s_buffer_load_dwordx16};
   constexpr Opcode kGlobal[] = {s_load_dword, s_load_dwordx2, s_load_dwordx4, s_load_dwordx8, s_load_dwordx16};
   return (space == Space::buffer ? kBuffer : kGlobal)[std::countr_zero(dwords)];
 }

@@ -17,7 +17,8 @@ Operand gather(Context& context) {
   const unsigned count = context.instruction().operand_count;
   bool any_vector = false;
   for (unsigned i = 0; i < count; ++i) any_vector |= (parts[i] = context.source(i)).is_vector();
-  return context.concatenate(std::span(parts.data(), count), any_vector ? Operand::Kind::vector : Operand::Kind::scalar);
+  return context.concatenate(std::span(parts.data(), count),
+                             any_vector ? Operand::Kind::vector : Operand::Kind::scalar);
 }
 
 Operand high_half(Context& context, Operand whole) {
@@ -60,11 +61,14 @@ Operand pack_halves(Context& context) {
 }
 
 Opcode sign_extending(Opcode load) {
-  constexpr std::pair<Opcode, Opcode> kTwins[] = {
-      {buffer_load_ubyte, buffer_load_sbyte},   {buffer_load_ushort, buffer_load_sshort},
-      {global_load_ubyte, global_load_sbyte},   {global_load_ushort, global_load_sshort},
-      {scratch_load_ubyte, scratch_load_sbyte}, {scratch_load_ushort, scratch_load_sshort},
-      {ds_read_u8, ds_read_i8},                 {ds_read_u16, ds_read_i16}};
+  constexpr std::pair<Opcode, Opcode> kTwins[] = {{buffer_load_ubyte, buffer_load_sbyte},
+                                                  {buffer_load_ushort, buffer_load_sshort},
+                                                  {global_load_ubyte, global_load_sbyte},
+                                                  {global_load_ushort, global_load_sshort},
+                                                  {scratch_load_ubyte, scratch_load_sbyte},
+                                                  {scratch_load_ushort, scratch_load_sshort},
+                                                  {ds_read_u8, ds_read_i8},
+                                                  {ds_read_u16, ds_read_i16}};
   const auto* twin = std::find_if(std::begin(kTwins), std::end(kTwins), [&](auto pair) { return pair.first == load; });
   return twin == std::end(kTwins) ? invalid : twin->second;
 }

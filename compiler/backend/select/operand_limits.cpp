@@ -98,8 +98,8 @@ void Emitter::select_parts(const isa::OpcodeInfo& info, std::span<Operand> sourc
   if (modifiers.extension != isa::Extension::none) return;
   const bool has_opsel = info.has(isa::kOpsel) && info.format == isa::Format::vop3 && !info.has(isa::kCrossLane);
   // With SDWA, masks other than a comparison's result would have to be in vcc, and there is no literal.
-  bool has_sdwa = info.has(isa::kSdwa) && sources.size() <= 2 && info.definition_count == 1 &&
-                  modifiers.omod == isa::Omod::none;
+  bool has_sdwa =
+      info.has(isa::kSdwa) && sources.size() <= 2 && info.definition_count == 1 && modifiers.omod == isa::Omod::none;
   for (unsigned i = 0; i < sources.size(); ++i) {
     const Operand source = sources[i];
     if (source.is_constant() && !isa::inline_constant(source.bits(), info.sources[i].type)) has_sdwa = false;

@@ -124,10 +124,12 @@ Pair factor_of(const Context& context, Pair product, unsigned position, bool is_
 
 Operand fuse(Context& context, bool is_float) {
   if (!context.is_on(ir::Switch::packed_fma)) return {};
-  if (is_float && (!context.is_on(ir::Switch::contract) || context.instruction().as<ir::FloatFlags>().exact != 0)) return {};
+  if (is_float && (!context.is_on(ir::Switch::contract) || context.instruction().as<ir::FloatFlags>().exact != 0))
+    return {};
   for (unsigned side = 0; side < 2; ++side) {
     const Pair product = pair_of(context, context.input(side), is_float);
-    if (context.type_of(product.low.value) == Type::b32 || !is_fusable_product(context, product.low.value, is_float)) continue;
+    if (context.type_of(product.low.value) == Type::b32 || !is_fusable_product(context, product.low.value, is_float))
+      continue;
     PackedSources sources(context, is_float);
     sources.add(negated(factor_of(context, product, 0, is_float), product.low.neg, product.high.neg));
     sources.add(factor_of(context, product, 1, is_float));
@@ -152,7 +154,8 @@ void select_packed(Context& context) {
   }
   if (op == Op::fsat && context.is_on(ir::Switch::modifiers)) {
     Instruction* maker = context.private_maker(context.input(0));
-    if (maker != nullptr && maker->info().format == isa::Format::vop3p && maker->info().definitions[0].type == isa::Type::pk_f16) {
+    if (maker != nullptr && maker->info().format == isa::Format::vop3p &&
+        maker->info().definitions[0].type == isa::Type::pk_f16) {
       maker->modifiers.clamp = true;
       return context.define_as_changed(context.input(0));
     }

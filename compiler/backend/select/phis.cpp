@@ -97,8 +97,9 @@ void ControlFlow::pass_values(const Frame& frame, Value marker) {
   for (unsigned k = 0; k < values.size(); ++k) {
     const Value phi = nth(first_phi(frame), k);
     if (marker == construct.end && is_passed_early(frame, phi, values[k])) continue;
-    const bool starts_empty = marker == construct.middle && context_.type_of(phi) == ir::Type::b1 &&
-                              (others.empty() || !is_passed_early(frame, phi, others[k]) || context_.constant_of(others[k]) == 0);
+    const bool starts_empty =
+        marker == construct.middle && context_.type_of(phi) == ir::Type::b1 &&
+        (others.empty() || !is_passed_early(frame, phi, others[k]) || context_.constant_of(others[k]) == 0);
     pass_value(frame, phi, values[k], starts_empty);
   }
 }

@@ -18,7 +18,9 @@ constexpr unsigned kHalfWave = 32;
 uint64_t identity_of(Op op, Type type) {
   const unsigned bits = ir::bit_size(type);
   const uint64_t sign = uint64_t{1} << (bits - 1);
-  const auto by_width = [&](uint64_t half, uint64_t single, uint64_t wide) { return bits == 16 ? half : bits == 32 ? single : wide; };
+  const auto by_width = [&](uint64_t half, uint64_t single, uint64_t wide) {
+    return bits == 16 ? half : bits == 32 ? single : wide;
+  };
   const uint64_t infinity = by_width(0x7c00, 0x7f800000, 0x7ff0000000000000);
   switch (op) {
     case Op::imul: return 1;
@@ -66,8 +68,10 @@ class Reducer {
 
  private:
   Operand reduce() {
-    const unsigned cluster = reduction_.cluster_size == 0 ? wave_size_ : std::min<unsigned>(reduction_.cluster_size, wave_size_);
-    for (unsigned distance = 1; distance < std::min(cluster, kRow); distance *= 2) step(isa::dpp::row_xmask(distance), false);
+    const unsigned cluster =
+        reduction_.cluster_size == 0 ? wave_size_ : std::min<unsigned>(reduction_.cluster_size, wave_size_);
+    for (unsigned distance = 1; distance < std::min(cluster, kRow); distance *= 2)
+      step(isa::dpp::row_xmask(distance), false);
     if (cluster > kRow) {
       read_other_row();
       combine(other_);
@@ -157,7 +161,8 @@ class Reducer {
     if (const Opcode opcode = row.vector(type_); opcode != invalid) {
       context_.raw(opcode, {total_}, {with, total_});
     } else if (row.is(AluRow::bitwise)) {
-      for (unsigned i = 0; i < dwords_; ++i) context_.raw(row.vector32, {total_.part(i)}, {with.part(i), total_.part(i)});
+      for (unsigned i = 0; i < dwords_; ++i)
+        context_.raw(row.vector32, {total_.part(i)}, {with.part(i), total_.part(i)});
     } else if (reduction_.op == Op::iadd) {
       const Operand carry = context_.new_mask();
       context_.raw(v_add_co_u32, {total_.part(0), carry}, {with.part(0), total_.part(0)});

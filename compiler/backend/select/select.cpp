@@ -38,7 +38,8 @@ void select_one(Context& context, ControlFlow& flow) {
     case Op::is_helper: return flow.select_is_helper();
     case Op::demote:
     case Op::terminate: return flow.select_kill();
-    default: return is_between(instruction.op, Op::ballot, Op::derivative) ? select_lanes(context) : select_hardware(context);
+    default:
+      return is_between(instruction.op, Op::ballot, Op::derivative) ? select_lanes(context) : select_hardware(context);
   }
 }
 

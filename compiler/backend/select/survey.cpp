@@ -134,10 +134,11 @@ bool Survey::find_vector_values(const ir::Function& function, ir::Switches switc
     const ir::Instruction& instruction = function[value];
     const auto operands = function.operands(instruction);
     if (ir::info(instruction.op).effect != ir::Effect::structure) {
-      values[i].in_vector = (uniformity.is_divergent(value) && instruction.type != ir::Type::b1) ||
-                            (!always_scalar(instruction) &&
-                             (!has_scalar_form(function, value, switches) ||
-                              (instruction.op != Op::load && std::any_of(operands.begin(), operands.end(), is_vector))));
+      values[i].in_vector =
+          (uniformity.is_divergent(value) && instruction.type != ir::Type::b1) ||
+          (!always_scalar(instruction) &&
+           (!has_scalar_form(function, value, switches) ||
+            (instruction.op != Op::load && std::any_of(operands.begin(), operands.end(), is_vector))));
     } else if (instruction.op == Op::phi) {
       values[i].in_vector |= uniformity.is_divergent(value) && instruction.type != ir::Type::b1;
     } else if (instruction.op != Op::if_begin) {
