@@ -1,8 +1,9 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(SHADERC REQUIRED IMPORTED_TARGET shaderc)
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+find_package(glslang CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(draw_scenes ${sources})
 set_target_properties(draw_scenes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/bin)
 target_compile_options(draw_scenes PRIVATE -O0)
-target_link_libraries(draw_scenes PRIVATE vkgraft_offscreen PkgConfig::SHADERC)
+target_link_libraries(draw_scenes PRIVATE vkgraft_offscreen glslang::glslang glslang::SPIRV
+  glslang::glslang-default-resource-limits)

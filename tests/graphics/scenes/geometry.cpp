@@ -170,7 +170,7 @@ void points_and_lines(Scene& scene) {
 
 void layers_and_viewports(Scene& scene) {
   const ImageSpec layered{.format = kFloats, .width = 24, .height = 20, .layers = 3};
-  Pass pass = scene.pass(scattered("", "gl_Layer = id / 3 % 3; gl_ViewportIndex = int(id / 3 % 2);"), R"(
+  Pass pass = scene.pass(scattered("", "gl_Layer = int(id / 3 % 3); gl_ViewportIndex = int(id / 3 % 2);"), R"(
     layout(location = 0) in vec4 colour;
     layout(location = 0) out vec4 result;
     void main() { result = vec4(colour.rg, gl_Layer, gl_ViewportIndex); })", layered);

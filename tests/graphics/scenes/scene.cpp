@@ -1,12 +1,12 @@
 #include "tests/graphics/scenes/scene.h"
 
-#include <shaderc/shaderc.h>
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
 #include <vulkan/utility/vk_format_utils.h>
 
 #include <cstdio>
 #include <cstring>
-#include <map>
-#include <memory>
 #include <stdexcept>
 
 namespace vkgraft::test {
@@ -15,9 +15,7 @@ namespace {
 constexpr const char* kPreamble = R"(#version 460
 #extension GL_EXT_demote_to_helper_invocation : enable
 #extension GL_EXT_multiview : enable
-#extension GL_EXT_samplerless_texture_functions : enable
 #extension GL_EXT_shader_explicit_arithmetic_types : enable
-#extension GL_EXT_spirv_intrinsics : enable
 #extension GL_ARB_shader_stencil_export : enable
 #extension GL_ARB_shader_viewport_layer_array : enable
 #extension GL_KHR_shader_subgroup_quad : enable
@@ -31,25 +29,24 @@ vec4 noise(uint n) {
 #line 1
 )";
 
-std::vector<uint32_t> compile(shaderc_shader_kind stage, const std::string& body) {
-  static const std::unique_ptr<shaderc_compiler, decltype(&shaderc_compiler_release)> compiler(
-      shaderc_compiler_initialize(), shaderc_compiler_release);
-  static std::map<std::string, std::vector<uint32_t>> known;
-  std::vector<uint32_t>& words = known[body];
-  if (!words.empty() || body.empty()) return words;
-
+// In this process, since starting glslc for each of some hundred shaders would take most of the tests' time.
+std::vector<uint32_t> compile(EShLanguage stage, const std::string& body) {
+  static const bool is_ready = glslang::InitializeProcess();
+  if (body.empty()) return {};
   const std::string source = kPreamble + body;
-  shaderc_compile_options_t options = shaderc_compile_options_initialize();
-  shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
-  const std::unique_ptr<shaderc_compilation_result, decltype(&shaderc_result_release)> result(
-      shaderc_compile_into_spv(compiler.get(), source.data(), source.size(), stage, "scene", "main", options),
-      shaderc_result_release);
-  shaderc_compile_options_release(options);
-  if (shaderc_result_get_compilation_status(result.get()) != shaderc_compilation_status_success) {
-    throw std::runtime_error(shaderc_result_get_error_message(result.get()) + body);
+  const char* text = source.c_str();
+  glslang::TShader shader(stage);
+  shader.setStrings(&text, 1);
+  shader.setEnvInput(glslang::EShSourceGlsl, stage, glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
+  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+  glslang::TProgram program;
+  program.addShader(&shader);
+  if (!is_ready || !shader.parse(GetDefaultResources(), 460, false, EShMsgDefault) || !program.link(EShMsgDefault)) {
+    throw std::runtime_error(std::string(shader.getInfoLog()) + program.getInfoLog() + body);
   }
-  words.resize(shaderc_result_get_length(result.get()) / sizeof(uint32_t));
-  std::memcpy(words.data(), shaderc_result_get_bytes(result.get()), words.size() * sizeof(uint32_t));
+  std::vector<uint32_t> words;
+  glslang::GlslangToSpv(*program.getIntermediate(stage), words);
   return words;
 }
 
@@ -93,8 +90,8 @@ Scene::Scene(offscreen::Device& device, std::string name, bool from_libraries)
     : device(device), name_(std::move(name)), from_libraries_(from_libraries) {}
 
 Pass Scene::pass(const std::string& vertex, const std::string& fragment, const ImageSpec& target) {
-  return {.vertex_shader = compile(shaderc_vertex_shader, vertex),
-          .fragment_shader = compile(shaderc_fragment_shader, fragment),
+  return {.vertex_shader = compile(EShLangVertex, vertex),
+          .fragment_shader = compile(EShLangFragment, fragment),
           .from_libraries = from_libraries_,
           .colours = {&device.image(target)}};
 }

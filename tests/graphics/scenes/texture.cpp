@@ -45,7 +45,7 @@ void look_up(Scene& scene, const std::string& label, const std::string& type, co
 void formats(Scene& scene) {
   for (const VkFormat format :
        {VK_FORMAT_R8_SNORM, VK_FORMAT_R8G8_UNORM, VK_FORMAT_R8G8B8A8_SRGB, VK_FORMAT_B8G8R8A8_UNORM,
-        VK_FORMAT_R4G4B4A4_UNORM_PACK16, VK_FORMAT_B5G6R5_UNORM_PACK16, VK_FORMAT_R5G5B5A1_UNORM_PACK16,
+        VK_FORMAT_B4G4R4A4_UNORM_PACK16, VK_FORMAT_B5G6R5_UNORM_PACK16, VK_FORMAT_R5G5B5A1_UNORM_PACK16,
         VK_FORMAT_A2R10G10B10_UNORM_PACK32, VK_FORMAT_R16G16_SFLOAT, VK_FORMAT_R16G16B16A16_UNORM,
         VK_FORMAT_B10G11R11_UFLOAT_PACK32, VK_FORMAT_E5B9G9R9_UFLOAT_PACK32, VK_FORMAT_D16_UNORM}) {
     look_up(scene, "format " + std::to_string(format), "sampler2D", scene.sampled(scene.random_image({format, 16, 16})),
