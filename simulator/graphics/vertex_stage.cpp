@@ -140,7 +140,7 @@ void VertexStage::launch(Wave wave, const Subgroup& subgroup, unsigned wave_coun
   });
   if (last_primitive_vgpr >= 1 && !is_passthrough_)
     fill(1, primitives, [&](unsigned thread) { return corner(thread, 2); });
-  if (last_primitive_vgpr >= kPrimitiveIdVgpr && bit(registers_[VGT_PRIMITIVEID_EN], 0)) {
+  if (last_primitive_vgpr >= kPrimitiveIdVgpr) {
     fill(kPrimitiveIdVgpr, primitives, [&](unsigned thread) { return subgroup.primitives[thread].id; });
   }
   if (last_primitive_vgpr >= kInvocationVgpr) fill(kInvocationVgpr, primitives, [](unsigned) { return 0u; });

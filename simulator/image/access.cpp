@@ -26,10 +26,12 @@ std::optional<Location> locate(const ImageView& view, Dim dim, const Address& ad
               .level = view.first_level + level,
               .sample = take(dim == Dim::d2_msaa || dim == Dim::d2_msaa_array)};
   const auto extent = view.extent(at.level);
+  // A whole 3D image ignores its first slice, unless it is read as a 2D one.
+  const unsigned first_slice = dim == Dim::d3 && view.is_3d && !view.is_slice_range ? 0 : view.first_slice;
   const bool is_inside = at.x < extent[0] && at.y < extent[1] && at.sample < view.samples &&
-                         uint64_t{at.slice} + view.first_slice <= view.last_slice(at.level);
+                         uint64_t{at.slice} + first_slice <= view.last_slice(at.level);
   if (!is_inside || at.level < static_cast<unsigned>(view.min_lod)) return {};
-  at.slice += view.first_slice;
+  at.slice += first_slice;
   return at;
 }
 
@@ -177,7 +179,8 @@ void execute_resource_query(const Operands& operands) {
     const unsigned slices = view.last_slice(level) + 1 - view.first_slice;
     results[lane] = {extent[0], extent[1], slices, levels};
   }
-  operands.write_results(LoadPath::memory, Format{.numeric = Numeric::uint}, results, modifiers.dmask, address.unwritten);
+  operands.write_results(LoadPath::memory, Format{.numeric = Numeric::uint}, results, modifiers.dmask,
+                         address.unwritten);
 }
 
 }  // namespace vkgraft::simulator::image

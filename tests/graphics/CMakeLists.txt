@@ -1,2 +1,2 @@
 vkgraft_test(graphics)
-add_dependencies(test_graphics draw_scenes vkgraft)
+add_dependencies(test_graphics draw_scenes vkgraft vkgraft_simulator)

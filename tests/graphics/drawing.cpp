@@ -69,7 +69,9 @@ Drawing draw_with_lavapipe(const Arguments& what) { return draw({"--gpu", "lavap
 
 Drawing draw_with_swiftshader(const Arguments& what) {
   EXPECT_TRUE(exists(kSwiftShader)) << "SwiftShader is missing: run scripts/setup";
-  return draw({"--no-layer"}, what, {std::string("VK_DRIVER_FILES=") + kSwiftShader});
+  Arguments guarded = what;
+  guarded.insert(guarded.begin(), "--guard-stores");
+  return draw({"--no-layer"}, guarded, {std::string("VK_DRIVER_FILES=") + kSwiftShader});
 }
 
 Drawing draw_with_aco(const Arguments& what, const Arguments& environment) {

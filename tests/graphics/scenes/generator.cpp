@@ -12,6 +12,17 @@ constexpr uint32_t kSize = 24;
 constexpr unsigned kVariables = 6;
 constexpr unsigned kMaxDepth = 4;
 
+constexpr const char* kPlainMacros = R"(#define DEMOTE demote
+#define GUARD
+#define IS_HELPER helperInvocationEXT()
+)";
+// SwiftShader lets a lane that was demoted inside a loop go on storing, so its shader keeps track of that itself.
+constexpr const char* kGuardingMacros = R"(bool demoted = false;
+#define DEMOTE { demoted = true; demote; }
+#define GUARD if (!demoted)
+#define IS_HELPER (demoted || helperInvocationEXT())
+)";
+
 // Where a statement stands. Derivatives are defined only where all lanes of a quad are together.
 struct Place {
   unsigned depth = 0;
@@ -63,7 +74,9 @@ void main() {
     }
     return text;
   }
-  std::string one_of(std::initializer_list<const char*> patterns) { return expand(patterns.begin()[below(patterns.size())]); }
+  std::string one_of(std::initializer_list<const char*> patterns) {
+    return expand(patterns.begin()[below(patterns.size())]);
+  }
 
   std::string expression() {
     return one_of({"($v + $v)", "($v * 33u + $n)", "($v ^ $v >> $n)", "($v - pixel)", "min($v, $v + $n)",
@@ -80,12 +93,13 @@ void main() {
                    "$v ^= subgroupQuadSwapDiagonal($e);", "$v += subgroupQuadBroadcast($e, 2);",
                    // Neighbours differ by nothing or by a power of two, so the level is clear.
                    "$v += texture(source, vec2(float(($e & 1u) << $n % 4u) + 0.5, 2.5) / 16.0).x;",
-                   "$v += uint(helperInvocationEXT());"});
+                   "$v += uint(IS_HELPER);"});
   }
 
   std::string side_effect() {
-    return one_of({"if ($c && $c) demote;", "stores[pixel] += $e;", "atomicAdd(stores[1024 + ($v & 31u)], $v);",
-                   "{ uint old = atomicXor(stores[1100 + pixel], $v); if (!helperInvocationEXT()) $v += old; }"});
+    return one_of({"if ($c && $c) DEMOTE;", "GUARD stores[pixel] += $e;",
+                   "GUARD atomicAdd(stores[1024 + ($v & 31u)], $v);",
+                   "GUARD { uint old = atomicXor(stores[1100 + pixel], $v); if (!helperInvocationEXT()) $v += old; }"});
   }
 
   std::string block(Place place) {
@@ -100,7 +114,7 @@ void main() {
     place.quad_is_together &= !diverges;
     std::string text = "if (" + (diverges ? condition() : quad_condition()) + ") {\n";
     text += block(place);
-    if (below(6) == 0) text += indent + (place.quad_is_together && below(2) == 0 ? "  discard;\n" : "  demote;\n");
+    if (below(6) == 0) text += indent + (place.quad_is_together && below(2) == 0 ? "  discard;\n" : "  DEMOTE;\n");
     if (below(2) == 0) text += indent + "} else {\n" + block(place);
     return text + indent + "}";
   }
@@ -111,7 +125,8 @@ void main() {
     place.may_leave_loop = !place.quad_is_together;
     const std::string counter = "i" + std::to_string(place.depth);
     const std::string turns = diverges ? expand("$v & 3u") : one_of({"quad >> $n & 3u", "mode >> $n & 3u", "2u"});
-    return "for (uint " + counter + " = " + turns + "; " + counter + " > 0u; --" + counter + ") {\n" + block(place) + indent + "}";
+    return "for (uint " + counter + " = " + turns + "; " + counter + " > 0u; --" + counter + ") {\n" + block(place) +
+           indent + "}";
   }
 
   std::string statement(const Place& place) {
@@ -135,8 +150,8 @@ void main() {
 
 }  // namespace
 
-void draw_generated(Scene& scene, uint32_t seed) {
-  const std::string shader = Generator(seed).shader();
+void draw_generated(Scene& scene, uint32_t seed, bool guards_stores) {
+  const std::string shader = (guards_stores ? kGuardingMacros : kPlainMacros) + Generator(seed).shader();
   if (std::getenv("PRINT_SHADERS") != nullptr) std::fputs(shader.c_str(), stderr);
   Pass pass = scene.pass(kFullScreen, shader, {.format = kUints, .width = kSize, .height = kSize});
   // One word for each pixel, shared counters, another word for each pixel, then constants.

@@ -34,7 +34,8 @@ void topologies(Scene& scene) {
 // Enough small triangles for several subgroups, so that RADV's shader culls and compacts them through LDS.
 void many_triangles(Scene& scene) {
   Pass pass = with_depth(scene, scene.pass(scattered("", R"(
-    gl_Position.xy = gl_Position.xy * 0.15 + (noise(id / 3 + 77).xy * 2.6 - 1.3) * w;)"), kPassColour, kTarget));
+    gl_Position.xy = gl_Position.xy * 0.15 + (noise(id / 3 + 77).xy * 2.6 - 1.3) * w;)"),
+                                           kPassColour, kTarget));
   pass.draw = Scene::vertices(900, 2);
   for (const VkCullModeFlags cull : {VK_CULL_MODE_NONE, VK_CULL_MODE_FRONT_BIT, VK_CULL_MODE_BACK_BIT}) {
     pass.rasterisation.cullMode = cull;
@@ -43,12 +44,16 @@ void many_triangles(Scene& scene) {
 }
 
 void indexed_and_indirect(Scene& scene) {
-  Pass pass = scene.pass(scattered("", "colour.ba = vec2(gl_DrawID, gl_BaseVertex + 100 * gl_BaseInstance);"), kPassColour, kTarget);
+  Pass pass = scene.pass(scattered("", "colour.ba = vec2(gl_DrawID, gl_BaseVertex + 100 * gl_BaseInstance);"),
+                         kPassColour, kTarget);
   pass.assembly = {.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP, .primitiveRestartEnable = VK_TRUE};
-  const Buffer short_indices = scene.device.buffer(std::vector<uint16_t>{9, 4, 7, 1, 0xffff, 2, 3, 0xffff, 8, 5, 4, 6, 7});
+  const Buffer short_indices =
+      scene.device.buffer(std::vector<uint16_t>{9, 4, 7, 1, 0xffff, 2, 3, 0xffff, 8, 5, 4, 6, 7});
   const Buffer long_indices = scene.device.buffer(std::vector<uint32_t>{0, 70000, 0xffff, 3, ~0u, 5, 6, 7});
-  const Buffer indexed = scene.device.buffer(std::vector<VkDrawIndexedIndirectCommand>{{4, 2, 0, 3, 1}, {5, 1, 8, -2, 7}});
-  const Buffer plain = scene.device.buffer(std::vector<VkDrawIndirectCommand>{{4, 1, 9, 2}, {3, 2, 1, 0}, {9, 1, 0, 0}});
+  const Buffer indexed =
+      scene.device.buffer(std::vector<VkDrawIndexedIndirectCommand>{{4, 2, 0, 3, 1}, {5, 1, 8, -2, 7}});
+  const Buffer plain =
+      scene.device.buffer(std::vector<VkDrawIndirectCommand>{{4, 1, 9, 2}, {3, 2, 1, 0}, {9, 1, 0, 0}});
   const Buffer two = scene.device.buffer(std::vector<uint32_t>{2});
   const auto report = [&](const char* label, const std::function<void(VkCommandBuffer)>& draw) {
     pass.draw = [&](VkCommandBuffer commands) {
@@ -85,7 +90,8 @@ void vertex_formats(Scene& scene) {
   constexpr VkFormat kFormats[][4] = {
       {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R16G16_SNORM, VK_FORMAT_R8G8_SINT, VK_FORMAT_R16G16B16A16_UINT},
       {VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_R16G16B16_UNORM, VK_FORMAT_R16G16B16_SINT, VK_FORMAT_R8G8B8_UINT},
-      {VK_FORMAT_A2B10G10R10_SNORM_PACK32, VK_FORMAT_R8G8B8_SSCALED, VK_FORMAT_R8_SINT, VK_FORMAT_A2B10G10R10_UINT_PACK32},
+      {VK_FORMAT_A2B10G10R10_SNORM_PACK32, VK_FORMAT_R8G8B8_SSCALED, VK_FORMAT_R8_SINT,
+       VK_FORMAT_A2B10G10R10_UINT_PACK32},
       {VK_FORMAT_A2R10G10B10_UNORM_PACK32, VK_FORMAT_R16_USCALED, VK_FORMAT_R8G8B8A8_SINT, VK_FORMAT_R16_UINT}};
   Pass pass = scene.pass(vertex, kPassColour, {.format = kFloats, .width = 8, .height = 8});
   pass.assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
@@ -102,11 +108,13 @@ void vertex_formats(Scene& scene) {
 }
 
 void interpolation(Scene& scene) {
-  const std::string vertex = scattered(R"(
+  const std::string vertex =
+      scattered(R"(
     layout(location = 1) noperspective out vec2 screen;
     layout(location = 1, component = 2) noperspective out float packed;
     layout(location = 5) flat out ivec2 whole;)",
-    "screen = colour.ba; packed = colour.r; whole = ivec2(id, -id);");
+                "screen = colour.ba; packed = colour.r; whole = ivec2(id, -id);"
+                "gl_Position.xyz = vec3(gl_Position.xy * 0.7, place.z * w);" /* lavapipe cannot clip `screen`. */);
   Pass pass = scene.pass(vertex, R"(
     layout(location = 0) in vec4 colour;
     layout(location = 1) noperspective in vec2 screen;
@@ -118,7 +126,8 @@ void interpolation(Scene& scene) {
       if (mode == 1) result = gl_FragCoord;
       if (mode == 2) result = vec4(dFdxFine(colour.r), dFdyFine(colour.g), fwidth(screen.x), gl_FrontFacing);
       if (mode == 3) result = vec4(interpolateAtOffset(screen, vec2(0.25, -0.375)), interpolateAtCentroid(colour).rg);
-    })", kTarget);
+    })",
+                         kTarget);
   pass.draw = Scene::vertices(24);
   for (uint32_t mode = 0; mode < 4; ++mode) {
     pass.push_constants[0] = mode;
@@ -133,11 +142,13 @@ void clipping(Scene& scene) {
 
   Pass distances = scene.pass(scattered("out float gl_ClipDistance[5]; out float gl_CullDistance[2];", R"(
       for (int i = 0; i < 5; ++i) gl_ClipDistance[i] = noise(id * 8 + i).x - 0.2;
-      for (int i = 0; i < 2; ++i) gl_CullDistance[i] = noise(id * 8 + i).y - 0.6;)"), R"(
+      for (int i = 0; i < 2; ++i) gl_CullDistance[i] = noise(id * 8 + i).y - 0.6;)"),
+                              R"(
     in float gl_ClipDistance[5];
     layout(location = 0) in vec4 colour;
     layout(location = 0) out vec4 result;
-    void main() { result = vec4(colour.rg, gl_ClipDistance[1], gl_ClipDistance[4]); })", kTarget);
+    void main() { result = vec4(colour.rg, gl_ClipDistance[1], gl_ClipDistance[4]); })",
+                              kTarget);
   distances.draw = Scene::vertices(60);
   scene.draw_and_report("distances", distances, kEdges);
 
@@ -154,7 +165,8 @@ void points_and_lines(Scene& scene) {
   Pass points = scene.pass(scattered("", "gl_Position.xy *= 0.8; gl_PointSize = 1 + id % 7;"), R"(
     layout(location = 0) in vec4 colour;
     layout(location = 0) out vec4 result;
-    void main() { result = vec4(colour.rg, gl_PointCoord); })", kTarget);
+    void main() { result = vec4(colour.rg, gl_PointCoord); })",
+                           kTarget);
   points.assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
   points.draw = Scene::vertices(50);
   scene.draw_and_report("points", points, {0.005, 0.004});
@@ -173,7 +185,8 @@ void layers_and_viewports(Scene& scene) {
   Pass pass = scene.pass(scattered("", "gl_Layer = int(id / 3 % 3); gl_ViewportIndex = int(id / 3 % 2);"), R"(
     layout(location = 0) in vec4 colour;
     layout(location = 0) out vec4 result;
-    void main() { result = vec4(colour.rg, gl_Layer, gl_ViewportIndex); })", layered);
+    void main() { result = vec4(colour.rg, gl_Layer, gl_ViewportIndex); })",
+                         layered);
   pass.viewports = {{0, 0, 14, 20, 0, 1}, {10, 4, 14, 12, 0, 1}};
   pass.draw = Scene::vertices(36);
   scene.draw_and_report("from the shader", pass, {0.005, 0.004});
@@ -181,7 +194,8 @@ void layers_and_viewports(Scene& scene) {
   Pass views = scene.pass(scattered("", "gl_Position.x += 0.25 * gl_ViewIndex;"), R"(
     layout(location = 0) in vec4 colour;
     layout(location = 0) out vec4 result;
-    void main() { result = vec4(colour.rgb, gl_ViewIndex); })", layered);
+    void main() { result = vec4(colour.rgb, gl_ViewIndex); })",
+                          layered);
   views.view_mask = 7;
   views.draw = Scene::vertices(12);
   scene.draw_and_report("multiview", views, {0.005, 0.004});
@@ -189,12 +203,15 @@ void layers_and_viewports(Scene& scene) {
 
 void queries(Scene& scene) {
   offscreen::Device& device = scene.device;
-  VkQueryPool occlusion = device.create(vkCreateQueryPool, vkDestroyQueryPool,
-                                        {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_OCCLUSION, 1});
-  VkQueryPool statistics = device.create(vkCreateQueryPool, vkDestroyQueryPool,
-      {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_PIPELINE_STATISTICS, 1,
-       VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT | VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT |
-           VK_QUERY_PIPELINE_STATISTIC_VERTEX_SHADER_INVOCATIONS_BIT});
+  VkQueryPool occlusion =
+      device.create(vkCreateQueryPool, vkDestroyQueryPool,
+                    {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_OCCLUSION, 1});
+  VkQueryPool statistics =
+      device.create(vkCreateQueryPool, vkDestroyQueryPool,
+                    {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_PIPELINE_STATISTICS, 1,
+                     VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |
+                         VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT |
+                         VK_QUERY_PIPELINE_STATISTIC_VERTEX_SHADER_INVOCATIONS_BIT});
   for (VkQueryPool pool : {occlusion, statistics}) vkResetQueryPool(device.handle(), pool, 0, 1);
   Pass pass = with_depth(scene, scene.pass(kFullScreen, R"(
     layout(location = 0) out vec4 result;

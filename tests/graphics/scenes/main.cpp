@@ -1,4 +1,4 @@
-// draw_scenes [--libraries] WHAT...
+// draw_scenes [--libraries] [--guard-stores] WHAT...
 //
 // Draws scenes with the first Vulkan GPU and writes their results to standard output. WHAT is a group, a scene, or a
 // seed or range FIRST-LAST of the fragment shader generator. A scene that fails is named on standard error.
@@ -25,8 +25,8 @@ void throw_if_simulator_stopped() {
 class Runner {
  public:
   void take(const std::string& argument) {
-    if (argument == "--libraries") {
-      from_libraries_ = true;
+    if (argument == "--libraries" || argument == "--guard-stores") {
+      (argument == "--libraries" ? from_libraries_ : guards_stores_) = true;
       return;
     }
     char* rest = nullptr;
@@ -34,7 +34,7 @@ class Runner {
     if (rest == argument.c_str()) return draw_named(argument);
     const uint32_t last = *rest == '-' ? std::strtoul(rest + 1, nullptr, 10) : first;
     for (uint32_t seed = first; seed <= last; ++seed) {
-      draw("seed " + std::to_string(seed), [&](Scene& scene) { draw_generated(scene, seed); });
+      draw("seed " + std::to_string(seed), [&](Scene& scene) { draw_generated(scene, seed, guards_stores_); });
     }
   }
 
@@ -43,7 +43,7 @@ class Runner {
  private:
   void draw_named(const std::string& name) {
     const std::pair<const char*, std::vector<SceneEntry>> groups[] = {
-        {"geometry", geometry_scenes()},  {"output", output_scenes()},          {"texture", texture_scenes()},
+        {"geometry", geometry_scenes()}, {"output", output_scenes()},         {"texture", texture_scenes()},
         {"transfer", transfer_scenes()}, {"miscompile", miscompile_scenes()}, {"helper_lane", helper_lane_scenes()}};
     bool is_known = false;
     for (const auto& [group, scenes] : groups) {
@@ -70,6 +70,7 @@ class Runner {
 
   offscreen::Device device_;
   bool from_libraries_ = false;
+  bool guards_stores_ = false;
   bool has_failed_ = false;
 };
 

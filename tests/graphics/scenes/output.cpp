@@ -24,18 +24,29 @@ void colour_formats(Scene& scene) {
     const char* kind;
     double error;
   };
-  constexpr Case kCases[] = {{VK_FORMAT_R8_UNORM, "", 0.004}, {VK_FORMAT_R8G8_SNORM, "", 0.008},
-      {VK_FORMAT_B8G8R8A8_SRGB, "", 0.01}, {VK_FORMAT_R5G6B5_UNORM_PACK16, "", 0.033},
-      {VK_FORMAT_A1R5G5B5_UNORM_PACK16, "", 0.033}, {VK_FORMAT_B4G4R4A4_UNORM_PACK16, "", 0.067},
-      {VK_FORMAT_A2B10G10R10_UNORM_PACK32, "", 0.001}, {VK_FORMAT_B10G11R11_UFLOAT_PACK32, "", 0.032},
-      {VK_FORMAT_R16G16_UNORM, "", 2e-5}, {VK_FORMAT_R16G16B16A16_SNORM, "", 4e-5},
-      {VK_FORMAT_R16G16B16A16_SFLOAT, "", 0.001}, {VK_FORMAT_R32_SFLOAT, "", 0}, {VK_FORMAT_R32G32_SFLOAT, "", 0},
-      {VK_FORMAT_R8G8B8A8_UINT, "u", 0}, {VK_FORMAT_R16G16_UINT, "u", 0}, {VK_FORMAT_R32_UINT, "u", 0},
-      {VK_FORMAT_R8G8_SINT, "i", 0}, {VK_FORMAT_R16G16B16A16_SINT, "i", 0}};
+  constexpr Case kCases[] = {{VK_FORMAT_R8_UNORM, "", 0.004},
+                             {VK_FORMAT_R8G8_SNORM, "", 0.008},
+                             {VK_FORMAT_B8G8R8A8_SRGB, "", 0.01},
+                             {VK_FORMAT_R5G6B5_UNORM_PACK16, "", 0.033},
+                             {VK_FORMAT_A1R5G5B5_UNORM_PACK16, "", 0.033},
+                             {VK_FORMAT_B4G4R4A4_UNORM_PACK16, "", 0.067},
+                             {VK_FORMAT_A2B10G10R10_UNORM_PACK32, "", 0.001},
+                             {VK_FORMAT_B10G11R11_UFLOAT_PACK32, "", 0.032},
+                             {VK_FORMAT_R16G16_UNORM, "", 2e-5},
+                             {VK_FORMAT_R16G16B16A16_SNORM, "", 4e-5},
+                             {VK_FORMAT_R16G16B16A16_SFLOAT, "", 0.001},
+                             {VK_FORMAT_R32_SFLOAT, "", 0},
+                             {VK_FORMAT_R32G32_SFLOAT, "", 0},
+                             {VK_FORMAT_R8G8B8A8_UINT, "u", 0},
+                             {VK_FORMAT_R16G16_UINT, "u", 0},
+                             {VK_FORMAT_R32_UINT, "u", 0},
+                             {VK_FORMAT_R8G8_SINT, "i", 0},
+                             {VK_FORMAT_R16G16B16A16_SINT, "i", 0}};
   for (const auto& [format, kind, error] : kCases) {
     const std::string type = kind + std::string("vec4");
     const std::string scale = *kind == 'u' ? " * 256.0" : *kind == 'i' ? " * 256.0 - 128.0" : " * 2.5 - 1.125";
-    const Pass pass = scene.pass(kFullScreen, "layout(location = 0) out " + type + " result; void main() { result = " + type +
+    const Pass pass = scene.pass(kFullScreen,
+                                 "layout(location = 0) out " + type + " result; void main() { result = " + type +
                                      "(noise(uint(gl_FragCoord.x + 16 * gl_FragCoord.y))" + scale + "); }",
                                  {.format = format, .width = 9, .height = 7});
     scene.draw(pass);
@@ -49,13 +60,16 @@ void several_targets(Scene& scene) {
     layout(location = 0) out vec4 first;
     layout(location = 2) out uvec4 second;
     layout(location = 3) out float third;
-    void main() { first = colour; second = uvec4(gl_FragCoord.xy, 7, 8); third = colour.a; })", kFloatTarget);
-  pass.colours.insert(pass.colours.end(), {nullptr, &scene.device.image({kUints}), &scene.device.image({VK_FORMAT_R32_SFLOAT})});
+    void main() { first = colour; second = uvec4(gl_FragCoord.xy, 7, 8); third = colour.a; })",
+                         kFloatTarget);
+  pass.colours.insert(pass.colours.end(),
+                      {nullptr, &scene.device.image({kUints}), &scene.device.image({VK_FORMAT_R32_SFLOAT})});
   pass.blend.colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_B_BIT;
   pass.clear_colour = {.float32 = {0.25, 0.5, 0.75, 1}};
   pass.draw = Scene::vertices(12);
   scene.draw(pass);
-  for (const unsigned target : {0, 2, 3}) scene.report("target " + std::to_string(target), *pass.colours[target], kEdges);
+  for (const unsigned target : {0, 2, 3})
+    scene.report("target " + std::to_string(target), *pass.colours[target], kEdges);
 }
 
 void blending(Scene& scene) {
@@ -82,7 +96,8 @@ void logic_ops(Scene& scene) {
   const ImageSpec spec{.format = VK_FORMAT_R8G8B8A8_UINT, .width = 4, .height = 4};
   Pass pass = scene.pass(kFullScreen, R"(
     layout(location = 0) out uvec4 result;
-    void main() { result = uvec4(256.0 * noise(uint(gl_FragCoord.x + 16 * gl_FragCoord.y))); })", spec);
+    void main() { result = uvec4(256.0 * noise(uint(gl_FragCoord.x + 16 * gl_FragCoord.y))); })",
+                         spec);
   pass.clears = false;
   for (int op = 0; op <= VK_LOGIC_OP_SET; ++op) {
     pass.colours = {&scene.random_image(spec)};
@@ -115,10 +130,14 @@ void depth_only(Scene& scene) {
   pass.colours.clear();
   pass.draw = Scene::vertices(15);
   pass.depth_stencil = &scene.device.image({VK_FORMAT_D16_UNORM});
-  pass.rasterisation = {.depthBiasEnable = VK_TRUE, .depthBiasConstantFactor = 900, .depthBiasClamp = 0.1f,
-                        .depthBiasSlopeFactor = 1.5, .lineWidth = 1};
+  pass.rasterisation = {
+      .depthBiasEnable = VK_TRUE, .depthBiasClamp = 0.1f, .depthBiasSlopeFactor = 1.5, .lineWidth = 1};
   scene.draw(pass);
-  scene.report("biased", *pass.depth_stencil, kEdges);
+  scene.report("biased by slope", *pass.depth_stencil, kEdges);
+  pass.depth_stencil = &scene.device.image({VK_FORMAT_D32_SFLOAT});
+  pass.rasterisation.depthBiasConstantFactor = -1e6;
+  scene.draw(pass);
+  scene.report("biased by a constant too", *pass.depth_stencil, kEdges);
 
   Pass discarding = scene.pass(scattered(), "layout(location = 0) in vec4 c; void main() { if (c.r < 0.5) discard; }");
   discarding.colours.clear();
@@ -129,16 +148,20 @@ void depth_only(Scene& scene) {
 }
 
 void depth_exports(Scene& scene) {
-  for (const std::string outputs : {"gl_FragDepth = colour.r;", "gl_FragStencilRefARB = int(gl_FragCoord.x);",
-                                    "gl_FragDepth = colour.g; gl_FragStencilRefARB = 9; if (colour.b > 0.7) discard;"}) {
-    Pass pass = scene.pass(scattered(), R"(
+  for (const std::string outputs :
+       {"gl_FragDepth = colour.r;", "gl_FragStencilRefARB = int(gl_FragCoord.x);",
+        "gl_FragDepth = colour.g; gl_FragStencilRefARB = 9; if (colour.b > 0.7) discard;"}) {
+    Pass pass = scene.pass(scattered(),
+                           R"(
       layout(location = 0) in vec4 colour;
       layout(location = 0) out vec4 result;
-      void main() { result = colour; )" + outputs + "}", kFloatTarget);
+      void main() { result = colour; )" +
+                               outputs + "}",
+                           kFloatTarget);
     pass.depth_stencil = &scene.device.image({VK_FORMAT_D32_SFLOAT_S8_UINT});
     pass.tests.stencilTestEnable = VK_TRUE;
-    pass.tests.front = pass.tests.back = {.passOp = VK_STENCIL_OP_REPLACE, .compareOp = VK_COMPARE_OP_ALWAYS,
-                                          .writeMask = 0xff, .reference = 1};
+    pass.tests.front = pass.tests.back = {
+        .passOp = VK_STENCIL_OP_REPLACE, .compareOp = VK_COMPARE_OP_ALWAYS, .writeMask = 0xff, .reference = 1};
     pass.draw = Scene::vertices(18);
     scene.draw_and_report(outputs, pass, kEdges);
     scene.report(outputs + " depth", *pass.depth_stencil, kEdges);
@@ -166,9 +189,13 @@ void multisampling(Scene& scene) {
   const ImageSpec spec{.samples = VK_SAMPLE_COUNT_4_BIT};
   const auto draw_samples = [&](const std::string& label, const std::string& qualifier, const std::string& statements,
                                 const VkPipelineMultisampleStateCreateInfo& state = {}) {
-    Pass pass = scene.pass(scattered(), "layout(location = 0) " + qualifier + R"( in vec4 colour;
+    // Clipping would add inner edges, and lavapipe corrects perspective only at a pixel's centre.
+    Pass pass = scene.pass(scattered("", "gl_Position = vec4(place.xy * 1.97 - 0.99, place.z, 1);"),
+                           "layout(location = 0) " + qualifier + R"( in vec4 colour;
       layout(location = 0) out vec4 result;
-      void main() { result = colour; )" + statements + "}", spec);
+      void main() { result = colour; )" +
+                               statements + "}",
+                           spec);
     pass.depth_stencil = &scene.device.image({.format = VK_FORMAT_D32_SFLOAT, .samples = spec.samples});
     pass.resolve = &scene.device.image({});
     pass.multisample = state;
@@ -190,7 +217,8 @@ void multisampling(Scene& scene) {
   draw_samples("plain", "", "");
   draw_samples("masks", "", "result.r = gl_SampleMaskIn[0] / 15.0; gl_SampleMask[0] = int(gl_FragCoord.x);", {});
   draw_samples("pipeline mask", "", "", {.pSampleMask = &mask});
-  draw_samples("per sample", "sample", "result.rgb = vec3(gl_SamplePosition, (gl_SampleID + gl_SampleMaskIn[0]) / 16.0);");
+  draw_samples("per sample", "sample",
+               "result.rgb = vec3(gl_SamplePosition, (gl_SampleID + gl_SampleMaskIn[0]) / 16.0);");
   draw_samples("at a sample", "", "result = interpolateAtSample(colour, int(gl_FragCoord.y) % 4);");
   draw_samples("alpha to coverage", "", "result.a = step(0.5, result.a);", {.alphaToCoverageEnable = VK_TRUE});
 }
@@ -198,9 +226,10 @@ void multisampling(Scene& scene) {
 }  // namespace
 
 std::vector<SceneEntry> output_scenes() {
-  return {{"colour_formats", colour_formats}, {"several_targets", several_targets}, {"blending", blending},
-          {"logic_ops", logic_ops}, {"depth_and_stencil", depth_and_stencil}, {"depth_only", depth_only},
-          {"depth_exports", depth_exports}, {"side_effects", side_effects}, {"multisampling", multisampling}};
+  return {
+      {"colour_formats", colour_formats}, {"several_targets", several_targets},     {"blending", blending},
+      {"logic_ops", logic_ops},           {"depth_and_stencil", depth_and_stencil}, {"depth_only", depth_only},
+      {"depth_exports", depth_exports},   {"side_effects", side_effects},           {"multisampling", multisampling}};
 }
 
 }  // namespace vkgraft::test

@@ -72,6 +72,6 @@ std::vector<SceneEntry> transfer_scenes();
 std::vector<SceneEntry> miscompile_scenes();
 // lavapipe loses helper lanes after divergence and demotion, so SwiftShader is the reference for these.
 std::vector<SceneEntry> helper_lane_scenes();
-void draw_generated(Scene& scene, uint32_t seed);
+void draw_generated(Scene& scene, uint32_t seed, bool guards_stores);
 
 }  // namespace vkgraft::test

@@ -33,7 +33,8 @@ void look_up(Scene& scene, const std::string& label, const std::string& type, co
       ivec2 p = ivec2(gl_FragCoord.xy);
       vec4 r = noise(p.x + 64 * p.y) + 0.0013, s = noise(p.x + 64 * p.y + 9999) * 4.0 - 1.4937;
       result = vec4(0);
-    )" + cases + "}", {.format = kFloats, .width = size, .height = size});
+    )" + cases + "}",
+                         {.format = kFloats, .width = size, .height = size});
   pass.resources = {source};
   pass.push_constants[0] = 0;
   for (const Lookup& lookup : lookups) {
@@ -67,20 +68,30 @@ void compressed_formats(Scene& scene) {
 void wrapping(Scene& scene) {
   Image& image = scene.random_image({.format = VK_FORMAT_B8G8R8A8_UNORM, .width = 5, .height = 3});
   const VkSamplerCustomBorderColorCreateInfoEXT custom{VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT,
-                                                       nullptr, {.float32 = {0.2f, 0.4f, 0.6f, 0.8f}}, image.format};
+                                                       nullptr,
+                                                       {.float32 = {0.2f, 0.4f, 0.6f, 0.8f}},
+                                                       image.format};
   for (int i = 0; i < 10; ++i) {
     const VkFilter filter = i < 5 ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
-    const VkSamplerCreateInfo sampler{.pNext = i < 5 ? &custom : nullptr, .magFilter = filter, .minFilter = filter,
-        .addressModeU = static_cast<VkSamplerAddressMode>(i % 5), .addressModeV = static_cast<VkSamplerAddressMode>((i + 1) % 5),
-        .borderColor = i < 5 ? VK_BORDER_COLOR_FLOAT_CUSTOM_EXT
-                       : i % 2 == 0 ? VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE : VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK};
-    look_up(scene, "sampler " + std::to_string(i), "sampler2D", scene.sampled(image, sampler),
-            {{"textureLod(source, s.xy, 0)", kFiltered}, {"textureLodOffset(source, s.xy, 0, ivec2(-3, 2))", kFiltered}});
+    const VkSamplerCreateInfo sampler{.pNext = i < 5 ? &custom : nullptr,
+                                      .magFilter = filter,
+                                      .minFilter = filter,
+                                      .addressModeU = static_cast<VkSamplerAddressMode>(i % 5),
+                                      .addressModeV = static_cast<VkSamplerAddressMode>((i + 1) % 5),
+                                      .borderColor = i < 5        ? VK_BORDER_COLOR_FLOAT_CUSTOM_EXT
+                                                     : i % 2 == 0 ? VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE
+                                                                  : VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK};
+    look_up(
+        scene, "sampler " + std::to_string(i), "sampler2D", scene.sampled(image, sampler),
+        {{"textureLod(source, s.xy, 0)", kFiltered}, {"textureLodOffset(source, s.xy, 0, ivec2(-3, 2))", kFiltered}});
   }
-  const VkSamplerCreateInfo unnormalised{.magFilter = VK_FILTER_LINEAR, .minFilter = VK_FILTER_LINEAR,
-      .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER,
-      .unnormalizedCoordinates = VK_TRUE};
-  look_up(scene, "unnormalised", "sampler2D", scene.sampled(image, unnormalised), {{"textureLod(source, s.xy * 2, 0)", kFiltered}});
+  const VkSamplerCreateInfo unnormalised{.magFilter = VK_FILTER_LINEAR,
+                                         .minFilter = VK_FILTER_LINEAR,
+                                         .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                         .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER,
+                                         .unnormalizedCoordinates = VK_TRUE};
+  look_up(scene, "unnormalised", "sampler2D", scene.sampled(image, unnormalised),
+          {{"textureLod(source, s.xy * 2, 0)", kFiltered}});
 }
 
 void levels(Scene& scene) {
@@ -89,7 +100,8 @@ void levels(Scene& scene) {
   limited.mipLodBias = 0.5;
   limited.minLod = 0.75;
   limited.maxLod = 2.5;
-  const VkComponentMapping swizzle{VK_COMPONENT_SWIZZLE_B, VK_COMPONENT_SWIZZLE_ONE, VK_COMPONENT_SWIZZLE_R, VK_COMPONENT_SWIZZLE_G};
+  const VkComponentMapping swizzle{VK_COMPONENT_SWIZZLE_B, VK_COMPONENT_SWIZZLE_ONE, VK_COMPONENT_SWIZZLE_R,
+                                   VK_COMPONENT_SWIZZLE_G};
   int number = 0;
   for (const Resource& source : {scene.sampled(image, kTrilinear), scene.sampled(image, limited, swizzle),
                                  scene.sampled(image, {.magFilter = VK_FILTER_LINEAR})}) {
@@ -100,7 +112,7 @@ void levels(Scene& scene) {
              {"textureProjOffset(source, vec3(uv * 3.1 + 0.01, 0.5), ivec2(1, -2))", kComputedLod},
              {"textureGrad(source, s.xy, vec2(exp2(floor(r.x * 4)) / 21, 0), vec2(0, 0.01))", kComputedLod},
              {"textureQueryLod(source, uv * 3.1), textureQueryLevels(source), 0", kComputedLod},
-             {"texelFetch(source, p % textureSize(source, p.x % 5), p.x % 5)", kExact}});
+             {"texelFetch(source, p % max(textureSize(source, 0) >> p.x % 5, 1), p.x % 5)", kExact}});
   }
 }
 
@@ -108,7 +120,8 @@ void gathering(Scene& scene) {
   look_up(scene, "colour", "sampler2D", scene.sampled(scene.random_image(kMipmapped)),
           {{"textureGather(source, s.xy, 2)", {1e-6, 0.01}},
            {"textureGatherOffset(source, s.xy, p - 8, 1)", {1e-6, 0.01}},
-           {"textureGatherOffsets(source, s.xy, ivec2[](ivec2(1, 2), ivec2(-3, 0), ivec2(4, -4), ivec2(0)))", {1e-6, 0.01}}});
+           {"textureGatherOffsets(source, s.xy, ivec2[](ivec2(1, 2), ivec2(-3, 0), ivec2(4, -4), ivec2(0)))",
+            {1e-6, 0.01}}});
   look_up(scene, "integer", "isampler2D", scene.sampled(scene.random_image({VK_FORMAT_R8G8_SINT, 7, 9})),
           {{"textureGather(source, s.xy, 1)", {0, 0.01}}, {"texture(source, s.xy)", {0, 0.01}}});
 }
@@ -119,8 +132,10 @@ void comparison(Scene& scene) {
   for (const VkFormat format : {VK_FORMAT_D16_UNORM, VK_FORMAT_D32_SFLOAT}) {
     sampler.compareOp = format == VK_FORMAT_D16_UNORM ? VK_COMPARE_OP_LESS : VK_COMPARE_OP_GREATER_OR_EQUAL;
     look_up(scene, "format " + std::to_string(format), "sampler2DArrayShadow",
-            scene.sampled(scene.random_image({.format = format, .width = 9, .height = 6, .layers = 3,
-                                              .type = VK_IMAGE_VIEW_TYPE_2D_ARRAY}), sampler),
+            scene.sampled(
+                scene.random_image(
+                    {.format = format, .width = 9, .height = 6, .layers = 3, .type = VK_IMAGE_VIEW_TYPE_2D_ARRAY}),
+                sampler),
             {{"texture(source, vec4(s.xyz, r.x))", kFiltered},
              {"textureGradOffset(source, vec4(s.xyz, r.x), vec2(0), vec2(0), ivec2(2, -1))", kFiltered},
              {"textureGather(source, s.xyz, r.x)", {0, 0.01}}});
@@ -131,14 +146,15 @@ void dimensions(Scene& scene) {
   const auto source = [&](const ImageSpec& spec) { return scene.sampled(scene.random_image(spec), kTrilinear); };
   look_up(scene, "1D", "sampler1DArray",
           source({.width = 19, .height = 1, .layers = 3, .levels = 3, .type = VK_IMAGE_VIEW_TYPE_1D_ARRAY}),
-          {{"textureLod(source, s.xy, r.x * 3)", kFiltered}, {"texelFetch(source, p % ivec2(9, 3), 1)", kExact},
-           {"textureSize(source, p.x % 3), 0, 0", kExact}});
+          {{"textureLod(source, s.xy, r.x * 3)", kFiltered},
+           {"texelFetch(source, p % ivec2(9, 3), 1)", kExact},
+           {"textureSize(source, 2), 0, 0", kExact}});
   look_up(scene, "3D", "sampler3D",
           source({.width = 37, .height = 18, .depth = 11, .levels = 5, .type = VK_IMAGE_VIEW_TYPE_3D}),
           {{"textureLodOffset(source, s.xyz, r.x * 5, ivec3(1, -2, 3))", kFiltered},
            {"texture(source, vec3(uv.x, 0.3, uv.y * 5.8))", kComputedLod},
            {"textureGrad(source, s.xyz, vec3(0, 0, 2.0 / 11), vec3(0))", kComputedLod},
-           {"textureSize(source, p.x % 5), 0", kExact}});
+           {"textureSize(source, int(mode)), 0", kExact}});
   look_up(scene, "cube", "samplerCube",
           source({.width = 8, .height = 8, .layers = 6, .levels = 4, .type = VK_IMAGE_VIEW_TYPE_CUBE}),
           {{"textureLod(source, s.xyz - 0.5, r.x * 3)", {0.008, 0.01}},
@@ -153,9 +169,11 @@ void dimensions(Scene& scene) {
 // RADV turns these conversions into 16-bit coordinates, gradients and results.
 void sixteen_bits(Scene& scene) {
   look_up(scene, "halves", "sampler2D", scene.sampled(scene.random_image(kMipmapped), kTrilinear),
-          {{"f16vec4(textureLod(source, vec2(f16vec2(noise(p.x + 16 * p.y).xy)), float(float16_t(p.x) / 4.0hf)))", kFiltered},
+          {{"f16vec4(textureLod(source, vec2(f16vec2(noise(p.x + 16 * p.y).xy)), float(float16_t(p.x) / 4.0hf)))",
+            kFiltered},
            {"f16vec3(texelFetch(source, ivec2(i16vec2(p / 2)), 0).gba), 0", {0.001}},
-           {"textureGrad(source, s.xy, vec2(f16vec2(p.x / 8 * 0.19, 0)), vec2(f16vec2(0, p.y / 8 * 0.01)))", kComputedLod}});
+           {"textureGrad(source, s.xy, vec2(f16vec2(p.x / 8 * 0.19, 0)), vec2(f16vec2(0, p.y / 8 * 0.01)))",
+            kComputedLod}});
 }
 
 void storage_images(Scene& scene) {
@@ -174,18 +192,25 @@ void storage_images(Scene& scene) {
       imageAtomicAdd(counters, ivec2(p.x, 0), value);
       imageAtomicMin(counters, ivec2(p.x, 1), value);
       imageAtomicXor(counters, ivec2(p.x, 2), value);
-      if (p.y == 9) result.x = imageAtomicCompSwap(counters, ivec2(p.x, 3), imageLoad(counters, ivec2(p.x, 3)).x + p.x % 2, value) % 99;
-    })", {.format = kFloats});
-  Image& halves = scene.random_image({.format = VK_FORMAT_R16G16B16A16_SFLOAT, .height = 8, .depth = 4,
-                                      .type = VK_IMAGE_VIEW_TYPE_3D, .storage = true});
+      if (p.y == 9) result.x = imageAtomicCompSwap(counters, ivec2(p.x, 3), imageLoad(counters, ivec2(p.x, 3)).x + p.x % 2, value) & 255;
+    })",
+                         {.format = kFloats});
+  Image& halves = scene.random_image({.format = VK_FORMAT_R16G16B16A16_SFLOAT,
+                                      .height = 8,
+                                      .depth = 4,
+                                      .type = VK_IMAGE_VIEW_TYPE_3D,
+                                      .storage = true});
   Image& counters = scene.random_image({.format = VK_FORMAT_R32_SINT, .height = 4, .storage = true});
-  VkBufferView texels = scene.device.create(vkCreateBufferView, vkDestroyBufferView,
+  VkBufferView texels = scene.device.create(
+      vkCreateBufferView, vkDestroyBufferView,
       {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, scene.device.buffer(scene.random_bytes(256)).handle,
        VK_FORMAT_R8G8B8A8_UNORM, 0, VK_WHOLE_SIZE});
-  pass.resources = {scene.storage(scene.random_image({.format = VK_FORMAT_R8G8B8A8_SNORM, .layers = 3,
-                                                      .type = VK_IMAGE_VIEW_TYPE_2D_ARRAY, .storage = true})),
-                    scene.storage(halves), scene.storage(counters),
-                    {.type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, .texels = texels}};
+  pass.resources = {
+      scene.storage(scene.random_image(
+          {.format = VK_FORMAT_R8G8B8A8_SNORM, .layers = 3, .type = VK_IMAGE_VIEW_TYPE_2D_ARRAY, .storage = true})),
+      scene.storage(halves),
+      scene.storage(counters),
+      {.type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, .texels = texels}};
   scene.draw_and_report("loads", pass, kExact);
   scene.report("stores", halves);
   scene.report("atomics", counters);
@@ -194,9 +219,15 @@ void storage_images(Scene& scene) {
 }  // namespace
 
 std::vector<SceneEntry> texture_scenes() {
-  return {{"formats", formats}, {"compressed_formats", compressed_formats}, {"wrapping", wrapping}, {"levels", levels},
-          {"gathering", gathering}, {"comparison", comparison}, {"dimensions", dimensions},
-          {"sixteen_bits", sixteen_bits}, {"storage_images", storage_images}};
+  return {{"formats", formats},
+          {"compressed_formats", compressed_formats},
+          {"wrapping", wrapping},
+          {"levels", levels},
+          {"gathering", gathering},
+          {"comparison", comparison},
+          {"dimensions", dimensions},
+          {"sixteen_bits", sixteen_bits},
+          {"storage_images", storage_images}};
 }
 
 }  // namespace vkgraft::test

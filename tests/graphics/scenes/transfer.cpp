@@ -24,10 +24,10 @@ void copy_levels(Scene& scene, Image& from, Image& to) {
 
 // The driver reaches these levels through uncompressed views with another extent, address and level.
 void odd_compressed_chains(Scene& scene) {
-  for (const ImageSpec& spec : {ImageSpec{VK_FORMAT_BC1_RGBA_UNORM_BLOCK, 22, 22, 1, 1, 5},
-                                ImageSpec{VK_FORMAT_BC3_UNORM_BLOCK, 83, 45, 1, 3, 7},
-                                ImageSpec{VK_FORMAT_BC7_UNORM_BLOCK, 530, 138, 1, 2, 10},
-                                ImageSpec{VK_FORMAT_BC4_UNORM_BLOCK, 1030, 22, 1, 1, 11}}) {
+  for (const ImageSpec& spec :
+       {ImageSpec{VK_FORMAT_BC1_RGBA_UNORM_BLOCK, 22, 22, 1, 1, 5},
+        ImageSpec{VK_FORMAT_BC3_UNORM_BLOCK, 83, 45, 1, 3, 7}, ImageSpec{VK_FORMAT_BC7_UNORM_BLOCK, 530, 138, 1, 2, 10},
+        ImageSpec{VK_FORMAT_BC4_UNORM_BLOCK, 1030, 22, 1, 1, 11}}) {
     ImageSpec layered = spec;
     layered.type = VK_IMAGE_VIEW_TYPE_2D_ARRAY;
     Image& copy = scene.device.image(layered);
@@ -39,9 +39,10 @@ void odd_compressed_chains(Scene& scene) {
       void main() {
         ivec2 p = ivec2(gl_FragCoord.xy);
         int level = p.y % textureQueryLevels(source);
-        ivec3 size = textureSize(source, level), any = ivec3(noise(p.x + 32 * p.y).xyz * size);
+        ivec3 size = max(textureSize(source, 0) >> ivec3(level, level, 0), 1), any = ivec3(noise(p.x + 32 * p.y).xyz * size);
         result = texelFetch(source, p.x < 16 ? any : max(size - 1 - ivec3(p.x % 4, p.x / 4 % 4, p.y % 2), 0), level);
-      })", {.format = kFloats});
+      })",
+                           {.format = kFloats});
     pass.resources = {scene.sampled(copy)};
     scene.draw_and_report("width " + std::to_string(spec.width), pass, {0.02});
     if (spec.width < 100) scene.report("blocks of width " + std::to_string(spec.width), copy);
@@ -51,7 +52,12 @@ void odd_compressed_chains(Scene& scene) {
 void copies(Scene& scene) {
   for (const ImageSpec& spec :
        {ImageSpec{VK_FORMAT_R8_UNORM, 150, 70, 1, 2, 8}, ImageSpec{VK_FORMAT_D16_UNORM, 19, 33, 1, 2, 3},
-        ImageSpec{.format = VK_FORMAT_R16G16_UINT, .width = 13, .height = 21, .depth = 9, .levels = 4, .type = VK_IMAGE_VIEW_TYPE_3D},
+        ImageSpec{.format = VK_FORMAT_R16G16_UINT,
+        .width = 13,
+        .height = 21,
+        .depth = 9,
+        .levels = 4,
+        .type = VK_IMAGE_VIEW_TYPE_3D},
         ImageSpec{.width = 67, .height = 5, .tiling = VK_IMAGE_TILING_LINEAR}}) {
     Image& copy = scene.device.image(spec);
     copy_levels(scene, scene.random_image(spec), copy);
@@ -87,7 +93,8 @@ void blits(Scene& scene) {
   Image& source = scene.random_image({.format = kFloats, .width = 13, .height = 9});
   for (const VkFilter filter : {VK_FILTER_NEAREST, VK_FILTER_LINEAR}) {
     Image& target = scene.random_image({.format = kFloats, .width = 40, .height = 40, .levels = 2});
-    const VkImageBlit region{{source.aspects, 0, 0, 1}, {{0, 0, 0}, {13, 9, 1}}, {target.aspects, 1, 0, 1}, {{19, 2, 0}, {2, 19, 1}}};
+    const VkImageBlit region{
+        {source.aspects, 0, 0, 1}, {{0, 0, 0}, {13, 9, 1}}, {target.aspects, 1, 0, 1}, {{19, 2, 0}, {2, 19, 1}}};
     transfer(scene, source, target, [&](VkCommandBuffer commands) {
       vkCmdBlitImage(commands, source.handle, source.layout, target.handle, target.layout, 1, &region, filter);
     });
@@ -118,7 +125,10 @@ void resolves(Scene& scene) {
 }  // namespace
 
 std::vector<SceneEntry> transfer_scenes() {
-  return {{"odd_compressed_chains", odd_compressed_chains}, {"copies", copies}, {"clears", clears}, {"blits", blits},
+  return {{"odd_compressed_chains", odd_compressed_chains},
+          {"copies", copies},
+          {"clears", clears},
+          {"blits", blits},
           {"resolves", resolves}};
 }
 
