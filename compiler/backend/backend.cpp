@@ -5,6 +5,7 @@
 #include "compiler/backend/dead_code.h"
 #include "compiler/backend/lower.h"
 #include "compiler/backend/register_budget.h"
+#include "compiler/backend/schedule/schedule.h"
 #include "compiler/backend/select/select.h"
 #include "compiler/ir/unsupported.h"
 
@@ -46,6 +47,10 @@ Output compile(const ir::Function& function, const Options& options) {
   Program program = select_instructions(function, options);
   remove_dead_code(program);
   trace(options, "selection", program);
+  if (options.switches[Switch::schedule]) {
+    schedule(program, budget);
+    trace(options, "scheduling", program);
+  }
   const Allocation allocation = allocate_registers(program, budget.limit(), options.switches);
   if (options.validate) check_allocation(program, allocation);
 

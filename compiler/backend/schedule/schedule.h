@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/backend/mir.h"
+#include "compiler/backend/register_budget.h"
+
+namespace vkgraft::backend {
+
+// Reorders each block: first to need few vector registers, then to issue loads as early as the registers that cost
+// no waves allow. Returns how many vector registers those are.
+unsigned schedule(Program& program, const RegisterBudget& budget);
+
+}  // namespace vkgraft::backend
