@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <link.h>
 
+#include <cfenv>
 #include <cstdio>
 #include <memory>
 #include <span>
@@ -18,6 +19,21 @@ namespace vkgraft::pipeline {
 namespace {
 
 constexpr Result kOutOfMemory = {.status = Status::internal_error, .reason = "out of memory", .shaders = {}};
+
+// Constants are folded on the caller's thread, which may round differently or flush denormals.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+
+ private:
+  std::fenv_t saved_{};
+};
 
 struct OwnedResult : Result {
   std::vector<CompiledShader> compiled;
@@ -73,6 +89,7 @@ bool parse_options_to_buffer(const char* text, Options* options, char* error, si
 
 const Result* compile_to_result(const radv::Target* target, const Options* options,
                                 const Description* description) noexcept {
+  const DefaultFloatEnvironment floats;
   try {
     auto result = std::make_unique<OwnedResult>();
     try {

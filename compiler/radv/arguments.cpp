@@ -1,7 +1,6 @@
 #include "compiler/radv/arguments.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "compiler/ir/unsupported.h"
 
@@ -28,8 +27,7 @@ constexpr unsigned vgprs_of(PixelInput input) {
 Arguments::Arguments(ir::Builder& builder, HardwareStage stage) : builder_(builder), stage_(stage) {}
 
 ir::Value Arguments::emit(unsigned number, bool is_vector, uint32_t upper_bound) {
-  const ir::Argument argument = {static_cast<uint16_t>(number), is_vector,
-                                 static_cast<uint8_t>(std::bit_width(upper_bound))};
+  const ir::Argument argument = {static_cast<uint16_t>(number), is_vector, upper_bound};
   return builder_.emit(ir::Op::argument, ir::Type::b32, {}, argument);
 }
 
