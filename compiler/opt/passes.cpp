@@ -43,6 +43,11 @@ void run_early_passes(ir::Function& function, const PassOptions& options) {
 void run_late_passes(ir::Function& function, const PassOptions& options) {
   Runner run(function, options);
   run.clean_up("dead-code");
+  run("if-convert", convert_branches);
+  run("addresses", split_addresses);
+  run("wide-memory", merge_accesses);
+  run("narrow-multiply", narrow_multiplies);
+  run("code-motion", move_code);
 }
 
 }  // namespace vkgraft::opt

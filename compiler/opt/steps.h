@@ -23,4 +23,19 @@ bool unroll_loops(ir::Function& function, ir::Switches switches);
 bool has_invariant_output(const ir::Function& function);
 void propagate_invariance(ir::Function& function);
 
+// Turns short branches into selects, and a branch around a kill into the kill's condition.
+bool convert_branches(ir::Function& function, ir::Switches switches);
+
+// Splits each address into a varying part, which neighbouring accesses then share, and a constant.
+bool split_addresses(ir::Function& function, ir::Switches switches);
+
+// Merges neighbouring loads, and neighbouring stores. Wants split addresses.
+bool merge_accesses(ir::Function& function, ir::Switches switches);
+
+// Hoists work out of loops and sinks values towards their uses. Leaves no dead code if it finds none.
+bool move_code(ir::Function& function, ir::Switches switches);
+
+// Marks the multiplications whose operands fit 24 bits.
+bool narrow_multiplies(ir::Function& function, ir::Switches switches);
+
 }  // namespace vkgraft::opt
