@@ -8,7 +8,7 @@ namespace {
 
 using M = const Match&;
 
-bool is_low_mask(uint64_t bits) { return bits != 0 && (bits & (bits + 1)) == 0; }
+bool is_low_mask(uint64_t bits) { return bits != 0 && bits < UINT32_MAX && (bits & (bits + 1)) == 0; }
 uint64_t possible_bits(M m, char letter) {
   return (std::bit_ceil(m.bound(letter) + 1) - 1) & (UINT64_MAX << m.zeros(letter));
 }
@@ -159,7 +159,7 @@ constexpr Rule kRules[] = {
     {"ubfe(ubfe(a, #b, #d), #c, 1) -> ubfe(a, iadd(b, c), 1)",
      [](M m) { return shifts_stay_inside(m) && m.bits('c') < (m.bits('d') & 31); }},
     {"sbfe(a, b, 0) -> 0"},
-    {"sbfe(a, #b, #c) -> ashr(a, b)", [](M m) { return m.bits('b') + m.bits('c') == 32 && m.bits('b') != 0; }},
+    {"sbfe(a, #b, #c) -> ashr(a, b)", [](M m) { return m.bits('b') + m.bits('c') == 32 && m.bits('c') % 32 != 0; }},
     {"sbfe(lshr(a, #b), 0, #c) -> sbfe(a, b, c)", [](M m) { return m.bits('b') + m.bits('c') <= 32; }},
     {"sbfe(ubfe(a, #b, #c), 0, c) -> sbfe(a, b, c)", [](M m) { return m.bits('b') + m.bits('c') <= 32; }},
 };

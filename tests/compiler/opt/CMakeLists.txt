@@ -1,0 +1,1 @@
+vkgraft_test(opt vkgraft_opt)
