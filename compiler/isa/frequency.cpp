@@ -63,8 +63,12 @@ class Estimator {
 
   // A null export and the end of the program, out of the way of the other blocks.
   bool is_discard_exit(uint32_t index) const {
-    const Instruction& first = code_[blocks_[index].begin].instruction;
-    return index > 0 && !blocks_[index - 1].falls_through && first.opcode == Opcode::exp && first.modifiers.dmask == 0;
+    constexpr uint32_t kLongestExit = 4;
+    const FlowBlock& block = blocks_[index];
+    if (blocks_[index - 1].falls_through || block.end - block.begin < 2 || block.end - block.begin > kLongestExit)
+      return false;
+    const Instruction& before_end = code_[block.end - 2].instruction;
+    return before_end.opcode == Opcode::exp && before_end.modifiers.dmask == 0;
   }
 
   // Whether the edge takes a share of its block's frequency. Notes it if it leaves a loop.
