@@ -187,6 +187,7 @@ void layers_and_viewports(Scene& scene) {
     layout(location = 0) out vec4 result;
     void main() { result = vec4(colour.rg, gl_Layer, gl_ViewportIndex); })",
                          layered);
+  pass.from_libraries = false;  // RADV 25.0 leaves gl_Layer undefined in a fragment shader library.
   pass.viewports = {{0, 0, 14, 20, 0, 1}, {10, 4, 14, 12, 0, 1}};
   pass.draw = Scene::vertices(36);
   scene.draw_and_report("from the shader", pass, {0.005, 0.004});

@@ -126,7 +126,7 @@ void depth_and_stencil(Scene& scene) {
 }
 
 void depth_only(Scene& scene) {
-  Pass pass = scene.pass(scattered(), "");
+  Pass pass = scene.pass(scattered("", "gl_Position.z = (0.3 + 0.6 * place.z) * w;"), "");
   pass.colours.clear();
   pass.draw = Scene::vertices(15);
   pass.depth_stencil = &scene.device.image({VK_FORMAT_D16_UNORM});
