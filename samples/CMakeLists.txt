@@ -1,1 +1,2 @@
 add_subdirectory(offscreen)
+add_subdirectory(compute)

@@ -111,6 +111,9 @@ std::optional<int> Kernel::handle_device(unsigned number, void* argument) {
     case number_of(DRM_IOCTL_GEM_CLOSE): return buffers_.close(as<drm_gem_close>(argument));
     case number_of(DRM_IOCTL_PRIME_HANDLE_TO_FD): return buffers_.export_file(as<drm_prime_handle>(argument));
     case number_of(DRM_IOCTL_PRIME_FD_TO_HANDLE): return buffers_.import_file(as<drm_prime_handle>(argument));
+    // The no-op device also refuses this one, but with a message.
+    case number_of(DRM_IOCTL_GET_CAP):
+      return as<drm_get_cap>(argument).capability == DRM_CAP_ADDFB2_MODIFIERS ? std::optional(-EINVAL) : std::nullopt;
     // Nothing is ever busy.
     case number_of(DRM_IOCTL_AMDGPU_GEM_WAIT_IDLE): as<drm_amdgpu_gem_wait_idle>(argument).out = {}; return 0;
     case number_of(DRM_IOCTL_AMDGPU_WAIT_CS): as<drm_amdgpu_wait_cs>(argument).out = {}; return 0;

@@ -10,11 +10,9 @@ namespace {
 using isa::HardwareRegister;
 using isa::Opcode;
 
-// Mappings in the upper half of the address space have their top bits set.
-uint64_t sign_extend_address(uint64_t address) { return static_cast<int64_t>(address << 16) >> 16; }
-
+// The program counter has 48 bits. ACO relies on that when it makes a buffer descriptor of it.
 uint64_t address_after(const WaveState& wave, const Op& op) {
-  return sign_extend_address(wave.program->address + uint64_t{op.offset + op.words} * 4);
+  return wave.program->address + uint64_t{op.offset + op.words} * 4;
 }
 
 void do_nothing(WaveState& /*wave*/, const Op& /*op*/) {}
