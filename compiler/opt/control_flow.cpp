@@ -16,6 +16,7 @@ struct Shape {
   ConstructId then_target = ConstructId::none;  // Where the last break of a side that does not fall through goes.
   ConstructId end_target = ConstructId::none;
   Value outermost_target = static_cast<Value>(UINT32_MAX);  // The first marker of it, over all breaks inside.
+  Value last_phi_use = Value::none;
   uint32_t break_count = 0;
   bool is_left_from_loop = false;
 
@@ -29,7 +30,11 @@ std::vector<Shape> find_shapes(const Function& function) {
   std::vector<Value> loops = {Value::none};
   ConstructId current = ConstructId::none;
   ConstructId last_target = ConstructId::none;
-  for (const Instruction& instruction : function.instructions) {
+  for (Value at = after(Value::none); index(at) < function.size(); at = after(at)) {
+    const Instruction& instruction = function[at];
+    for (const Value operand : function.operands(instruction)) {
+      if (function[operand].op == Op::phi) shapes[index(function[operand].as<Phi>().construct)].last_phi_use = at;
+    }
     if (info(instruction.op).effect != Effect::structure || instruction.op == Op::phi) continue;
     Shape& shape = shapes[index(current)];
     switch (instruction.op) {
@@ -91,10 +96,10 @@ class Simplifier : public Rebuilder {
 
   Shape& shape(ConstructId id) { return shapes_[index(id)]; }
 
-  // The join that comes after a construct with no code between, or none.
-  ConstructId following_join(const Construct& construct) {
-    const Value next = skip_floating(source, construct.next());
-    if (index(next) == source.size()) return ConstructId::none;
+  // The join that comes after a construct with no code between, if it takes over all that the phis hold; or none.
+  ConstructId following_join(ConstructId id) {
+    const Value next = skip_floating(source, source[id].next());
+    if (index(next) == source.size() || shape(id).last_phi_use > next) return ConstructId::none;
     switch (source[next].op) {
       case Op::block_break: return shape(target_of(source[next])).same_as;
       case Op::if_else:
@@ -108,7 +113,7 @@ class Simplifier : public Rebuilder {
 
   void open(ConstructId id) {
     shape(id).is_open = true;
-    const ConstructId join = following_join(source[id]);
+    const ConstructId join = following_join(id);
     if (join != ConstructId::none) shape(id).same_as = shape(id).leads_to = join;
   }
 
@@ -130,7 +135,7 @@ class Simplifier : public Rebuilder {
     const Shape& own = shape(id);
     const Construct& parent = source[block.parent];
     const bool ends_with_exit =
-        exit_ != ConstructId::none && source[exit_].kind == ConstructKind::block && following_join(block) == exit_;
+        exit_ != ConstructId::none && source[exit_].kind == ConstructKind::block && following_join(id) == exit_;
     const bool has_one_path =
         own.break_count == 1 && !is_reached(source[block.end]) && parent.last_break != Value::none;
     if (own.break_count == 0 || (ends_with_exit && !own.is_left_from_loop)) {
@@ -154,7 +159,7 @@ class Simplifier : public Rebuilder {
     const bool else_falls = is_reached(source[branch.end]);
     const bool has_exit = exit_ != ConstructId::none;
     if (!then_falls || !else_falls ||
-        (has_exit && shape(id).outermost_target < branch.begin && following_join(branch) == exit_)) {
+        (has_exit && shape(id).outermost_target < branch.begin && following_join(id) == exit_)) {
       open(id);
     }
     if (only_terminates(then_side)) return terminate(condition, else_side);
