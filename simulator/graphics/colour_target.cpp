@@ -129,8 +129,7 @@ Colour ColourTarget::load(const uint8_t* element) const {
 }
 
 ColourTarget::Element ColourTarget::encode(const Texel& colour) const {
-  Texel texel{};
-  for (unsigned i = 0; i < format_.channels; ++i) texel[i] = colour[order_[i]];
+  Texel texel{colour[order_[0]], colour[order_[1]], colour[order_[2]], colour[order_[3]]};
   image::Format format = format_;
   if (format.is_integer()) {  // The colour block drops an integer's high bits: clamping is left to the shader.
     format.numeric = Numeric::uint;
@@ -150,7 +149,7 @@ Colour ColourTarget::clamped(Colour colour) const {
 
 void ColourTarget::merge(const Element& value, uint8_t* element) const {
   if (replaces_) {
-    std::memcpy(element, value.data(), format_.bytes);
+    image::copy_element(element, value.data(), format_.bytes);
     return;
   }
   for (unsigned i = 0; i < format_.bytes; ++i) {

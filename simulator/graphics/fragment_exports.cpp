@@ -13,6 +13,8 @@ constexpr auto kNullTarget = static_cast<unsigned>(isa::ExportTarget::null);
 constexpr unsigned kAlpha = 3;
 constexpr uint32_t kOne = 0x3f800000;
 
+uint32_t widen(uint16_t half) { return std::bit_cast<uint32_t>(image::float_from_half(half)); }
+
 }  // namespace
 
 FragmentExports::FragmentExports(const Registers& registers) : may_kill_(bit(registers[DB_SHADER_CONTROL], 6)) {
@@ -77,8 +79,10 @@ void FragmentExports::receive_halves(Wave& wave, const Export& data, Target& tar
   for (unsigned source = 0; source < 2; ++source) {
     if (bits(data.enabled, 2 * source, 2) == 0) continue;
     const Lanes& words = wave.vgpr(data.vgprs[source], exec);
-    for (const unsigned lane : EachLane(exec)) {
-      const image::Texel texel = image::unpack(pair, reinterpret_cast<const uint8_t*>(&words[lane]));
+    for (unsigned lane = 0; lane < wave.size(); ++lane) {
+      const image::Texel texel = numeric == Numeric::floating
+                                     ? image::Texel{widen(words[lane]), widen(words[lane] >> 16)}
+                                     : image::unpack(pair, reinterpret_cast<const uint8_t*>(&words[lane]));
       target.channels[2 * source][lane] = texel[0];
       target.channels[2 * source + 1][lane] = texel[1];
     }
@@ -110,11 +114,6 @@ void FragmentExports::require(unsigned target, unsigned channels, LaneMask lanes
     fault("lane %d of the fragment shader %s channel %u of export target %u", std::countr_zero(missing),
           targets_[target].is_exported ? "exports an unwritten value as" : "does not export", channel, target);
   }
-}
-
-image::Texel FragmentExports::value(unsigned target, unsigned lane) const {
-  const auto& channels = targets_[target].channels;
-  return {channels[0][lane], channels[1][lane], channels[2][lane], channels[3][lane]};
 }
 
 }  // namespace vkgraft::simulator::graphics

@@ -25,7 +25,10 @@ class FragmentExports {
   // Faults unless these channels of a target hold defined values in these lanes.
   void require(unsigned target, unsigned channels, LaneMask lanes) const;
   // Colours are floats or integers, in the order red, green, blue, alpha.
-  image::Texel value(unsigned target, unsigned lane) const;
+  image::Texel value(unsigned target, unsigned lane) const {
+    const auto& channels = targets_[target].channels;
+    return {channels[0][lane], channels[1][lane], channels[2][lane], channels[3][lane]};
+  }
 
  private:
   enum class Format : uint8_t { none, r32, gr32, ar32, fp16, unorm16, snorm16, uint16, sint16, abgr32 };

@@ -101,8 +101,9 @@ void FragmentInputs::launch(Wave wave, const FragmentBatch& batch) {
   }
 }
 
-std::array<uint32_t, 3> FragmentInputs::values_of(Input input, const Shape& shape, const FragmentBatch::Entry& entry,
-                                                  unsigned pixel) const {
+[[gnu::always_inline]] inline std::array<uint32_t, 3> FragmentInputs::values_of(Input input, const Shape& shape,
+                                                                                const FragmentBatch::Entry& entry,
+                                                                                unsigned pixel) const {
   const unsigned x = entry.quad.x_of(pixel), y = entry.quad.y_of(pixel);
   const SampleMask coverage = entry.coverage[pixel];
   PixelOffset offset;

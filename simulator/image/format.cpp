@@ -12,8 +12,7 @@ namespace {
 using Widths = std::array<uint8_t, 4>;
 
 constexpr unsigned kResourceFormats = 183;
-constexpr unsigned kHalfMantissa = 10;
-constexpr unsigned kSmallExponentBits = 5;  // Of halves, and of the 10 and 11-bit floats.
+constexpr unsigned kSmallExponentBits = 5;  // Of the 10 and 11-bit floats.
 constexpr int kSmallExponentBias = 15;
 constexpr uint32_t kSmallExponentMax = 31;
 constexpr int kSharedMantissa = 9;
@@ -125,7 +124,7 @@ Numeric channel_numeric(const Format& format, unsigned channel) {
   return format.numeric == Numeric::srgb && channel == 3 ? Numeric::unorm : format.numeric;
 }
 
-uint32_t decode_channel(uint32_t code, unsigned bits, Numeric numeric) {
+[[gnu::always_inline]] inline uint32_t decode_channel(uint32_t code, unsigned bits, Numeric numeric) {
   float value = 0;
   switch (numeric) {
     case Numeric::uint: return code;
@@ -145,7 +144,7 @@ uint32_t decode_channel(uint32_t code, unsigned bits, Numeric numeric) {
   return std::bit_cast<uint32_t>(value);
 }
 
-uint32_t encode_channel(uint32_t channel, unsigned bits, Numeric numeric) {
+[[gnu::always_inline]] inline uint32_t encode_channel(uint32_t channel, unsigned bits, Numeric numeric) {
   if (bits == 32) return channel;
   const auto value = std::bit_cast<float>(channel);
   const auto unsigned_max = static_cast<float>(low_bits(bits));
@@ -163,6 +162,11 @@ uint32_t encode_channel(uint32_t channel, unsigned bits, Numeric numeric) {
       return bits == 16 ? half_from_float(value) : small_from_float(value, bits - kSmallExponentBits);
   }
   return 0;
+}
+
+// By far the most used format, for which the general code is worth specialising.
+bool is_four_unorm_bytes(const Format& format) {
+  return format.bits == Widths{8, 8, 8, 8} && format.numeric == Numeric::unorm;
 }
 
 uint32_t pack_shared_exponent(const Texel& texel) {
@@ -189,22 +193,38 @@ const Format& resource_format(unsigned code) {
 
 Format colour_format(unsigned code, Numeric numeric) {
   constexpr unsigned kSharedExponentCode = 24;
-  static constexpr Widths kLayouts[] = {
-      {},           {8},          {16},         {8, 8},           {32},
-      {16, 16},     {11, 11, 10}, {10, 11, 11}, {2, 10, 10, 10},  {10, 10, 10, 2},
-      {8, 8, 8, 8}, {32, 32},     {16, 16, 16, 16}, {},           {32, 32, 32, 32},
-      {},           {5, 6, 5},    {5, 5, 5, 1}, {1, 5, 5, 5},     {4, 4, 4, 4}};
+  static constexpr Widths kLayouts[] = {{},
+                                        {8},
+                                        {16},
+                                        {8, 8},
+                                        {32},
+                                        {16, 16},
+                                        {11, 11, 10},
+                                        {10, 11, 11},
+                                        {2, 10, 10, 10},
+                                        {10, 10, 10, 2},
+                                        {8, 8, 8, 8},
+                                        {32, 32},
+                                        {16, 16, 16, 16},
+                                        {},
+                                        {32, 32, 32, 32},
+                                        {},
+                                        {5, 6, 5},
+                                        {5, 5, 5, 1},
+                                        {1, 5, 5, 5},
+                                        {4, 4, 4, 4}};
   if (code == kSharedExponentCode) return kSharedExponent;
   return code < std::size(kLayouts) && kLayouts[code][0] != 0 ? plain(kLayouts[code], numeric) : Format{};
 }
 
 Texel unpack(const Format& format, const uint8_t* element) {
-  Texel words{};
-  if (format.bytes == 4) {
-    std::memcpy(words.data(), element, 4);  // The usual size, as one load.
-  } else {
-    std::memcpy(words.data(), element, format.bytes);
+  if (is_four_unorm_bytes(format)) {
+    Texel texel;
+    for (unsigned i = 0; i < 4; ++i) texel[i] = decode_channel(element[i], 8, Numeric::unorm);
+    return texel;
   }
+  Texel words{};
+  copy_element(words.data(), element, format.bytes);
   Texel texel{0, 0, 0, format.one()};
   if (format.packing == Packing::plain) {
     for (unsigned i = 0, position = 0; i < format.channels; position += format.bits[i++]) {
@@ -226,6 +246,10 @@ Texel unpack(const Format& format, const uint8_t* element) {
 }
 
 void pack(const Format& format, const Texel& texel, uint8_t* element) {
+  if (is_four_unorm_bytes(format)) {
+    for (unsigned i = 0; i < 4; ++i) element[i] = encode_channel(texel[i], 8, Numeric::unorm);
+    return;
+  }
   Texel words{};
   if (format.packing == Packing::shared_exponent) {
     words[0] = pack_shared_exponent(texel);
@@ -235,7 +259,7 @@ void pack(const Format& format, const Texel& texel, uint8_t* element) {
       words[position / 32] |= (code & low_bits(format.bits[i])) << (position % 32);
     }
   }
-  std::memcpy(element, words.data(), format.bytes);
+  copy_element(element, words.data(), format.bytes);
 }
 
 Texel select_channels(const Format& format, const Texel& texel, uint32_t selects) {
@@ -264,13 +288,6 @@ uint16_t narrow_channel(const Format& format, uint32_t channel) {
 uint32_t widen_channel(const Format& format, uint16_t channel) {
   return decode_channel(channel, 16, format.is_integer() ? format.numeric : Numeric::floating);
 }
-
-float float_from_half(uint16_t half) {
-  const float magnitude = float_from_small(half & 0x7fff, kHalfMantissa);
-  return std::bit_cast<float>(std::bit_cast<uint32_t>(magnitude) | (half & 0x8000u) << 16);
-}
-
-uint16_t half_from_float(float value) { return std::bit_cast<uint16_t>(static_cast<_Float16>(value)); }
 
 float linear_from_srgb(uint8_t code) {
   static const auto kTable = [] {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 
 namespace vkgraft::simulator::image {
 
@@ -31,6 +33,15 @@ struct Format {
 
 constexpr unsigned kMaxElementBytes = 16;
 
+// The usual size is one move, where a call to memcpy would cost more than the conversion around it.
+inline void copy_element(void* to, const void* from, unsigned bytes) {
+  if (bytes == 4) {
+    std::memcpy(to, from, 4);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
 // The format that a descriptor's or a typed buffer instruction's FORMAT field names. Not valid() if unmodelled.
 const Format& resource_format(unsigned code);
 // The format of a colour target, from its FORMAT and NUMBER_TYPE fields.
@@ -49,8 +60,8 @@ Texel unselect_channels(const Texel& values, uint32_t selects);
 uint16_t narrow_channel(const Format& format, uint32_t channel);
 uint32_t widen_channel(const Format& format, uint16_t channel);
 
-float float_from_half(uint16_t half);
-uint16_t half_from_float(float value);  // Rounds to nearest even.
+inline float float_from_half(uint16_t half) { return std::bit_cast<_Float16>(half); }
+inline uint16_t half_from_float(float value) { return std::bit_cast<uint16_t>(static_cast<_Float16>(value)); }
 float linear_from_srgb(uint8_t code);
 
 }  // namespace vkgraft::simulator::image
