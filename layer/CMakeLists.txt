@@ -1,0 +1,22 @@
+find_program(VKGRAFT_GLSLC glslc REQUIRED)
+find_library(VKGRAFT_EXPAT NAMES libexpat.a expat REQUIRED)
+
+foreach(stage comp vert frag)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/probes/probe.${stage})
+  add_custom_command(OUTPUT probe.${stage}.inc DEPENDS ${source}
+    COMMAND ${VKGRAFT_GLSLC} --target-env=vulkan1.0 -mfmt=num -o probe.${stage}.inc ${source})
+  list(APPEND probes probe.${stage}.inc)
+endforeach()
+
+vkgraft_library(layer vkgraft_store vkgraft_radv vkgraft_isa Vulkan::Headers ${VKGRAFT_EXPAT})
+target_sources(vkgraft_layer PRIVATE ${probes})
+target_include_directories(vkgraft_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# The layer lives in other people's processes: it shows one symbol and brings its own C++ runtime, SQLite and expat.
+# It is never unloaded, since it has handlers for fork and exit.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+add_library(VkLayer_vkgraft MODULE entry_points.cpp)
+target_link_libraries(VkLayer_vkgraft PRIVATE vkgraft_layer)
+target_link_options(VkLayer_vkgraft PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${exports},--build-id=sha1,--gc-sections,--no-undefined,-z,nodelete)
+set_target_properties(VkLayer_vkgraft PROPERTIES LINK_DEPENDS ${exports})

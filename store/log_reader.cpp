@@ -98,6 +98,7 @@ PipelineRecord read_pipeline(Fields& fields, bool& valid) {
                         .compiler = fields.choice<Compiler>("compiler", kCompilerNames),
                         .source = fields.choice<Source>("source", kSourceNames),
                         .fallback = fields.text("fallback"),
+                        .note = fields.text("note"),
                         .create_us = fields.number("create_us"),
                         .shaders = fields.texts("shaders"),
                         .archive = fields.text("archive"),

@@ -137,6 +137,7 @@ std::string to_json_line(const PipelineRecord& record) {
   json.key("compiler").text(name(record.compiler));
   json.key("source").text(name(record.source));
   json.key("fallback").text_or_null(record.fallback);
+  if (!record.note.empty()) json.key("note").text(record.note);
   json.key("create_us").number(record.create_us);
   json.key("run").text(to_hex(record.run));
   if (!record.archive.empty()) {

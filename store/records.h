@@ -77,6 +77,7 @@ struct PipelineRecord {
   Compiler compiler = Compiler::driver;
   Source source = Source::compiled;
   std::string fallback;  // Why the driver compiled it although vkgraft was asked. Empty is null in the log.
+  std::string note;      // Anything else that went differently than the program asked.
   uint64_t create_us = 0;
   std::vector<std::string> shaders;  // The API stages, those of its libraries too.
   std::vector<StageRecord> stages;   // Empty where the driver's code was not read. A fast link repeats its libraries'.

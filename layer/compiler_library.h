@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "compiler/pipeline/interface.h"
+#include "store/settings.h"
+
+namespace vkgraft::layer {
+
+// One build of libvkgraft_compiler.so, with the options that it is to use. It stays loaded until the process ends.
+struct CompilerLibrary {
+  const pipeline::Compiler* functions = nullptr;
+  pipeline::Options options;
+  std::string build;  // In hexadecimal.
+  std::string error;  // Why `functions` is null.
+};
+
+CompilerLibrary load_compiler(const store::Settings& settings);
+
+}  // namespace vkgraft::layer

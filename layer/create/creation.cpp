@@ -1,0 +1,252 @@
+#include "layer/create/creation.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "layer/create/report.h"
+#include "layer/create/shaders.h"
+#include "layer/driver/binaries.h"
+
+namespace vkgraft::layer {
+namespace {
+
+constexpr VkPipelineCreateFlags2 kOptimise = VK_PIPELINE_CREATE_2_LINK_TIME_OPTIMIZATION_BIT_EXT;
+constexpr VkPipelineCreateFlags2 kRetain = VK_PIPELINE_CREATE_2_RETAIN_LINK_TIME_OPTIMIZATION_INFO_BIT_EXT;
+constexpr VkPipelineCreateFlags2 kNoCompiling = VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+constexpr VkPipelineCreateFlags2 kWantsText = VK_PIPELINE_CREATE_2_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
+
+bool has_shaders(const KeptPipeline& library) { return !library.contents.stages.empty(); }
+
+template <typename Predicate>
+bool any_library(const Request& request, Predicate predicate) {
+  return std::any_of(request.libraries.begin(), request.libraries.end(),
+                     [&](const auto& library) { return predicate(*library); });
+}
+
+// Keeps what later calls will need to know. It takes the request's contents.
+void keep(Device& device, Request& request, KeptPipeline kept, VkPipeline pipeline) {
+  const bool is_library = request.flags & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR;
+  if (!(request.flags & kWantsText)) kept.imported_binaries.clear();
+  if (!is_library && !kept.helper && kept.imported_binaries.empty()) return;
+  if (is_library) kept.contents = std::move(request.contents);
+  if (!(request.flags & kRetain)) {
+    for (Stage& stage : kept.contents.stages) stage.module = nullptr;
+  }
+  device.pipelines.insert(pipeline, std::make_shared<KeptPipeline>(std::move(kept)));
+}
+
+class Creation {
+ public:
+  Creation(Device& device, Request& request, const Arguments& arguments, VkPipeline* pipeline)
+      : device_(device), request_(request), arguments_(arguments), pipeline_(pipeline) {}
+
+  // Undoes a creation that did not reach its end.
+  ~Creation() {
+    if (finished_) return;
+    if (*pipeline_)
+      device_.next.DestroyPipeline(device_.handle, std::exchange(*pipeline_, VK_NULL_HANDLE), arguments_.allocator);
+    destroy_helper();
+  }
+  Creation(const Creation&) = delete;
+  Creation& operator=(const Creation&) = delete;
+
+  VkResult run(Clock::time_point start) {
+    clear_feedback(request_);
+    dump_spirv(device_, request_);
+    const VkResult result = create();
+    if (result != VK_SUCCESS) return result;
+    const Clock::duration waited = Clock::now() - start;
+
+    if (captured_) read_driver_code();
+    dump_code(device_, request_, binaries_);
+    if (kept_.import == Import::direct) kept_.imported_binaries = std::move(binaries_);
+    if (takes_library_code_) inherit_code();
+    write_feedback(request_, waited);
+    report(device_, request_, kept_.provenance, waited);
+    keep(device_, request_, std::move(kept_), *pipeline_);
+    finished_ = true;
+    return VK_SUCCESS;
+  }
+
+ private:
+  VkResult create() {
+    takes_library_code_ = !request_.is_optimised_link();
+    if (!request_.program_binaries.empty()) return import_program_binaries();
+    if (request_.compiled_stages() == 0) return link_only();
+    if (device_.mode == Mode::observing) return leave_to_driver("");
+
+    Shaders shaders = obtain_shaders(device_, request_, !(request_.flags & kNoCompiling));
+    if (!shaders.binaries.empty()) {
+      const VkResult result = import(shaders);
+      if (result == VK_SUCCESS) return result;
+      shaders.refusal = "the driver refused our binaries with VkResult " + std::to_string(result);
+    }
+    if (!shaders.refusal.empty()) return leave_to_driver(shaders.refusal);
+    // The driver's cache might have it, but the program will come back with all that we need.
+    if (request_.flags & kNoCompiling) return VK_PIPELINE_COMPILE_REQUIRED;
+    return leave_to_driver("the SPIR-V of a stage is not at hand");
+  }
+
+  VkResult import(Shaders& shaders) {
+    BinaryHandles handles(device_.handle, device_.next);
+    const std::vector<std::string_view> views(shaders.binaries.begin(), shaders.binaries.end());
+    VkResult result = handles.create_from(views);
+    if (result != VK_SUCCESS) return result;
+
+    DriverCall call(device_, arguments_);
+    // RADV 25.0 leaks the shaders of an imported library when a link's binaries take their place. It does not take
+    // them from a library of libraries in the first place.
+    if (request_.is_optimised_link() && has_direct_import() && !must_relink_plainly())
+      kept_.helper = call.gather_libraries();
+    call.supply(handles.handles());
+    if (!request_.is_optimised_link() && must_relink_plainly()) call.remove_flags(kRetain);
+    result = call.run(pipeline_);
+    if (result != VK_SUCCESS) {
+      destroy_helper();
+      return result;
+    }
+    kept_.import = Import::direct;
+    kept_.provenance = {
+        .compiler = store::Compiler::vkgraft, .source = shaders.source, .stages = std::move(shaders.records)};
+    binaries_ = std::move(shaders.binaries);
+    return VK_SUCCESS;
+  }
+
+  // The binaries may be ours, from an earlier run.
+  VkResult import_program_binaries() {
+    bool ours = true;
+    for (VkPipelineBinaryKHR handle : request_.program_binaries) {
+      BinaryContents binary = read_binary(device_.handle, device_.next, handle);
+      ours &= binary.made_by_vkgraft;
+      binaries_.push_back(std::move(binary.bytes));
+    }
+    kept_.import = Import::direct;
+    kept_.provenance = {ours ? store::Compiler::vkgraft : store::Compiler::driver, store::Source::cache};
+    if (!ours && device_.mode == Mode::compiling) kept_.provenance.fallback = "the program gave the driver's binaries";
+    measure_binaries();
+    return DriverCall(device_, arguments_).run(pipeline_);
+  }
+
+  // No code is made: a fast link, or a library without shaders.
+  VkResult link_only() {
+    kept_.provenance.source = store::Source::linked;
+    if (device_.mode == Mode::compiling) kept_.provenance.compiler = store::Compiler::vkgraft;
+    DriverCall call(device_, arguments_);
+    make_link_safe(call);
+    return call.run(pipeline_);
+  }
+
+  VkResult leave_to_driver(const std::string& reason) {
+    const auto& stages = request_.contents.stages;
+    const bool has_own_stages =
+        std::any_of(stages.begin(), stages.end(), [](const Stage& stage) { return !stage.inherited; });
+    if (has_import() && !has_own_stages) {
+      if (!any_library(request_, [](const KeptPipeline& library) { return !library.provenance.fallback.empty(); })) {
+        kept_.provenance.note = "linked without optimisation: " + reason;
+      }
+      return link_only();
+    }
+    kept_.provenance.fallback = reason;
+    DriverCall call(device_, arguments_);
+    make_link_safe(call);
+    captured_ =
+        device_.mode == Mode::observing && (is_reported(device_) || !device_.session().settings().dump_folder.empty());
+    if (captured_) call.add_flags(VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR);
+    return call.run(pipeline_);
+  }
+
+  bool has_import() const {
+    return any_library(request_, [](const KeptPipeline& library) { return library.import != Import::none; });
+  }
+
+  bool has_direct_import() const {
+    return any_library(request_, [](const KeptPipeline& library) { return library.import == Import::direct; });
+  }
+
+  // With the retain flag, RADV takes over only the shaders of libraries that were created from binaries. It compiles
+  // the others again, from what they retained; and the imported ones among them retained nothing.
+  bool must_relink_plainly() const {
+    return has_import() && any_library(request_, [](const KeptPipeline& library) {
+             return has_shaders(library) && library.import != Import::direct;
+           });
+  }
+
+  // RADV caches an optimised link under a hash to which imported stages add nothing. It would hand this link's
+  // shaders to the next one, also in later runs. So such a link never reaches it without binaries.
+  void make_link_safe(DriverCall& call) {
+    if (!has_import()) return;
+    call.remove_flags(kOptimise | (must_relink_plainly() ? kRetain : 0));
+    kept_.import = Import::inherited;
+    takes_library_code_ = true;
+  }
+
+  void read_driver_code() {
+    binaries_ = export_binaries(device_.handle, device_.next, *pipeline_);
+    measure_binaries();
+  }
+
+  void measure_binaries() {
+    for (const std::string& binary : binaries_) {
+      if (auto record = measure_binary(*device_.gpu->profile, binary))
+        kept_.provenance.stages.push_back(std::move(*record));
+    }
+  }
+
+  // A pipeline is ours only if all of its code is.
+  void inherit_code() {
+    Provenance& provenance = kept_.provenance;
+    for (const auto& library : request_.libraries) {
+      if (!has_shaders(*library)) continue;
+      if (library->provenance.compiler == store::Compiler::driver) provenance.compiler = store::Compiler::driver;
+      if (provenance.fallback.empty()) provenance.fallback = library->provenance.fallback;
+      for (const store::StageRecord& record : library->provenance.stages) {
+        const auto same_stage = [&](const store::StageRecord& known) { return known.stage == record.stage; };
+        if (std::none_of(provenance.stages.begin(), provenance.stages.end(), same_stage))
+          provenance.stages.push_back(record);
+      }
+      kept_.imported_binaries.insert(kept_.imported_binaries.end(), library->imported_binaries.begin(),
+                                     library->imported_binaries.end());
+    }
+    std::stable_partition(provenance.stages.begin(), provenance.stages.end(),
+                          [](const store::StageRecord& record) { return record.stage != "fragment"; });
+  }
+
+  void destroy_helper() {
+    if (kept_.helper)
+      device_.next.DestroyPipeline(device_.handle, std::exchange(kept_.helper, VK_NULL_HANDLE), arguments_.allocator);
+  }
+
+  Device& device_;
+  Request& request_;
+  const Arguments& arguments_;
+  VkPipeline* pipeline_;
+
+  KeptPipeline kept_;
+  std::vector<std::string> binaries_;  // Those that this creation made or was given.
+  bool takes_library_code_ = false;
+  bool captured_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace
+
+VkResult create_pipeline(Device& device, Request& request, const Arguments& arguments, Clock::time_point start,
+                         VkPipeline* pipeline) {
+  *pipeline = VK_NULL_HANDLE;
+  return Creation(device, request, arguments, pipeline).run(start);
+}
+
+void note_unchanged_pipeline(Device& device, Request& request, VkPipeline pipeline, Clock::duration waited) {
+  KeptPipeline kept;
+  if (request.compiled_stages() == 0) kept.provenance.source = store::Source::linked;
+  if (!device.session().wants_driver()) {
+    kept.provenance.fallback =
+        device.mode == Mode::inactive ? device.inactive_reason : request.contents.obstacle.reason();
+  }
+  // A ray tracing pipeline can have many stages of one kind, and they would share a name.
+  if (request.kind != store::PipelineKind::ray_tracing) dump_spirv(device, request);
+  report(device, request, kept.provenance, waited);
+  if (pipeline) keep(device, request, std::move(kept), pipeline);
+}
+
+}  // namespace vkgraft::layer

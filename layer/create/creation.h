@@ -1,0 +1,19 @@
+#pragma once
+
+#include <chrono>
+
+#include "layer/create/driver_call.h"
+#include "layer/describe/request.h"
+
+namespace vkgraft::layer {
+
+using Clock = std::chrono::steady_clock;
+
+// Creates one pipeline on a device where the layer is active, and logs it. `start` is when the program began to wait.
+VkResult create_pipeline(Device& device, Request& request, const Arguments& arguments, Clock::time_point start,
+                         VkPipeline* pipeline);
+
+// Logs a pipeline that the driver has created from the program's own call.
+void note_unchanged_pipeline(Device& device, Request& request, VkPipeline pipeline, Clock::duration waited);
+
+}  // namespace vkgraft::layer

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "layer/chain.h"
+#include "layer/device.h"
+
+namespace vkgraft::layer {
+
+// One pipeline of the program's batch, as it asked for it.
+struct Arguments {
+  std::variant<VkComputePipelineCreateInfo, VkGraphicsPipelineCreateInfo> info;
+  VkPipelineCache cache;
+  const VkAllocationCallbacks* allocator;
+};
+
+// The creation of one pipeline by the driver. Each change leaves the call valid Vulkan.
+class DriverCall {
+ public:
+  DriverCall(const Device& device, const Arguments& arguments);
+
+  void add_flags(VkPipelineCreateFlags2 flags) { flags_ |= flags; }
+  void remove_flags(VkPipelineCreateFlags2 flags) { flags_ &= ~flags; }
+
+  // The driver then compiles nothing. The handles must last until `run`.
+  void supply(std::span<const VkPipelineBinaryKHR> binaries);
+
+  // Creates a library of the call's libraries, and links that in their place. Null if the driver fails.
+  VkPipeline gather_libraries();
+
+  VkResult run(VkPipeline* pipeline);
+
+ private:
+  const Device& device_;
+  Arguments arguments_;
+  ChainEditor chain_;
+  VkPipelineCreateFlags2 original_flags_;
+  VkPipelineCreateFlags2 flags_;
+  std::vector<VkPipelineShaderStageCreateInfo> stages_;
+  VkPipeline gathered_ = VK_NULL_HANDLE;
+};
+
+}  // namespace vkgraft::layer

@@ -1,0 +1,167 @@
+#include "layer/device.h"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <ctime>
+
+#include "layer/driver/probes.h"
+#include "layer/loader_link.h"
+#include "layer/process.h"
+#include "store/records.h"
+
+namespace vkgraft::layer {
+namespace {
+
+// Never destroyed: a game's threads may still call while it exits.
+HandleMap<const void*, Device>& devices() {
+  static auto& map = *new HandleMap<const void*, Device>;
+  return map;
+}
+
+VkResult create_with_binaries(PFN_vkCreateDevice create, VkPhysicalDevice physical_device, VkDeviceCreateInfo info,
+                              const AddedExtensions& added, const VkAllocationCallbacks* allocator, VkDevice* handle) {
+  std::vector<const char*> names(info.ppEnabledExtensionNames,
+                                 info.ppEnabledExtensionNames + info.enabledExtensionCount);
+  names.insert(names.end(), added.names().begin(), added.names().end());
+  info.enabledExtensionCount = names.size();
+  info.ppEnabledExtensionNames = names.data();
+  const VkPhysicalDevicePipelineBinaryFeaturesKHR feature{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_BINARY_FEATURES_KHR, const_cast<void*>(info.pNext), VK_TRUE};
+  if (!find_in_chain(info.pNext, feature.sType)) info.pNext = &feature;
+  return create(physical_device, &info, allocator, handle);
+}
+
+radv::Target make_target(const Gpu& gpu, const Features& features, const radv::ProbeFindings& findings) {
+  return {.gfx_level = gpu.chip->gfx_level,
+          .release = gpu.profile->release,
+          .compute_wave_size = static_cast<uint8_t>(gpu.options.compute_wave32 ? 32 : 64),
+          .vertex_wave_size = findings.vertex_wave_size,
+          .fragment_wave_size = findings.fragment_wave_size,
+          .combined_sampler_offset = static_cast<uint8_t>(gpu.profile->descriptors.combined_sampler_offset),
+          .has_fmask = gpu.options.has_fmask,
+          .passthrough_needs_message = gpu.chip->passthrough_needs_message,
+          .coarse_shading_shifts_depth = gpu.chip->coarse_shading_shifts_depth,
+          .image_load_compression_bug = gpu.chip->image_load_compression_bug,
+          .counts_primitives = features.counts_primitives,
+          .smooth_lines = features.smooth_lines,
+          .workarounds = gpu.options.workarounds};
+}
+
+store::Digest environment_digest(const Device& device) {
+  VkPipelineBinaryKeyKHR driver{VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
+  device.next.GetPipelineKeyKHR(device.handle, nullptr, &driver);
+  const CompilerLibrary& compiler = device.session().compiler();
+  return store::DigestBuilder()
+      .add(driver.key)
+      .add(device.gpu->device_id)
+      .add(device.card)
+      .add(device.target)
+      .add(own_build())
+      .add_text(compiler.build)
+      .add(compiler.options)
+      .finish();
+}
+
+void activate(Device& device) {
+  const Gpu& gpu = *device.gpu;
+  const bool compiling = !device.session().wants_driver();
+  radv::ProbeFindings findings;
+  device.inactive_reason = gpu.unusable;
+  if (device.inactive_reason.empty()) {
+    const bool with_graphics = compiling && gpu.options.bars_graphics.empty();
+    device.inactive_reason = run_probes(device.handle, device.next, gpu, with_graphics, findings);
+  }
+  if (!device.inactive_reason.empty()) return warn_once("inactive on " + gpu.name + ": " + device.inactive_reason);
+
+  device.mode = compiling ? Mode::compiling : Mode::observing;
+  if (!compiling) return;
+  device.card = findings.card;
+  device.target = make_target(gpu, device.features, findings);
+  device.environment = environment_digest(device);
+  device.cache = device.session().cache();
+}
+
+std::string utc_now() {
+  const time_t now = time(nullptr);
+  tm fields{};
+  char text[32];
+  return {text, strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &fields))};
+}
+
+void log_run(Device& device) {
+  Session& session = device.session();
+  const store::Settings& settings = session.settings();
+  const int64_t now = std::chrono::system_clock::now().time_since_epoch().count();
+  device.run_id = store::hash_of(&now, sizeof now, getpid());
+  const store::RunRecord record{.id = device.run_id,
+                                .pid = static_cast<uint64_t>(getpid()),
+                                .time = utc_now(),
+                                .program = session.program(),
+                                .application = device.instance->application.name,
+                                .engine = device.instance->application.engine,
+                                .driver = device.gpu->driver,
+                                .gpu = device.gpu->name,
+                                .profile = std::string(device.gpu->profile ? device.gpu->profile->name : ""),
+                                .compiler = session.wants_driver()           ? "driver"
+                                            : settings.compiler_path.empty() ? "default"
+                                                                             : settings.compiler_path,
+                                .compiler_build = device.mode == Mode::compiling ? session.compiler().build : "",
+                                .options = settings.options,
+                                .inactive = device.inactive_reason,
+                                .hidden_extensions = device.gpu->hidden_extensions};
+  session.log().write(store::to_json_line(record));
+}
+
+}  // namespace
+
+Device& device_of(VkDevice handle) { return *devices().find(dispatch_key(handle)); }
+
+VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkDevice* handle) {
+  const auto* link =
+      take_loader_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+  if (!link) return VK_ERROR_INITIALIZATION_FAILED;
+  const PFN_vkGetDeviceProcAddr find = link->pfnNextGetDeviceProcAddr;
+  const std::shared_ptr<Instance> instance = instance_of(physical_device);
+  const auto create =
+      reinterpret_cast<PFN_vkCreateDevice>(link->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice"));
+
+  const std::shared_ptr<const Gpu> gpu = instance->gpu(physical_device);
+  const bool usable = gpu->unusable.empty();
+  AddedExtensions added = usable ? AddedExtensions(*info, gpu->api_version) : AddedExtensions();
+  const VkResult result = usable ? create_with_binaries(create, physical_device, *info, added, allocator, handle)
+                                 : create(physical_device, info, allocator, handle);
+  if (result != VK_SUCCESS) return result;
+
+  const DeviceFunctions next(find, *handle);
+  try {
+    const std::shared_ptr<Device> device(
+        new Device{*handle, next, instance, gpu, read_features(*info), std::move(added)});
+    activate(*device);
+    log_run(*device);
+    devices().insert(dispatch_key(*handle), device);
+  } catch (...) {
+    next.DestroyDevice(*handle, allocator);
+    throw;
+  }
+  return VK_SUCCESS;
+}
+
+void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
+  if (!handle) return;
+  const std::shared_ptr<Device> device = devices().take(dispatch_key(handle));
+  if (device->cache) device->cache->flush();
+  device->next.DestroyDevice(handle, allocator);
+}
+
+VkResult get_pipeline_key(VkDevice handle, const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key) {
+  const Device& device = device_of(handle);
+  const VkResult result = device.next.GetPipelineKeyKHR(handle, info, key);
+  if (result != VK_SUCCESS || device.mode != Mode::compiling) return result;
+  const store::Digest mixed = store::DigestBuilder().add(key->key).add(device.environment).finish();
+  std::memcpy(key->key, &mixed, std::min<size_t>(sizeof mixed, key->keySize));
+  return VK_SUCCESS;
+}
+
+}  // namespace vkgraft::layer

@@ -1,0 +1,109 @@
+#include "layer/driver/gpu.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "layer/instance.h"
+
+namespace vkgraft::layer {
+namespace {
+
+// Shaders that come through these never pass pipeline creation, or use another ABI.
+constexpr const char* kBypassingExtensions[] = {VK_EXT_SHADER_OBJECT_EXTENSION_NAME, "VK_EXT_descriptor_heap"};
+
+// The first release of the Vulkan headers, and so of the validation layer, with VK_KHR_pipeline_binary.
+constexpr int kFirstHeaderWithBinaries = 294;
+
+std::vector<VkExtensionProperties> list_extensions(const Instance& instance, VkPhysicalDevice physical_device) {
+  uint32_t count = 0;
+  instance.next.EnumerateDeviceExtensionProperties(physical_device, nullptr, &count, nullptr);
+  std::vector<VkExtensionProperties> extensions(count);
+  const VkResult result =
+      instance.next.EnumerateDeviceExtensionProperties(physical_device, nullptr, &count, extensions.data());
+  extensions.resize(result < VK_SUCCESS ? 0 : count);
+  return extensions;
+}
+
+// "NAVI21" from "AMD Radeon RX 6800 (RADV NAVI21)". Unlike the driver's id, the name is there for a Vulkan 1.0 program.
+std::string_view radv_chip_name(std::string_view device_name) {
+  constexpr std::string_view kMarker = "(RADV ";
+  const size_t marker = device_name.find(kMarker);
+  if (marker == std::string_view::npos) return "";
+  device_name.remove_prefix(marker + kMarker.size());
+  return device_name.substr(0, device_name.find_first_of(" )"));
+}
+
+std::string version_text(uint32_t version) {
+  return std::to_string(VK_API_VERSION_MAJOR(version)) + "." + std::to_string(VK_API_VERSION_MINOR(version)) + "." +
+         std::to_string(VK_API_VERSION_PATCH(version));
+}
+
+std::string driver_name(const Instance& instance, VkPhysicalDevice physical_device, const Gpu& gpu, uint32_t version) {
+  VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
+  if (gpu.api_version >= VK_API_VERSION_1_1 && gpu.has_extension(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) {
+    instance.next.GetPhysicalDeviceProperties2(physical_device, &properties);
+  }
+  if (driver.driverName[0] != '\0') return std::string(driver.driverName) + " " + driver.driverInfo;
+  return (radv_chip_name(gpu.name).empty() ? "version " : "radv Mesa ") + version_text(version);
+}
+
+// It would drop our structs on their way to the driver, and pass on handles that only it understands.
+bool has_old_validation_below(const Instance& instance, VkPhysicalDevice physical_device, const Gpu& gpu) {
+  const auto list_tools = reinterpret_cast<PFN_vkGetPhysicalDeviceToolPropertiesEXT>(
+      instance.next.GetInstanceProcAddr(instance.handle, "vkGetPhysicalDeviceToolPropertiesEXT"));
+  if (!list_tools || !gpu.has_extension(VK_EXT_TOOLING_INFO_EXTENSION_NAME)) return false;
+  uint32_t count = 0;
+  list_tools(physical_device, &count, nullptr);
+  std::vector<VkPhysicalDeviceToolProperties> tools(count, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
+  if (count == 0 || list_tools(physical_device, &count, tools.data()) < VK_SUCCESS) return false;
+  return std::any_of(tools.begin(), tools.end(), [](const VkPhysicalDeviceToolProperties& tool) {
+    const std::string_view version = tool.version;
+    const char* header = tool.version + (version.rfind('.') + 1);
+    return std::string_view(tool.layer) == "VK_LAYER_KHRONOS_validation" &&
+           std::strtol(header, nullptr, 10) < kFirstHeaderWithBinaries;
+  });
+}
+
+std::string find_support(Instance& instance, VkPhysicalDevice physical_device, uint32_t driver_version, Gpu& gpu) {
+  const std::string_view chip = radv_chip_name(gpu.name);
+  if (chip.empty()) return "the driver is not RADV";
+  gpu.profile = radv::find_profile(VK_API_VERSION_MAJOR(driver_version), VK_API_VERSION_MINOR(driver_version));
+  if (!gpu.profile) return "there is no profile for Mesa " + version_text(driver_version);
+  gpu.chip = radv::find_chip(chip);
+  if (!gpu.chip) return "the chip " + std::string(chip) + " is not supported";
+  if (!gpu.has_extension(VK_KHR_PIPELINE_BINARY_EXTENSION_NAME)) return "VK_KHR_pipeline_binary is not available";
+  if (has_old_validation_below(instance, physical_device, gpu)) {
+    return "the validation layer is older than VK_KHR_pipeline_binary (1.3.294)";
+  }
+  gpu.options = read_driver_options(instance.application);
+  if (!gpu.options.bars_everything.empty()) return gpu.options.bars_everything;
+  if (instance.session.wants_driver()) return "";
+  return gpu.options.bars_compiling.empty() ? instance.session.compiler().error : gpu.options.bars_compiling;
+}
+
+}  // namespace
+
+bool Gpu::has_extension(std::string_view extension) const {
+  return std::any_of(extensions.begin(), extensions.end(),
+                     [&](const VkExtensionProperties& known) { return known.extensionName == extension; });
+}
+
+Gpu examine_gpu(Instance& instance, VkPhysicalDevice physical_device) {
+  VkPhysicalDeviceProperties properties;
+  instance.next.GetPhysicalDeviceProperties(physical_device, &properties);
+  Gpu gpu{.name = properties.deviceName,
+          .device_id = properties.deviceID,
+          .api_version = std::min(properties.apiVersion, instance.api_version),
+          .extensions = list_extensions(instance, physical_device)};
+  gpu.driver = driver_name(instance, physical_device, gpu, properties.driverVersion);
+  gpu.unusable = find_support(instance, physical_device, properties.driverVersion, gpu);
+  if (gpu.unusable.empty() && !instance.session.settings().keep_extensions) {
+    for (const char* extension : kBypassingExtensions) {
+      if (gpu.has_extension(extension)) gpu.hidden_extensions.emplace_back(extension);
+    }
+  }
+  return gpu;
+}
+
+}  // namespace vkgraft::layer
