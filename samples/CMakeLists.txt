@@ -1,2 +1,3 @@
 add_subdirectory(offscreen)
 add_subdirectory(compute)
+add_subdirectory(torus)

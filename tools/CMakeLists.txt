@@ -5,10 +5,11 @@ find_package(SPIRV-Tools CONFIG REQUIRED)
 find_package(volk CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
+add_subdirectory(screenshot)
 add_subdirectory(system)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(main.cpp|system/)")
+list(FILTER sources EXCLUDE REGEX "^(main.cpp|system/|screenshot/)")
 add_library(vkgraft_tools STATIC ${sources})
 target_link_libraries(vkgraft_tools
   PUBLIC vkgraft_tools_system vkgraft_store Vulkan::Headers volk::volk fmt::fmt
@@ -18,6 +19,7 @@ target_compile_options(vkgraft_tools PRIVATE -O1)
 set_source_files_properties(launch/launch.cpp PROPERTIES COMPILE_DEFINITIONS VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
 
 add_executable(vkgraft main.cpp)
+add_dependencies(vkgraft VkLayer_vkgraft_screenshot)
 target_link_libraries(vkgraft PRIVATE vkgraft_tools CLI11::CLI11)
 target_compile_definitions(vkgraft PRIVATE VKGRAFT_VERSION="${PROJECT_VERSION}")
 target_compile_options(vkgraft PRIVATE -O0 -g0)

@@ -66,12 +66,18 @@ void export_layer(const LaunchOptions& options) {
     set_path(store::kLogVariable, options.log);
   }
   set_path(store::kDumpVariable, options.dump);
-  set_path("VKGRAFT_SCREENSHOT", options.screenshot);
   if (options.no_cache || options.cache == "off") {
     set(store::kCacheVariable, "off");
   } else {
     set_path(store::kCacheVariable, options.cache);
   }
+}
+
+void export_screenshot(const std::string& path) {
+  require(parent_path(absolute_path(path)), "--screenshot needs a folder that exists");
+  set_path("VKGRAFT_SCREENSHOT", path);
+  prepend_to_variable("VK_ADD_LAYER_PATH", prefix() + "/share/vkgraft/screenshot", ':');
+  prepend_to_variable("VK_INSTANCE_LAYERS", "VK_LAYER_VKGRAFT_screenshot", ':');
 }
 
 // Makes the unpacked Mesa the only Vulkan driver, and Zink on top of it the OpenGL driver.
@@ -138,6 +144,7 @@ void prepend_to_variable(const char* name, const std::string& item, char separat
 
 void export_environment(const LaunchOptions& options) {
   export_layer(options);
+  if (!options.screenshot.empty()) export_screenshot(options.screenshot);
   if (options.simulated()) {
     export_mesa(options.mesa, "radeon_icd.json");
     export_simulator(options);
