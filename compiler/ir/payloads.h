@@ -99,7 +99,7 @@ struct MemoryAccess {
   uint32_t offset;  // Bytes, added to the offset operand.
   Space space;
   MemoryFlags flags;
-  uint8_t alignment;  // Bytes, of the whole address; a power of two up to 64.
+  uint8_t alignment;  // Bytes, of the whole address, but for a buffer's base; a power of two up to 64.
   AtomicOp atomic;
 };
 

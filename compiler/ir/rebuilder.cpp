@@ -62,22 +62,21 @@ Value Rebuilder::map_phis(Value marker, Values values) {
 }
 
 Value Rebuilder::step_structure(Value old, const Instruction& instruction) {
-  const Values operands = b.reachable() ? mapped_operands(instruction) : Values();
-  if (instruction.op == Op::block_break) {
-    b.break_to(mapped(instruction.as<Break>().target), operands);
-    return after(old);
-  }
-  const ConstructId id = instruction.as<Marker>().construct;
+  const ConstructId id = instruction.as<Marker>().construct;  // A break's target lies in the same bits.
   const Construct& construct = source[id];
   if (old == construct.begin && !b.reachable()) return construct.next();
+  const Values operands = b.reachable() && instruction.op != Op::if_begin && instruction.op != Op::block_begin
+                              ? pass(id, instruction)
+                              : Values();
   switch (instruction.op) {
-    case Op::if_begin: b.begin_if(operands[0], construct.hint); break;
+    case Op::block_break: b.break_to(mapped(id), operands); break;
+    case Op::if_begin: b.begin_if(mapped(source.operand(old, 0)), construct.hint); break;
     case Op::if_else: b.begin_else(operands); break;
-    case Op::if_end: return map_phis(old, b.end_if(operands));
-    case Op::loop_begin: return map_phis(old, b.begin_loop(operands, construct.hint));
+    case Op::if_end: return receive(old, b.end_if(operands));
+    case Op::loop_begin: return receive(old, b.begin_loop(operands, construct.hint));
     case Op::loop_end: b.end_loop(operands); break;
     case Op::block_begin: mapped(id) = b.begin_block(); break;
-    case Op::block_end: return map_phis(old, b.end_block(operands));
+    case Op::block_end: return receive(old, b.end_block(operands));
     default: break;
   }
   return after(old);

@@ -35,6 +35,11 @@ class Rebuilder {
   // constructs of its own.
   virtual Value rewrite(Value old, const Instruction& instruction, Values operands);
 
+  // For passes that change phis: what a marker or break passes to those of a construct, and what becomes of the values
+  // that arrive there. receive() returns the instruction after the phis.
+  virtual Values pass(ConstructId /*to*/, const Instruction& from) { return mapped_operands(from); }
+  virtual Value receive(Value marker, Values values) { return map_phis(marker, values); }
+
   Value copy(const Instruction& instruction, Values operands) {
     return b.emit(instruction.op, instruction.type, operands, instruction.payload);
   }

@@ -21,7 +21,6 @@ bool counts_five_bits(M m) { return (m.bits('c') & 31) == 31; }
 constexpr Rule kRules[] = {
     // Moves between types.
     {"pack64(low32(a), high32(a)) -> a"},
-    {"pack16(half[0](a), half[1](a)) -> a"},
     {"pack16(a, 0) -> zext(a)"},
     {"low32(zext(a)) -> zext(a)"},
     {"high32(zext(a)) -> 0"},

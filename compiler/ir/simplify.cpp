@@ -47,6 +47,12 @@ Value simplify_arithmetic(Builder& b, const Expression& e) {
     case Op::half:
       if (b.op(first) == Op::bitcast) return b.half(b.operand(first, 0), e.payload);
       return b.op(first) == Op::pack16 ? b.operand(first, e.payload) : Value::none;
+    case Op::pack16:
+      if (b.op(first) != Op::half || b.op(second) != Op::half || b.operand(first, 0) != b.operand(second, 0))
+        return Value::none;
+      return b.function()[first].payload < b.function()[second].payload
+                 ? b.convert(Op::bitcast, e.type, b.operand(first, 0))
+                 : Value::none;
     case Op::bitcast:
       if (b.type(first) == e.type) return first;
       if (b.op(first) == Op::pack16) return b.emit(Op::pack16, e.type, {b.operand(first, 0), b.operand(first, 1)});

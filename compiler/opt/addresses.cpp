@@ -18,7 +18,6 @@ using namespace ir;
 constexpr unsigned kMaxDepth = 8;
 constexpr uint32_t kMaxFolded = 1 << 20;
 constexpr unsigned kMaxAlignment = 64;
-constexpr unsigned kBufferAlignment = 4;
 
 bool is_access(Op op) { return op == Op::load || op == Op::store || op == Op::atomic; }
 
@@ -107,8 +106,7 @@ class AddressSplitter : public Rebuilder {
 
   void raise_alignment(MemoryAccess& access, Sum sum) const {
     if (access.space == Space::global || access.space == Space::gds) return;
-    unsigned zeros = std::countr_zero((access.offset + sum.constant) |
-                                      (access.space == Space::shared ? kMaxAlignment : kBufferAlignment));
+    unsigned zeros = std::countr_zero((access.offset + sum.constant) | kMaxAlignment);
     if (sum.varying != Value::none) zeros = std::min(zeros, b.trailing_zeros(sum.varying));
     access.alignment = std::max<unsigned>(access.alignment, 1U << zeros);
   }

@@ -46,6 +46,7 @@ void run_late_passes(ir::Function& function, const PassOptions& options) {
   run("if-convert", convert_branches);
   run("addresses", split_addresses);
   run("wide-memory", merge_accesses);
+  run("pack-16bit", pair_halves);
   run("narrow-multiply", narrow_multiplies);
   run("code-motion", move_code);
 }

@@ -19,11 +19,10 @@ class Promoter : public Rebuilder {
   Function promote() {
     for (Value old = after(Value::none); index(old) < source.size();) {
       const Instruction& instruction = source[old];
-      if (info(instruction.op).effect == Effect::structure) {
-        old = step_structure(old, instruction);
-      } else {
-        old = is_local_access(instruction.op) && access(old, instruction) ? after(old) : step(old);
-      }
+      const bool splits = instruction.op == Op::if_begin && b.reachable();
+      old = is_local_access(instruction.op) && access(old, instruction) ? after(old) : step(old);
+      if (splits) save_for_else(construct_of(instruction));
+      if (instruction.op == Op::if_else) restore_for_else(construct_of(instruction));
     }
     return b.finish();
   }
@@ -47,8 +46,7 @@ class Promoter : public Rebuilder {
     return value;
   }
 
-  Values passed_to(ConstructId id, const Instruction& instruction) {
-    if (!b.reachable()) return {};
+  Values pass(ConstructId id, const Instruction& instruction) override {
     const Values own = mapped_operands(instruction);
     passed_.assign(own.begin(), own.end());
     for (const uint32_t slot : slots_.merged(id)) passed_.push_back(read(slot, slots_.type(slot)));
@@ -56,7 +54,8 @@ class Promoter : public Rebuilder {
   }
 
   // A slot that gets no phi must not keep a value from one path only.
-  Value receive(Value marker, ConstructId id, Values values) {
+  Value receive(Value marker, Values values) override {
+    const ConstructId id = construct_of(source[marker]);
     if (source[id].kind != ConstructKind::loop) {
       for (const uint32_t slot : slots_.written(id)) present_[slot] = Value::none;
     }
@@ -67,34 +66,15 @@ class Promoter : public Rebuilder {
     return map_phis(marker, values);
   }
 
+  void save_for_else(ConstructId id) {
+    for (const uint32_t slot : slots_.written(id)) before_branch_.push_back(present_[slot]);
+  }
+
   void restore_for_else(ConstructId id) {
     const auto written = slots_.written(id);
     const size_t first = before_branch_.size() - written.size();
     for (size_t i = 0; i < written.size(); ++i) present_[written[i]] = before_branch_[first + i];
     before_branch_.resize(first);
-  }
-
-  Value step_structure(Value old, const Instruction& instruction) {
-    if (instruction.op == Op::block_break) {
-      b.break_to(mapped(target_of(instruction)), passed_to(target_of(instruction), instruction));
-      return after(old);
-    }
-    const ConstructId id = construct_of(instruction);
-    if (old == source[id].begin && !b.reachable()) return step(old);
-    switch (instruction.op) {
-      case Op::if_begin:
-        for (const uint32_t slot : slots_.written(id)) before_branch_.push_back(present_[slot]);
-        return step(old);
-      case Op::if_else:
-        b.begin_else(passed_to(id, instruction));
-        restore_for_else(id);
-        return after(old);
-      case Op::if_end: return receive(old, id, b.end_if(passed_to(id, instruction)));
-      case Op::loop_begin: return receive(old, id, b.begin_loop(passed_to(id, instruction), source[id].hint));
-      case Op::loop_end: b.end_loop(passed_to(id, instruction)); return after(old);
-      case Op::block_end: return receive(old, id, b.end_block(passed_to(id, instruction)));
-      default: return step(old);
-    }
   }
 
   const LocalSlots& slots_;

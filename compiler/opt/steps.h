@@ -32,6 +32,9 @@ bool split_addresses(ir::Function& function, ir::Switches switches);
 // Merges neighbouring loads, and neighbouring stores. Wants split addresses.
 bool merge_accesses(ir::Function& function, ir::Switches switches);
 
+// Does two like 16-bit operations with one packed one, where each of its operands comes from one register.
+bool pair_halves(ir::Function& function, ir::Switches switches);
+
 // Hoists work out of loops and sinks values towards their uses. Leaves no dead code if it finds none.
 bool move_code(ir::Function& function, ir::Switches switches);
 

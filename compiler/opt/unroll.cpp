@@ -151,11 +151,6 @@ class Unroller : public Rebuilder {
       switch (instruction.op) {
         case Op::loop_begin: at = begin_loop(construct_of(instruction)); break;
         case Op::loop_end: at = end_loop(construct_of(instruction)); break;
-        case Op::block_end: at = end_block(construct_of(instruction)); break;
-        case Op::block_break:
-          b.break_to(mapped(target_of(instruction)), passed_to(target_of(instruction), instruction));
-          at = after(at);
-          break;
         default: at = step(at);
       }
     }
@@ -216,21 +211,20 @@ class Unroller : public Rebuilder {
     return true;
   }
 
-  Values passed_to(ConstructId block, const Instruction& instruction) {
-    if (!b.reachable()) return {};
+  Values pass(ConstructId block, const Instruction& instruction) override {
     const Values own = mapped_operands(instruction);
     passed_.assign(own.begin(), own.end());
     for (const Value value : escaping_[index(block)]) passed_.push_back(mapped(value));
     return passed_;
   }
 
-  Value end_block(ConstructId id) {
-    const Construct& block = source[id];
-    const Values values = b.end_block(passed_to(id, source[block.end]));
+  Value receive(Value marker, Values values) override {
+    const ConstructId id = construct_of(source[marker]);
     std::vector<Value>& escaping = escaping_[index(id)];
-    for (size_t i = 0; i < escaping.size() && b.reachable(); ++i) set_mapped(escaping[i], values[block.phi_count + i]);
+    for (size_t i = 0; i < escaping.size() && b.reachable(); ++i)
+      set_mapped(escaping[i], values[source[id].phi_count + i]);
     escaping.clear();
-    return map_phis(block.end, values);
+    return map_phis(marker, values);
   }
 
   std::vector<Loop> loops_;

@@ -28,6 +28,8 @@ class Generator {
     array_slots_ = pick(8) == 0 ? 72 : 4 + 4 * pick(2);
     array_ = b.add_local(array_slots_);
     for (unsigned slot = 0; slot < array_slots_; ++slot) write(array_, b.u32(slot * slot), slot);
+    halves_ = b.add_local(2);
+    for (uint32_t slot = 0; slot < 2; ++slot) write(halves_, b.half(read(0), slot), slot);
     writes_array_ = pick(2) == 0;
     block([&] { statements(4); });
     for (unsigned i = 0; i < kVariables; ++i) {
@@ -94,6 +96,19 @@ class Generator {
               b.iadd(read(variable), type == Type::b64 ? b.high32(loaded) : b.convert(Op::zext, Type::b32, loaded)));
       }
       offset += bytes;
+    }
+  }
+
+  // Like arithmetic on both halves of a value that lives across the control flow.
+  void halves() {
+    constexpr Op kOps[] = {Op::iadd, Op::isub, Op::imul, Op::umin, Op::imax};
+    const Op op = kOps[pick(std::size(kOps))];
+    const Value word = leaf();
+    for (uint32_t slot = 0; slot < 2; ++slot) {
+      const Value before = b.emit(Op::load_local, Type::b16, {Value::none}, LocalAccess{halves_, slot, 1});
+      const Value result = b.alu(op, before, pick(5) == 0 ? b.constant(Type::b16, 3) : b.half(word, pick(2)));
+      write(halves_, result, slot);
+      if (pick(3) == 0) write(pick(kVariables), b.convert(Op::zext, Type::b32, result));
     }
   }
 
@@ -167,6 +182,7 @@ class Generator {
           if (depth > 2) break;
           if (pick(8) == 0) b.emit(Op::terminate, Type::none, {b.boolean(true)});
           return b.break_to(blocks_[blocks_.size() - 1 - pick(1 + pick(blocks_.size()))]);
+        case 3: halves(); break;
         case 8:
         case 9:
         case 10:
@@ -186,6 +202,7 @@ class Generator {
   std::mt19937 random_;
   std::vector<ConstructId> blocks_;
   std::vector<uint32_t> counters_;
+  uint32_t halves_ = 0;
   uint32_t array_ = 0;
   uint32_t array_slots_ = 0;
   bool writes_array_ = false;
