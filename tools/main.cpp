@@ -72,7 +72,8 @@ void add_archive_options(CLI::App& command, ArchiveOptions& options) {
 
 struct Arguments {
   RunOptions run;
-  ArchiveOptions archives;
+  ArchiveOptions replay;
+  VerifyOptions verify;
   CompileOptions compile;
   DiffOptions diff;
 };
@@ -91,6 +92,17 @@ void add_replay(CLI::App& app, ArchiveOptions& options) {
   CLI::App& command = *app.add_subcommand("replay", "Create every pipeline of Fossilize archives through the layer");
   add_archive_options(command, options);
   command.footer("Example:\n  vkgraft replay --gpu navi21 -j 4 --no-cache --log ours.jsonl game.foz");
+}
+
+void add_verify(CLI::App& app, VerifyOptions& options) {
+  CLI::App& command = *app.add_subcommand("verify", "Execute both compilers' code on the simulator, and compare");
+  add_archive_options(command, options);
+  command.add_option("--seed", options.seed, "Chooses the inputs")->type_name("N")->capture_default_str();
+  command.add_option("--inputs", options.input_sets, "Sets of inputs to compare each pipeline on")
+      ->check(CLI::Range(1, 1000))
+      ->type_name("N")
+      ->capture_default_str();
+  command.footer("The exit status is 1 if a pipeline differs.\n\nExample:\n  vkgraft verify -j 4 game.foz");
 }
 
 void add_compile(CLI::App& app, CompileOptions& options) {
@@ -129,7 +141,8 @@ int dispatch(int argc, char** argv) {
   app.get_formatter()->column_width(34);
   Arguments arguments;
   add_run(app, arguments.run);
-  add_replay(app, arguments.archives);
+  add_replay(app, arguments.replay);
+  add_verify(app, arguments.verify);
   add_compile(app, arguments.compile);
   add_diff(app, arguments.diff);
 
@@ -145,7 +158,8 @@ int dispatch(int argc, char** argv) {
   if (has_program) arguments.run.command.insert(arguments.run.command.end(), separator + 2, end);
 
   if (app.got_subcommand("run")) return run(arguments.run);
-  if (app.got_subcommand("replay")) return replay(arguments.archives);
+  if (app.got_subcommand("replay")) return replay(arguments.replay);
+  if (app.got_subcommand("verify")) return verify_archives(arguments.verify);
   if (app.got_subcommand("compile")) return compile(arguments.compile);
   if (app.got_subcommand("diff")) return diff(arguments.diff);
   std::fputs(app.help().c_str(), stderr);

@@ -22,6 +22,12 @@ struct ArchiveOptions {
 };
 int replay(ArchiveOptions options);
 
+struct VerifyOptions : ArchiveOptions {
+  uint64_t seed = 0;
+  unsigned input_sets = 2;  // How many must agree, where that many are conclusive.
+};
+int verify_archives(VerifyOptions options);
+
 struct CompileOptions {
   LaunchOptions launch;
   std::vector<std::string> shaders;

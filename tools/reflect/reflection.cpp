@@ -186,6 +186,11 @@ class Reflector : private cross::Compiler {
     Block out;
     flatten(type_id, 0, {}, out, out.fields);
     for (const Field& field : out.fields) out.size = std::max(out.size, field.offset + field.scalar.bytes);
+    const Type& type = get_type(type_id);
+    const auto is_words = [&](uint32_t member) {
+      return !get_type(member).array.empty() && get_type(member).basetype == Type::UInt;
+    };
+    out.plain_words = !type.member_types.empty() && is_words(type.member_types.front());
     return out;
   }
 

@@ -34,6 +34,8 @@ struct Block {
   std::vector<Field> repeated;
   uint32_t stride = 0;
   uint32_t size = 0;  // Without the run-time array.
+  // Nothing but one array of 32-bit words, as translators such as Zink declare a block whatever it holds.
+  bool plain_words = false;
 };
 
 struct ImageShape {

@@ -69,7 +69,7 @@ std::vector<Group> plan(const BatchOptions& options, BatchOutcome& outcome) {
 
 class Batch {
  public:
-  Batch(const BatchOptions& options, WorkerFactory make_worker, size_t total, BatchOutcome& outcome)
+  Batch(const BatchOptions& options, const WorkerFactory& make_worker, size_t total, BatchOutcome& outcome)
       : make_worker_(make_worker), outcome_(outcome), progress_(total) {
     if (options.results.empty()) return;
     results_.reset(std::fopen(options.results.c_str(), "we"));
@@ -135,7 +135,7 @@ class Batch {
     }
   }
 
-  WorkerFactory make_worker_;
+  const WorkerFactory& make_worker_;
   BatchOutcome& outcome_;
   ProgressBar progress_;
   std::unique_ptr<FILE, int (*)(FILE*)> results_{nullptr, std::fclose};
@@ -152,7 +152,7 @@ int BatchOutcome::exit_status() const {
   return count(Verdict::failed) + count(Verdict::different) + unexplained_crashes > 0 ? kFailure : kSuccess;
 }
 
-BatchOutcome run_batch(const BatchOptions& options, WorkerFactory make_worker) {
+BatchOutcome run_batch(const BatchOptions& options, const WorkerFactory& make_worker) {
   const uint64_t start = wall_ns();
   BatchOutcome outcome;
   const std::vector<Group> groups = plan(options, outcome);

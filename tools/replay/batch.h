@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -41,7 +42,8 @@ class Worker {
   virtual Result process(foz::Key pipeline, unsigned thread) = 0;
 };
 
-using WorkerFactory = std::unique_ptr<Worker> (*)(const foz::Archive& archive, foz::Hash application, unsigned threads);
+using WorkerFactory =
+    std::function<std::unique_ptr<Worker>(const foz::Archive&, foz::Hash application, unsigned threads)>;
 
 // What a worker cost apart from its jobs.
 struct WorkerCost {
@@ -65,7 +67,7 @@ struct BatchOutcome {
 
 // Each worker runs in a process of its own, so a pipeline that crashes the driver costs only its own result.
 // Reports failures, differences and progress as they come.
-BatchOutcome run_batch(const BatchOptions& options, WorkerFactory make_worker);
+BatchOutcome run_batch(const BatchOptions& options, const WorkerFactory& make_worker);
 
 // A line with the number of results of this verdict, then their reasons, the commonest first.
 // Without a whole to give a percentage of, a count of zero is left out.

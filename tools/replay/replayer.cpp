@@ -159,6 +159,7 @@ std::shared_ptr<const Object> Replayer::part(foz::Key key, Object& pipeline) {
   } else {
     Parts parts(*this, *object, pipeline, 0);
     object->record = foz::read_object(archive_, key, parts);
+    if (key.tag == Tag::render_pass && edits_.render_pass) edits_.render_pass(object->record);
     create_part(*object, pipeline);
   }
   return kept.object = object;

@@ -40,6 +40,7 @@ struct Object {
 struct ReplayEdits {
   void (*module)(std::vector<uint32_t>& code) = nullptr;
   void (*graphics_pipeline)(VkGraphicsPipelineCreateInfo& info) = nullptr;
+  void (*render_pass)(const foz::Record& record) = nullptr;
   bool keep_code = false;  // Otherwise Object::code is emptied once the module exists.
 };
 

@@ -8,7 +8,7 @@
 namespace vkgraft::tools {
 
 struct WorkerTask {
-  WorkerFactory make_worker;
+  const WorkerFactory& make_worker;
   const foz::Archive& archive;
   foz::Hash application;
   std::span<const foz::Key> pipelines;

@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "store/settings.h"
+#include "tools/commands/commands.h"
+#include "tools/system/error.h"
+#include "tools/system/text.h"
+#include "tools/verify/judge.h"
+
+namespace vkgraft::tools {
+namespace {
+
+// Instructions per wave. Seeded loop counts are small, so a wave that gets this far is stuck.
+constexpr const char* kStepLimit = "300000";
+
+// Each thread has a device with the layer and one without.
+class VerifyWorker : public Worker {
+ public:
+  VerifyWorker(const foz::Archive& archive, foz::Hash application, unsigned threads, const VerifyOptions& options)
+      : options_(options) {
+    const foz::Application recorded = foz::read_application(archive, application);
+    for (unsigned i = 0; i < threads; ++i) ours_.push_back(std::make_unique<verify::Side>(archive, recorded));
+    setenv(store::kDisableVariable, "1", 1);
+    for (unsigned i = 0; i < threads; ++i) drivers_.push_back(std::make_unique<verify::Side>(archive, recorded));
+  }
+
+  Result process(foz::Key pipeline, unsigned thread) override {
+    if (pipeline.tag == foz::Tag::ray_tracing_pipeline) throw Unavailable("it traces rays");
+    return verify::judge(*drivers_[thread], *ours_[thread], pipeline, options_.seed, options_.input_sets);
+  }
+
+ private:
+  const VerifyOptions& options_;
+  std::vector<std::unique_ptr<verify::Side>> ours_;
+  std::vector<std::unique_ptr<verify::Side>> drivers_;
+};
+
+void enter_simulator(LaunchOptions launch) {
+  if (launch.gpu.empty()) launch.gpu = kDefaultGpu;
+  if (!launch.simulated() || launch.no_execute || launch.no_layer) {
+    throw Error(
+        "verify executes the layer's code on the simulator; --gpu lavapipe, --no-execute and --no-layer rule that out");
+  }
+  // The pipelines are edited, so they are of no use in the user's cache or among their logs.
+  launch.no_cache = launch.cache.empty();
+  if (launch.log.empty()) launch.log = "off";
+  enter_environment(launch);
+  // A vertex shader that culls exports no position for what it culled.
+  prepend_to_variable("RADV_DEBUG", "nonggc", ',');
+}
+
+void print_summary(const BatchOutcome& outcome) {
+  const size_t executed =
+      outcome.count(Verdict::same) + outcome.count(Verdict::different) + outcome.count(Verdict::inconclusive);
+  fmt::print(
+      "Executed {} of {} in {:.1f} s{}\n", executed, counted(outcome.results.size(), "pipeline"), outcome.wall_ns / 1e9,
+      store::read_settings().compiler == store::CompilerChoice::driver ? ", the driver's code on both sides" : "");
+  print_verdict(outcome, Verdict::same, "same", executed);
+  print_verdict(outcome, Verdict::different, "different", executed);
+  print_verdict(outcome, Verdict::inconclusive, "inconclusive", executed);
+  print_verdict(outcome, Verdict::skipped, "skipped");
+  print_verdict(outcome, Verdict::failed, "failed");
+}
+
+}  // namespace
+
+int verify_archives(VerifyOptions options) {
+  setenv("VKGRAFT_SIM_ON_FAULT", "continue", 1);
+  setenv("VKGRAFT_SIM_STEP_LIMIT", kStepLimit, 0);
+  enter_simulator(options.launch);
+  const BatchOutcome outcome =
+      run_batch(options.batch, [&](const foz::Archive& archive, foz::Hash application, unsigned threads) {
+        return std::make_unique<VerifyWorker>(archive, application, threads, options);
+      });
+  if (outcome.archives_read > 0) print_summary(outcome);
+  return outcome.exit_status();
+}
+
+}  // namespace vkgraft::tools

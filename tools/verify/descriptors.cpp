@@ -1,0 +1,224 @@
+#include "tools/verify/descriptors.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "tools/reflect/default_pipeline.h"
+#include "tools/system/error.h"
+#include "tools/verify/edits.h"
+
+namespace vkgraft::tools::verify {
+namespace {
+
+// An array's elements take turns with this many resources. It is odd, so that a wrong stride shows.
+constexpr uint32_t kDistinctElements = 3;
+constexpr uint32_t kTexelBufferLength = 1024;
+constexpr uint32_t kTextureSize = 8;
+
+size_t size_of(const Block& block) {
+  return block.stride != 0 ? kLargestBlock : std::clamp<size_t>((block.size + 15) / 16 * 16, 16, kLargestBlock);
+}
+
+bool has_floats(const Block& block) {
+  const auto is_float = [](const Field& field) { return field.scalar.kind == Kind::floating; };
+  return std::any_of(block.fields.begin(), block.fields.end(), is_float) ||
+         std::any_of(block.repeated.begin(), block.repeated.end(), is_float);
+}
+
+// Of several declarations of one binding, the highest says best what the memory holds.
+auto rank(const Resource& resource) {
+  return std::tuple(resource.type != VK_DESCRIPTOR_TYPE_SAMPLER, resource.writable, has_floats(resource.block),
+                    size_of(resource.block));
+}
+
+// Atomics need a single channel, and any storage image that they use declares its format.
+VkFormat texel_format(const ImageShape& shape) {
+  if (shape.format != VK_FORMAT_UNDEFINED) return shape.format;
+  if (shape.texel.bytes == 8) return vertex_format({.scalar = shape.texel, .components = 1});
+  return vertex_format({.scalar = {shape.texel.kind}, .components = 4});
+}
+
+void set_size(ImageRequest& request, uint32_t width, uint32_t height) {
+  switch (request.view_type) {
+    case VK_IMAGE_VIEW_TYPE_1D_ARRAY: request.layers = 3; [[fallthrough]];
+    case VK_IMAGE_VIEW_TYPE_1D: request.extent = {width, 1, 1}; break;
+    case VK_IMAGE_VIEW_TYPE_2D_ARRAY: request.layers = 3; [[fallthrough]];
+    case VK_IMAGE_VIEW_TYPE_2D: request.extent = {width, height, 1}; break;
+    case VK_IMAGE_VIEW_TYPE_3D: request.extent = {width, height, 4}; break;
+    default:
+      request.layers = request.view_type == VK_IMAGE_VIEW_TYPE_CUBE ? 6 : 12;
+      request.extent = {height, height, 1};
+  }
+}
+
+}  // namespace
+
+void DescriptorMaker::fill(std::span<char> memory, const Reflection& stage, const Layout& layout, Role role) {
+  scene_.inputs().fill(memory, layout, role);
+  if (stage.pointees.empty()) return;
+  layout.for_each(memory.size(), [&](const Slot& slot) {
+    if (slot.encoding == Encoding::pointer) store(memory, slot, pointee_address(stage, slot.pointee));
+  });
+}
+
+// All pointers of one type lead to one buffer. It is a whole array of that type, since shaders index pointers too.
+VkDeviceAddress DescriptorMaker::pointee_address(const Reflection& stage, uint32_t pointee) {
+  const Block& block = stage.pointees.at(pointee);
+  VkDeviceAddress& address = pointees_[&block];
+  if (address != 0) return address;
+  Layout layout = layout_of(block);
+  if (layout.stride == 0) layout = {.repeated = layout.once, .stride = block.size};
+  const Buffer buffer = scene_.make_buffer(kLargestBlock);
+  address = buffer.address;
+  fill(buffer.memory, stage, layout, Role::data);
+  scene_.watch(fmt::format("the buffer behind pointer type {}", pointee), layout, buffer.memory);
+  return address;
+}
+
+Descriptor DescriptorMaker::make_buffer(const Use& use, size_t size, const std::string& name) {
+  const bool storage = use.resource->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  const Buffer buffer = scene_.make_buffer(size);
+  Layout layout = layout_of(use.resource->block);
+  fill(buffer.memory, *use.stage, layout, storage ? Role::data : Role::parameters);
+  if (storage) scene_.watch(name, std::move(layout), buffer.memory);
+  Descriptor descriptor{.buffer = {buffer.handle, 0, size}};
+  descriptor.address.address = buffer.address;
+  descriptor.address.range = size;
+  return descriptor;
+}
+
+Descriptor DescriptorMaker::make_texel_buffer(const Resource& resource, const std::string& name) {
+  const VkFormat format = texel_format(resource.image);
+  Layout layout = layout_of(format);
+  const Buffer buffer = scene_.make_buffer(size_t{kTexelBufferLength} * layout.stride);
+  scene_.inputs().fill(buffer.memory, layout, Role::data);
+  if (resource.writable) scene_.watch(name, std::move(layout), buffer.memory, "texel");
+  const VkBufferViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                    .buffer = buffer.handle,
+                                    .format = format,
+                                    .range = VK_WHOLE_SIZE};
+  return {.texel_view = scene_.create(vkCreateBufferView, vkDestroyBufferView, view),
+          .address = {VK_STRUCTURE_TYPE_DESCRIPTOR_ADDRESS_INFO_EXT, nullptr, buffer.address, buffer.memory.size(),
+                      format}};
+}
+
+Descriptor DescriptorMaker::make_image(const Resource& resource, bool compares, const std::string& name) {
+  const ImageShape& shape = resource.image;
+  ImageRequest request{.format = compares ? VK_FORMAT_D32_SFLOAT : texel_format(shape),
+                       .view_type = shape.view_type,
+                       .samples = shape.multisampled ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT,
+                       .output_name = resource.writable ? name : ""};
+  if (resource.type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) {
+    request.usage = VK_IMAGE_USAGE_STORAGE_BIT;
+    set_size(request, kTargetSize.width, kTargetSize.height);
+  } else if (resource.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT) {
+    request.usage = VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
+    request.view_type = VK_IMAGE_VIEW_TYPE_2D_ARRAY;
+    request.extent = {kTargetSize.width, kTargetSize.height, 1};
+    request.layers = program_.targets.layers;
+  } else {
+    request.usage = VK_IMAGE_USAGE_SAMPLED_BIT;
+    request.levels = shape.multisampled ? 1 : 2;
+    set_size(request, 2 * kTextureSize, kTextureSize);
+  }
+  return {.image = {.imageView = scene_.make_image(request), .imageLayout = VK_IMAGE_LAYOUT_GENERAL}};
+}
+
+VkSampler DescriptorMaker::make_sampler(bool compares, bool filters, uint32_t element) {
+  const VkFilter filter = filters ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+  const auto mode = element % 2 == 0 ? VK_SAMPLER_ADDRESS_MODE_REPEAT : VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT;
+  const VkSamplerCreateInfo info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                 .magFilter = filter,
+                                 .minFilter = filter,
+                                 .mipmapMode = filters ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST,
+                                 .addressModeU = mode,
+                                 .addressModeV = mode,
+                                 .addressModeW = mode,
+                                 .compareEnable = compares,
+                                 .compareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
+                                 .maxLod = VK_LOD_CLAMP_NONE};
+  return scene_.create(vkCreateSampler, vkDestroySampler, info);
+}
+
+BindingContents DescriptorMaker::make_binding(const VkDescriptorSetLayoutBinding& layout, const std::vector<Use>& uses,
+                                              uint32_t array_limit) {
+  const Use& use = *std::max_element(uses.begin(), uses.end(),
+                                     [](const Use& a, const Use& b) { return rank(*a.resource) < rank(*b.resource); });
+  const Resource& resource = *use.resource;
+  const bool is_mutable = layout.descriptorType == VK_DESCRIPTOR_TYPE_MUTABLE_EXT;
+  BindingContents contents{&layout, is_mutable ? resource.type : layout.descriptorType};
+  if (contents.type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+    contents.inline_data.resize(layout.descriptorCount);
+    fill(contents.inline_data, *use.stage, layout_of(resource.block), Role::parameters);
+    return contents;
+  }
+
+  size_t size = 0;
+  uint32_t count = 0;
+  bool compares = false;
+  for (const Use& each : uses) {
+    const Resource& other = *each.resource;
+    // A bindless heap is declared once for each kind of resource in it, and only the program knows what lies where.
+    if (other.type != VK_DESCRIPTOR_TYPE_SAMPLER &&
+        (other.type != resource.type || other.image.view_type != resource.image.view_type)) {
+      throw Unavailable("one binding holds several kinds of resource");
+    }
+    size = std::max(size, size_of(other.block));
+    count = std::max(count, std::min(layout.descriptorCount, other.count == 0 ? array_limit : other.count));
+    compares |= other.compares;
+  }
+
+  for (uint32_t i = 0; i < count; ++i) {
+    const std::string name =
+        fmt::format("set {}, binding {}{}{}", resource.set, resource.binding, count > 1 ? fmt::format("[{}]", i) : "",
+                    resource.name.empty() ? "" : " (" + resource.name + ")");
+    Descriptor descriptor;
+    if (i >= kDistinctElements) {
+      contents.elements.push_back(contents.elements[i % kDistinctElements]);
+      continue;
+    }
+    switch (resource.type) {
+      case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
+      case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER: descriptor = make_buffer(use, size, name); break;
+      case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
+      case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER: descriptor = make_texel_buffer(resource, name); break;
+      case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR: throw Unavailable("it traces rays");
+      case VK_DESCRIPTOR_TYPE_SAMPLER: break;
+      default: descriptor = make_image(resource, compares, name);
+    }
+    if (contents.type == VK_DESCRIPTOR_TYPE_SAMPLER || contents.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) {
+      const bool filters = resource.image.texel.kind == Kind::floating && scene_.inputs().filters();
+      descriptor.image.sampler = make_sampler(compares, filters, i);
+    }
+    contents.elements.push_back(descriptor);
+  }
+  for (uint32_t i = 0; layout.pImmutableSamplers && i < count; ++i) {
+    contents.elements[i].image.sampler = layout.pImmutableSamplers[i];
+  }
+  return contents;
+}
+
+std::vector<BindingContents> DescriptorMaker::make_set(uint32_t set, const VkDescriptorSetLayoutCreateInfo& layout,
+                                                       uint32_t array_limit) {
+  std::vector<BindingContents> bindings;
+  for (const VkDescriptorSetLayoutBinding& binding : std::span(layout.pBindings, layout.bindingCount)) {
+    std::vector<Use> uses;
+    for (const Reflection& stage : program_.stages) {
+      for (const Resource& resource : stage.resources) {
+        if (resource.set == set && resource.binding == binding.binding) uses.push_back({&stage, &resource});
+      }
+    }
+    if (!uses.empty() && binding.descriptorCount > 0) bindings.push_back(make_binding(binding, uses, array_limit));
+  }
+  return bindings;
+}
+
+void DescriptorMaker::fill_push_constants(std::span<char> memory) {
+  for (const Reflection& stage : program_.stages) {
+    fill(memory, stage, layout_of(stage.push_constants), Role::parameters);
+  }
+}
+
+}  // namespace vkgraft::tools::verify

@@ -1,0 +1,179 @@
+#include "tools/verify/judge.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "tools/system/error.h"
+#include "tools/verify/edits.h"
+#include "tools/verify/execution.h"
+
+namespace vkgraft::tools::verify {
+namespace {
+
+using simulator::Outcome;
+
+// One nudge can miss the edge that a rounding difference fell over, so a difference has to outlast several.
+constexpr unsigned kNudgesBeforeDifference = 6;
+// Where the driver's own result moves in a few values, this many times as many mismatches are no rounding matter.
+constexpr size_t kMismatchesPerUnstableValue = 16;
+
+// A pipeline of one side, created when first needed.
+class Contender {
+ public:
+  Contender(const Device& device, Replayer& replayer, foz::Key key) : device_(device), replayer_(replayer), key_(key) {}
+
+  const std::shared_ptr<const Object>& pipeline() {
+    if (!pipeline_) pipeline_ = replayer_.pipeline(key_);
+    return pipeline_;
+  }
+
+  const Program& program() {
+    if (!program_) program_ = std::make_unique<Program>(pipeline());
+    return *program_;
+  }
+
+  // Why the compiler under test did not make this pipeline; empty if it did.
+  std::string fallback() { return pipeline()->logged ? pipeline()->logged->fallback : "the layer is not loaded"; }
+
+  Execution run(const InputSet& inputs) { return execute(device_, program(), inputs); }
+
+ private:
+  const Device& device_;
+  Replayer& replayer_;
+  foz::Key key_;
+  std::shared_ptr<const Object> pipeline_;
+  std::unique_ptr<Program> program_;
+};
+
+Result inconclusive(std::string reason, std::string detail = "") {
+  return {Verdict::inconclusive, std::move(reason), std::move(detail)};
+}
+
+Result unstable(const Mismatch& mismatch = {}) {
+  return inconclusive("the driver's result moves when the inputs move by one unit in the last place", mismatch.first);
+}
+
+Result different(const Mismatch& mismatch, const char* note) {
+  return {Verdict::different, "", fmt::format("{} ({} in all{})", mismatch.first, mismatch.count, note)};
+}
+
+// Nothing if the driver's execution can serve as the reference.
+std::optional<Result> check_reference(const Execution& reference) {
+  const simulator::Report& report = reference.report;
+  if (report.outcome == Outcome::step_limit) return inconclusive("it reached the step limit");
+  if (!reference.completed()) return inconclusive("the simulator stopped the driver's code", report.message);
+  if (!reference.wrote_something) return inconclusive("it wrote nothing");
+  return std::nullopt;
+}
+
+Result judge_stop(const Execution& reference, const simulator::Report& ours) {
+  if (ours.outcome == Outcome::unmodelled)
+    return inconclusive("the simulator lacks what vkgraft's code does", ours.message);
+  // Longer code reaches the limit a little earlier, but not long before the other would have.
+  if (ours.outcome == Outcome::step_limit && ours.instructions < 4 * reference.report.instructions) {
+    return inconclusive("it reached the step limit");
+  }
+  return {Verdict::different, "", std::string("the simulator stopped vkgraft's code only: ") + ours.message};
+}
+
+// The most values of the driver's own result that leave the tolerance under any of some nudges.
+size_t count_unstable(Contender& driver, InputSet inputs, const Execution& reference, unsigned nudges) {
+  size_t most = 0;
+  for (inputs.nudge = 1; inputs.nudge <= nudges; ++inputs.nudge) {
+    const Execution nudged = driver.run(inputs);
+    if (!nudged.completed()) return UINT32_MAX;
+    most = std::max(most, compare(reference.outputs, nudged.outputs).count);
+  }
+  return most;
+}
+
+class Trial {
+ public:
+  Trial(Side& driver, Side& ours, foz::Key key)
+      : driver_(driver.device, driver.plain, key),
+        ours_(ours.device, ours.plain, key),
+        strict_driver_(driver.device, driver.strict, key),
+        strict_ours_(ours.device, ours.strict, key) {}
+
+  // Throws Unavailable if there is nothing to compare.
+  void check_suitable() {
+    if (pipeline_flags(*ours_.pipeline()) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) {
+      throw Unavailable("a library, which runs in the pipelines that link it");
+    }
+    if (!ours_.fallback().empty()) throw Unavailable("left to the driver: " + ours_.fallback());
+    const std::vector<Reflection>& stages = ours_.program().stages;
+    if (std::any_of(stages.begin(), stages.end(), [](const Reflection& stage) { return stage.reads_clock; })) {
+      throw Unavailable("it reads the clock");
+    }
+  }
+
+  Result run(const InputSet& inputs) {
+    const Execution reference = driver_.run(inputs);
+    if (const std::optional<Result> unusable = check_reference(reference)) return *unusable;
+    const Execution found = ours_.run(inputs);
+    if (!found.completed()) return judge_stop(reference, found.report);
+    if (const Mismatch mismatch = compare_exactly(reference.outputs, found.outputs); mismatch.count > 0) {
+      return different(mismatch, "; it is invariant, so the bits must match");
+    }
+    Result result{Verdict::same};
+    if (compare(reference.outputs, found.outputs).count > 0) {
+      result = run_strictly(inputs);
+    } else if (count_unstable(driver_, inputs, reference, 1) > 0) {
+      result = unstable();
+    }
+    result.figures = {.our_cycles = found.report.modelled_cycles, .driver_cycles = reference.report.modelled_cycles};
+    return result;
+  }
+
+ private:
+  // Fusing a multiply and an add differently can flip a branch, so a mismatch only counts without any fusing.
+  Result run_strictly(const InputSet& inputs) {
+    if (!strict_ours_.fallback().empty()) return inconclusive("left to the driver with contraction forbidden");
+    const Execution reference = strict_driver_.run(inputs);
+    if (const std::optional<Result> unusable = check_reference(reference)) return *unusable;
+    const Execution found = strict_ours_.run(inputs);
+    if (!found.completed()) return judge_stop(reference, found.report);
+    const Mismatch mismatch = compare(reference.outputs, found.outputs);
+    const size_t unstable_values =
+        count_unstable(strict_driver_, inputs, reference, mismatch.count > 0 ? kNudgesBeforeDifference : 1);
+    if (mismatch.count > unstable_values * kMismatchesPerUnstableValue) {
+      return different(mismatch, "; also with contraction forbidden");
+    }
+    if (unstable_values > 0) return unstable(mismatch);
+    return {Verdict::same, "only with contraction forbidden"};
+  }
+
+  Contender driver_;
+  Contender ours_;
+  Contender strict_driver_;
+  Contender strict_ours_;
+};
+
+}  // namespace
+
+Side::Side(const foz::Archive& archive, const foz::Application& application)
+    : device(application), plain(archive, device, execution_edits()), strict(archive, device, strict_edits()) {}
+
+Result judge(Side& driver, Side& ours, foz::Key pipeline, uint64_t seed, unsigned input_sets) {
+  Trial trial(driver, ours, pipeline);
+  trial.check_suitable();
+  Result verdict;
+  unsigned agreed = 0;
+  for (unsigned style = 0; agreed < input_sets && style < input_sets + kInputStyles - 1; ++style) {
+    Result result = trial.run({seed ^ pipeline.hash, style});
+    if (result.verdict == Verdict::different) {
+      result.detail += fmt::format(", with input set {}", style);
+      return result;
+    }
+    const bool is_same = result.verdict == Verdict::same;
+    // The first that agrees gives the figures; without one, the first that ran on both sides gives the reason.
+    const bool tells_more = result.figures.driver_cycles > 0 && verdict.figures.driver_cycles == 0;
+    if (agreed == 0 && (style == 0 || is_same || tells_more)) verdict = std::move(result);
+    agreed += is_same;
+  }
+  return verdict;
+}
+
+}  // namespace vkgraft::tools::verify

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "tools/replay/batch.h"
+#include "tools/replay/replayer.h"
+
+namespace vkgraft::tools::verify {
+
+// One compiler's device, and the archive's pipelines on it: as they are, and with contraction forbidden.
+struct Side {
+  Side(const foz::Archive& archive, const foz::Application& application);
+
+  Device device;
+  Replayer plain;
+  Replayer strict;
+};
+
+// Executes a pipeline on both sides with up to `input_sets` conclusive sets of inputs, and gives the verdict.
+Result judge(Side& driver, Side& ours, foz::Key pipeline, uint64_t seed, unsigned input_sets);
+
+}  // namespace vkgraft::tools::verify
