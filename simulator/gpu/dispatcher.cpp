@@ -67,9 +67,9 @@ Axis make_axis(const Registers& registers, Initiator initiator, unsigned index, 
   return axis;
 }
 
-// The SGPR that tells a wave its place in the group.
+// The SGPR that tells a wave its place in the group. Without ordered append, that field holds the place too.
 uint32_t group_info_word(unsigned wave, unsigned wave_count) {
-  return wave_count | wave << 20 | (wave == 0 ? 1u << 31 : 0);
+  return wave_count | wave << 6 | wave << 20 | (wave == 0 ? 1u << 31 : 0);
 }
 
 }  // namespace

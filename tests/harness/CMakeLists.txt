@@ -7,3 +7,4 @@ target_link_libraries(vkgraft_harness PUBLIC vkgraft_harness_job vkgraft_test_su
   PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt)
 target_compile_options(vkgraft_harness PRIVATE -O0)
 add_dependencies(vkgraft_harness run_jobs vkgraft vkgraft_simulator)
+add_dependencies(vkgraft_harness VkLayer_vkgraft vkgraft_compiler)

@@ -63,15 +63,16 @@ constexpr std::string_view kFetches[] = {
 };
 // These need every lane of the workgroup.
 constexpr std::string_view kCollectiveFetches[] = {
-    "uint mine = $u; barrier(); exchanged[gl_LocalInvocationIndex] = mine; barrier(); uint got = exchanged[$u % kSize];",
+    "uint mine = $u; barrier(); exchanged[gl_LocalInvocationIndex] = mine; barrier(); uint got = exchanged[$u % "
+    "kSize];",
     "uint mine = $u; barrier(); halves[gl_LocalInvocationIndex] = uint16_t(mine); halves[gl_LocalInvocationIndex + "
     "kSize] = uint16_t(mine >> 16); barrier(); uint got = uint(halves[$u % (kSize * 2u)]);",
     "barrier(); uint got = tallies[0] + tallies[1] * 3u + tallies[2] ^ tallies[3]; barrier();",
 };
 constexpr std::string_view kQuadFetches[] = {
-    "uint got = subgroupShuffleXor($u, $nu);",       "uint got = subgroupQuadBroadcast($u, 2u);",
-    "uint got = subgroupQuadSwapDiagonal($u);",      "uint got = subgroupClusteredAdd($u, 4u);",
-    "uint got = subgroupClusteredMin($u, 8u);",      "uint got = subgroupShuffle($u, gl_SubgroupInvocationID ^ $u % 8u);",
+    "uint got = subgroupShuffleXor($u, $nu);",  "uint got = subgroupQuadBroadcast($u, 2u);",
+    "uint got = subgroupQuadSwapDiagonal($u);", "uint got = subgroupClusteredAdd($u, 4u);",
+    "uint got = subgroupClusteredMin($u, 8u);", "uint got = subgroupShuffle($u, gl_SubgroupInvocationID ^ $u % 8u);",
 };
 
 struct Function {
@@ -91,10 +92,12 @@ struct Context {
 
 class Generator {
  public:
-  explicit Generator(uint32_t seed) : random_(seed), expressions_(random_), scale_(seed % 10), spills_(seed % 20 == 13) {}
+  explicit Generator(uint32_t seed)
+      : random_(seed), expressions_(random_), scale_(seed % 10), spills_(seed % 20 == 13) {}
 
   GeneratedShader run() {
-    constexpr std::array<uint32_t, 2> kShapes[] = {{64, 1}, {64, 1}, {128, 1}, {32, 1}, {8, 8}, {16, 12}, {37, 1}, {5, 19}, {1, 1}};
+    constexpr std::array<uint32_t, 2> kShapes[] = {{64, 1},  {64, 1}, {128, 1}, {32, 1}, {8, 8},
+                                                   {16, 12}, {37, 1}, {5, 19},  {1, 1}};
     const auto [width, height] = random_.pick(kShapes);
     // Which invocations share a subgroup is known only for rows of whole subgroups.
     has_whole_quads_ = height == 1 && width % 64 == 0;
@@ -114,8 +117,12 @@ class Generator {
   void line(const std::string& text) { text_ += std::string(size_t{2} * indent_, ' ') + text + "\n"; }
   std::string fresh(const char* prefix) { return prefix + std::to_string(names_++); }
   const ValueType& any_type() { return random_.chance(30) ? kUint : *random_.pick(expressions_.types); }
-  std::string value(const ValueType& type, bool uniform = false) { return expressions_.make(type, uniform, random_.between(1, 2)); }
-  std::string expand(std::string_view pattern, bool uniform = false) { return expressions_.expand(pattern, kUint, uniform, 1); }
+  std::string value(const ValueType& type, bool uniform = false) {
+    return expressions_.make(type, uniform, random_.between(1, 2));
+  }
+  std::string expand(std::string_view pattern, bool uniform = false) {
+    return expressions_.expand(pattern, kUint, uniform, 1);
+  }
   std::string condition() { return value(kBool, random_.chance(30)); }
 
   void declare(const ValueType& type) {
@@ -145,7 +152,8 @@ class Generator {
 
   void assign() {
     const Variable variable = target(nullptr);
-    const bool accumulates = variable.type->kind != Kind::boolean && variable.type->kind != Kind::floating && random_.chance(50);
+    const bool accumulates =
+        variable.type->kind != Kind::boolean && variable.type->kind != Kind::floating && random_.chance(50);
     const std::string place = expressions_.place(variable, variable.uniform);
     line(place + (accumulates ? " += " : " = ") + value(*variable.type, variable.uniform) + ";");
   }
@@ -155,7 +163,8 @@ class Generator {
     const std::string a = expressions_.place(first, true);
     const std::string b = expressions_.place(target(first.type), true);
     const std::string c = random_.chance(50) ? b : expressions_.place(target(first.type), true);
-    line("{ " + std::string(first.type->name) + " old = " + a + "; " + a + " = " + b + "; " + b + " = " + c + "; " + c + " = old; }");
+    line("{ " + std::string(first.type->name) + " old = " + a + "; " + a + " = " + b + "; " + b + " = " + c + "; " + c +
+         " = old; }");
   }
 
   void fetch(std::string_view pattern) {
@@ -177,7 +186,8 @@ class Generator {
     std::vector<std::string> choices;
     if (context.can_break) choices.insert(choices.end(), 2, "break;");
     if (context.can_continue) choices.insert(choices.end(), 2, "continue;");
-    if (context.can_return) choices.push_back(result_ != nullptr ? "return " + value(*result_) + ";" : "{ " + outputs_ + "return; }");
+    if (context.can_return)
+      choices.push_back(result_ != nullptr ? "return " + value(*result_) + ";" : "{ " + outputs_ + "return; }");
     return choices.empty() ? ";" : random_.pick(choices);
   }
 
@@ -238,6 +248,7 @@ class Generator {
       const std::string label = i == fallback ? "default" : "case " + std::to_string((first + 3 * i) % 7) + "u";
       line(label + (i == 1 && random_.chance(40) ? ": case " + std::to_string((first + 1) % 7) + "u: {" : ": {"));
       block(context, size / cases);
+      line("  ++w;");
       if (random_.chance(65)) line("  " + (random_.chance(70) ? "break;" : jump(context)));
       line("}");
     }
@@ -263,7 +274,8 @@ class Generator {
 
   void simple_statement(const Context& context) {
     const unsigned roll = random_.below(100);
-    if (context.converged && expressions_.reads_shared && random_.chance(25)) return fetch(random_.pick(kCollectiveFetches));
+    if (context.converged && expressions_.reads_shared && random_.chance(25))
+      return fetch(random_.pick(kCollectiveFetches));
     if (context.converged && has_whole_quads_ && random_.chance(10)) return fetch(random_.pick(kQuadFetches));
     if (roll < 8) return declare(any_type());
     if (roll < 18) return rotate();
@@ -298,8 +310,8 @@ class Generator {
   std::string output(const Variable& variable, size_t index) const {
     const std::string slot = "results[self * kSlots + " + std::to_string(8 + index % (kSlots - 8)) + "u]";
     if (variable.length == 0) return slot + " += " + as_word(variable.name, *variable.type) + ";";
-    return "for (uint e = 0u; e < " + std::to_string(variable.length) + "u; ++e) " + slot + " += " +
-           as_word(variable.name + "[e]", *variable.type) + " * (e + 1u);";
+    return "for (uint e = 0u; e < " + std::to_string(variable.length) + "u; ++e) " + slot +
+           " += " + as_word(variable.name + "[e]", *variable.type) + " * (e + 1u);";
   }
 
   // Values that come out of a loop cannot be recomputed where they are used, so they stay live.
@@ -307,7 +319,8 @@ class Generator {
     std::vector<std::string> names;
     for (unsigned i = 0; i < vectors; ++i) {
       names.push_back(fresh("p"));
-      line("uvec4 " + names.back() + " = table[" + std::to_string(i % 64) + (uniform ? "];" : "] + self * " + std::to_string(i + 1) + "u;"));
+      line("uvec4 " + names.back() + " = table[" + std::to_string(i % 64) +
+           (uniform ? "];" : "] + self * " + std::to_string(i + 1) + "u;"));
       if (i % 8 == 0) expressions_.variables.push_back({names.back() + ".z", &kUint, uniform});
     }
     line("for (uint round = 0u; round < push[0]; ++round) {");
@@ -323,11 +336,14 @@ class Generator {
     expressions_.variables = {{"w"}};
     result_ = nullptr;
     if (scale_ >= 2 && random_.chance(45)) {
-      line("exchanged[gl_LocalInvocationIndex] = w; for (uint e = gl_LocalInvocationIndex; e < 4u; e += kSize) tallies[e] = 0u; barrier();");
+      line(
+          "exchanged[gl_LocalInvocationIndex] = w; for (uint e = gl_LocalInvocationIndex; e < 4u; e += kSize) "
+          "tallies[e] = 0u; barrier();");
       expressions_.reads_shared = true;
     }
     for (unsigned count = random_.between(1, 3 + scale_); count > 0; --count) declare(any_type());
-    for (size_t i = 0; i < std::min<size_t>(expressions_.variables.size(), 3); ++i) outputs_ += output(expressions_.variables[i], i) + " ";
+    for (size_t i = 0; i < std::min<size_t>(expressions_.variables.size(), 3); ++i)
+      outputs_ += output(expressions_.variables[i], i) + " ";
     std::vector<std::string> held;
     if (spills_ || (scale_ >= 6 && random_.chance(20))) held = add_pressure(random_.between(16, 36), true);
     if (spills_) {

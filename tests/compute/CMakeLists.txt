@@ -1,0 +1,1 @@
+vkgraft_test(compute vkgraft_harness)
