@@ -187,10 +187,11 @@ class Reflector : private cross::Compiler {
     flatten(type_id, 0, {}, out, out.fields);
     for (const Field& field : out.fields) out.size = std::max(out.size, field.offset + field.scalar.bytes);
     const Type& type = get_type(type_id);
-    const auto is_words = [&](uint32_t member) {
-      return !get_type(member).array.empty() && get_type(member).basetype == Type::UInt;
-    };
-    out.plain_words = !type.member_types.empty() && is_words(type.member_types.front());
+    if (type.member_types.empty()) return out;
+    const Type& first = get_type(type.member_types.front());
+    const bool registers =
+        type.member_types.size() == 1 && first.basetype == Type::Float && first.vecsize == 4 && first.columns == 1;
+    out.plain_words = !first.array.empty() && (first.basetype == Type::UInt || registers);
     return out;
   }
 
@@ -213,7 +214,8 @@ class Reflector : private cross::Compiler {
       flatten_array(type_id, offset, matrix, out, fields);
     } else if (type.basetype == Type::Struct) {
       for (uint32_t i = 0; i < type.member_types.size(); ++i) {
-        const MatrixLayout layout{get_member_decoration(type.self, i, spv::DecorationMatrixStride),
+        const bool has_matrix = has_member_decoration(type.self, i, spv::DecorationMatrixStride);
+        const MatrixLayout layout{has_matrix ? type_struct_member_matrix_stride(type, i) : 0,
                                   has_member_decoration(type.self, i, spv::DecorationRowMajor)};
         flatten(type.member_types[i], offset + type_struct_member_offset(type, i), layout, out, fields);
       }

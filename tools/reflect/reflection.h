@@ -34,7 +34,7 @@ struct Block {
   std::vector<Field> repeated;
   uint32_t stride = 0;
   uint32_t size = 0;  // Without the run-time array.
-  // Nothing but one array of 32-bit words, as translators such as Zink declare a block whatever it holds.
+  // An array of words or of vec4, as Zink and the Direct3D translators declare a block whatever it holds.
   bool plain_words = false;
 };
 

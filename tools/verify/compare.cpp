@@ -56,16 +56,15 @@ std::string show(const Slot& slot, uint64_t bits) { return fmt::format("{:.10g} 
 
 void note(Mismatch& mismatch, const Output& output, const Slot& slot, uint64_t expected, uint64_t found) {
   if (mismatch.count++ > 0) return;
-  mismatch.first = fmt::format("{}, {}: the driver's code gives {}, vkgraft's {}", output.name, place_of(output, slot),
-                               show(slot, expected), show(slot, found));
+  mismatch = {1, output.name + ", " + place_of(output, slot), show(slot, expected), show(slot, found)};
 }
 
 void compare_output(const Output& reference, const Output& other, bool exactly, Mismatch& mismatch) {
   if (reference.after == other.after) return;
   if (reference.after.size() != other.after.size()) {
     if (mismatch.count++ > 0) return;
-    mismatch.first = fmt::format("{}: the driver's code gives {} bytes, vkgraft's {}", reference.name,
-                                 reference.after.size(), other.after.size());
+    mismatch = {1, reference.name, fmt::format("{} bytes", reference.after.size()),
+                fmt::format("{} bytes", other.after.size())};
     return;
   }
   const double scale = scale_of(reference);

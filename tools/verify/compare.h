@@ -23,7 +23,10 @@ struct Output {
 
 struct Mismatch {
   size_t count = 0;
-  std::string first;  // The output, the place and both values.
+  // Of the first.
+  std::string place;
+  std::string reference_value;
+  std::string other_value;
 };
 
 // Values that the reference leaves infinite or NaN are not compared, since Vulkan leaves most of those undefined.

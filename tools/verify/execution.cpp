@@ -151,7 +151,7 @@ Execution execute(const Device& device, const Program& program, const InputSet& 
   Execution execution;
   std::vector<Output> vertices;
   {
-    const PrimitivePlacer placer(program.targets.layers);
+    PrimitivePlacer placer(program.targets.layers);
     execution.report = submit(scene, Phase::work);
     if (const Reflection* vertex = program.stage(VK_SHADER_STAGE_VERTEX_BIT)) {
       placer.add_outputs(vertices, vertex->invariant_position);

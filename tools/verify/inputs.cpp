@@ -58,13 +58,14 @@ uint64_t Inputs::integer(const Slot& slot, Role role, bool untyped) {
 }
 
 void Inputs::fill(std::span<char> memory, const Layout& layout, Role role) {
+  const bool untyped = layout.plain_words && role == Role::parameters;
   layout.for_each(memory.size(), [&](const Slot& slot) {
     switch (slot.encoding) {
-      case Encoding::floating: return store(memory, slot, floating(slot));
+      case Encoding::floating: return store(memory, slot, untyped ? integer(slot, role, true) : floating(slot));
       case Encoding::unorm:
       case Encoding::snorm: return store(memory, slot, next(values_));
       case Encoding::signed_integer:
-      case Encoding::unsigned_integer: return store(memory, slot, integer(slot, role, layout.plain_words));
+      case Encoding::unsigned_integer: return store(memory, slot, integer(slot, role, untyped));
       case Encoding::pointer: return;
     }
   });

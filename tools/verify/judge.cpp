@@ -51,12 +51,16 @@ Result inconclusive(std::string reason, std::string detail = "") {
   return {Verdict::inconclusive, std::move(reason), std::move(detail)};
 }
 
-Result unstable(const Mismatch& mismatch = {}) {
-  return inconclusive("the driver's result moves when the inputs move by one unit in the last place", mismatch.first);
+Result unstable(const Mismatch& moved) {
+  return inconclusive(
+      "the driver's result moves when the inputs move by one unit in the last place",
+      fmt::format("{}: from {} to {} ({} in all)", moved.place, moved.reference_value, moved.other_value, moved.count));
 }
 
 Result different(const Mismatch& mismatch, const char* note) {
-  return {Verdict::different, "", fmt::format("{} ({} in all{})", mismatch.first, mismatch.count, note)};
+  return {Verdict::different, "",
+          fmt::format("{}: the driver's code gives {}, vkgraft's {} ({} in all{})", mismatch.place,
+                      mismatch.reference_value, mismatch.other_value, mismatch.count, note)};
 }
 
 // Nothing if the driver's execution can serve as the reference.
@@ -78,15 +82,16 @@ Result judge_stop(const Execution& reference, const simulator::Report& ours) {
   return {Verdict::different, "", std::string("the simulator stopped vkgraft's code only: ") + ours.message};
 }
 
-// The most values of the driver's own result that leave the tolerance under any of some nudges.
-size_t count_unstable(Contender& driver, InputSet inputs, const Execution& reference, unsigned nudges) {
-  size_t most = 0;
+// What leaves the tolerance in the driver's own result, under the worst of some nudges.
+Mismatch find_unstable(Contender& driver, InputSet inputs, const Execution& reference, unsigned nudges) {
+  Mismatch worst;
   for (inputs.nudge = 1; inputs.nudge <= nudges; ++inputs.nudge) {
     const Execution nudged = driver.run(inputs);
-    if (!nudged.completed()) return UINT32_MAX;
-    most = std::max(most, compare(reference.outputs, nudged.outputs).count);
+    if (!nudged.completed()) return {UINT32_MAX, "the execution", "complete", "stopped"};
+    Mismatch moved = compare(reference.outputs, nudged.outputs);
+    if (moved.count > worst.count) worst = std::move(moved);
   }
-  return most;
+  return worst;
 }
 
 class Trial {
@@ -120,8 +125,8 @@ class Trial {
     Result result{Verdict::same};
     if (compare(reference.outputs, found.outputs).count > 0) {
       result = run_strictly(inputs);
-    } else if (count_unstable(driver_, inputs, reference, 1) > 0) {
-      result = unstable();
+    } else if (const Mismatch moved = find_unstable(driver_, inputs, reference, 1); moved.count > 0) {
+      result = unstable(moved);
     }
     result.figures = {.our_cycles = found.report.modelled_cycles, .driver_cycles = reference.report.modelled_cycles};
     return result;
@@ -136,12 +141,12 @@ class Trial {
     const Execution found = strict_ours_.run(inputs);
     if (!found.completed()) return judge_stop(reference, found.report);
     const Mismatch mismatch = compare(reference.outputs, found.outputs);
-    const size_t unstable_values =
-        count_unstable(strict_driver_, inputs, reference, mismatch.count > 0 ? kNudgesBeforeDifference : 1);
-    if (mismatch.count > unstable_values * kMismatchesPerUnstableValue) {
+    const Mismatch moved =
+        find_unstable(strict_driver_, inputs, reference, mismatch.count > 0 ? kNudgesBeforeDifference : 1);
+    if (mismatch.count > moved.count * kMismatchesPerUnstableValue) {
       return different(mismatch, "; also with contraction forbidden");
     }
-    if (unstable_values > 0) return unstable(mismatch);
+    if (moved.count > 0) return unstable(moved);
     return {Verdict::same, "only with contraction forbidden"};
   }
 
