@@ -1,0 +1,41 @@
+#include "compiler/spirv/locals.h"
+
+namespace vkgraft::spirv {
+
+constexpr uint32_t kSlotsForgottenPerWork = 16;
+
+ir::LocalAccess Local::access(Context& c, uint32_t slot, uint32_t stride) {
+  require(slot < slot_count_, "an access leaves its variable");
+  if (slots_ == nullptr) {
+    c.spend(slot_count_);
+    slots_ = c.arena.make_array<Slot>(slot_count_);
+    number_ = c.b.add_local(slot_count_);
+  }
+  return {.local = number_, .slot = slot, .stride = stride};
+}
+
+// Blocks are translated in program order, so the latest access is the one that counts if it dominates this one. The
+// exception is a loop that began since, as a store further on in it comes round again.
+Value Local::load(Context& c, uint32_t slot, ir::Type type, Index index) {
+  const ir::LocalAccess where = access(c, slot, index.stride);
+  if (index.value != Value::none) return c.b.emit(Op::load_local, type, {index.value}, where);
+  Slot& last = slots_[slot];
+  if (last.value == Value::none || last.node < c.innermost_loop || !c.dominators.dominates(last.node)) {
+    last.value = c.b.emit(Op::load_local, type, {Value::none}, where);
+    last.node = c.dominators.current();
+  }
+  return last.value;
+}
+
+void Local::store(Context& c, uint32_t slot, Value value, Index index) {
+  c.b.emit(Op::store_local, ir::Type::none, {index.value, value}, access(c, slot, index.stride));
+  if (index.value == Value::none) {
+    slots_[slot] = {value, c.dominators.current(), true};
+    return;
+  }
+  const uint32_t last = std::min(slot + index.highest, slot_count_ - 1);
+  c.spend((last - slot) / index.stride / kSlotsForgottenPerWork);
+  for (; slot <= last; slot += index.stride) slots_[slot] = {Value::none, Dominators::kRoot, true};
+}
+
+}  // namespace vkgraft::spirv
