@@ -16,7 +16,6 @@ using isa::Opcode;
 
 constexpr unsigned kVertexIdVgpr = 5;
 constexpr unsigned kInstanceIdVgpr = 8;
-constexpr unsigned kFirstPrologVgpr = 9;
 constexpr unsigned kDescriptorBytes = 16;
 constexpr uint32_t kOffsetFieldMask = 0xfff;
 
@@ -69,7 +68,7 @@ VertexInput::VertexInput(Context& context)
   context.arguments.reserve(UserData::prolog_inputs, 2);
   context.arguments.reserve(UserData::vertex_buffers, 1);
   context.arguments.reserve(UserData::draw_parameters, 3);
-  context.info.resources.vgprs = kFirstPrologVgpr + 4 * locations;
+  context.info.resources.vgprs = kFirstPrologVgpr + prolog_vgprs(info_);
 }
 
 Value VertexInput::builtin(Builtin which) {

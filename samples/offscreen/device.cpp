@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "samples/offscreen/translation_features.h"
+
 namespace vkgraft::offscreen {
 namespace {
 
@@ -37,7 +39,7 @@ VkImageUsageFlags usage_of(VkPhysicalDevice gpu, const ImageSpec& spec) {
   if (features == 0) throw std::runtime_error("the GPU lacks format " + std::to_string(spec.format));
   VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
   if (spec.storage) usage |= VK_IMAGE_USAGE_STORAGE_BIT;
-  if (features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+  if (features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
   if (features & VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT) usage |= VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
   return usage;
 }
@@ -91,7 +93,7 @@ void Image::change_layout(VkCommandBuffer commands, VkImageLayout next) {
   layout = next;
 }
 
-Device::Device() {
+Device::Device(bool as_translation_layer) {
   check(volkInitialize(), "loading Vulkan");
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
   const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
@@ -99,7 +101,7 @@ Device::Device() {
   volkLoadInstance(instance_);
   uint32_t count = 1;
   if (vkEnumeratePhysicalDevices(instance_, &count, &gpu_) < 0 || count == 0) throw std::runtime_error("there is no GPU");
-  create_device();
+  create_device(as_translation_layer);
 
   vkGetDeviceQueue(device_, 0, 0, &queue_);
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -110,8 +112,10 @@ Device::Device() {
   check(vkAllocateCommandBuffers(device_, &commands, &commands_), "vkAllocateCommandBuffers");
 }
 
-void Device::create_device() {
+void Device::create_device(bool as_translation_layer) {
+  TranslationFeatures translation;
   VkPhysicalDeviceCustomBorderColorFeaturesEXT borders{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT};
+  if (as_translation_layer) borders.pNext = translation.chain();
   VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, &borders};
   VkPhysicalDeviceVulkan13Features core13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &libraries};
@@ -119,9 +123,14 @@ void Device::create_device() {
   VkPhysicalDeviceVulkan11Features core11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &core12};
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &core11};
   vkGetPhysicalDeviceFeatures2(gpu_, &features);
-  features.features.robustBufferAccess = VK_FALSE;  // Games seldom ask for it, and it changes vertex fetches.
+  features.features.robustBufferAccess = as_translation_layer;  // Games seldom ask for it, and it changes vertex fetches.
 
-  const std::vector<const char*> extensions = available_extensions(gpu_);
+  std::vector<const char*> extensions = available_extensions(gpu_);
+  if (as_translation_layer) {
+    extensions.insert(extensions.end(), kTranslationExtensions.begin(), kTranslationExtensions.end());
+    extra_buffer_usage_ = VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT | VK_BUFFER_USAGE_SAMPLER_DESCRIPTOR_BUFFER_BIT_EXT |
+                          VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  }
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
@@ -151,8 +160,9 @@ VkDeviceMemory Device::allocate(const VkMemoryRequirements& requirements, VkMemo
   vkGetPhysicalDeviceMemoryProperties(gpu_, &memory);
   for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
     if ((requirements.memoryTypeBits >> type & 1) != 0 && (~memory.memoryTypes[type].propertyFlags & properties) == 0) {
+      const VkMemoryAllocateFlagsInfo addressed{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
       return create(vkAllocateMemory, vkFreeMemory,
-                    {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, requirements.size, type});
+                    {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extra_buffer_usage_ != 0 ? &addressed : nullptr, requirements.size, type});
     }
   }
   throw std::runtime_error("the GPU has no suitable memory");
@@ -161,7 +171,7 @@ VkDeviceMemory Device::allocate(const VkMemoryRequirements& requirements, VkMemo
 Buffer Device::buffer(std::span<const uint8_t> contents) {
   constexpr VkBufferUsageFlags kEveryUse = 2 * VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT - 1;
   VkBuffer handle = create(vkCreateBuffer, vkDestroyBuffer,
-                           {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = contents.size(), .usage = kEveryUse});
+                           {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = contents.size(), .usage = kEveryUse | extra_buffer_usage_});
   VkMemoryRequirements requirements;
   vkGetBufferMemoryRequirements(device_, handle, &requirements);
   VkDeviceMemory memory =

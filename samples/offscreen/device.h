@@ -44,12 +44,14 @@ struct Image : ImageSpec {
 class Device {
  public:
   // Takes the first GPU, with all of its core features and those of the extensions that it knows.
-  Device();
+  // `as_translation_layer` adds what DXVK, vkd3d-proton and Zink ask for. Some of that changes every shader's code.
+  explicit Device(bool as_translation_layer = false);
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
   VkDevice handle() const { return device_; }
+  VkPhysicalDevice gpu() const { return gpu_; }
 
   // What these make lives until release().
   Buffer buffer(std::span<const uint8_t> contents);
@@ -80,7 +82,7 @@ class Device {
   std::span<const uint8_t> download(Image& image, uint32_t level = 0, VkImageAspectFlags aspect = 0);
 
  private:
-  void create_device();
+  void create_device(bool as_translation_layer);
   VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags properties);
 
   VkInstance instance_ = VK_NULL_HANDLE;
@@ -89,6 +91,7 @@ class Device {
   VkQueue queue_ = VK_NULL_HANDLE;
   VkCommandPool pool_ = VK_NULL_HANDLE;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  VkBufferUsageFlags extra_buffer_usage_ = 0;
   std::deque<Image> images_;
   std::vector<std::function<void()>> releases_;
 };

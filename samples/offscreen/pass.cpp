@@ -94,7 +94,7 @@ void run(Device& device, const Pass& pass) {
   VkPipelineLayout layout = device.create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
                                           {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &range});
   VkDescriptorSet set = make_set(device, pass.resources, set_layout);
-  VkPipeline pipeline = create_pipeline(device, pass, layout);
+  VkPipeline pipeline = create_pipeline(device, pass, pass.layout != VK_NULL_HANDLE ? pass.layout : layout);
 
   device.submit([&](VkCommandBuffer commands) {
     for (const Resource& resource : pass.resources) {

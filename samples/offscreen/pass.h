@@ -52,6 +52,10 @@ struct Pass {
   std::vector<VkViewport> viewports;                                          // By default, the whole target.
   std::vector<VkRect2D> scissors;
 
+  // For what the members above cannot say. With a layout of its own, `draw` binds the descriptors and constants.
+  std::function<void(VkGraphicsPipelineCreateInfo&)> adjust_pipeline;
+  VkPipelineLayout layout = VK_NULL_HANDLE;
+
   std::function<void(VkCommandBuffer)> draw = [](VkCommandBuffer commands) { vkCmdDraw(commands, 3, 1, 0, 0); };
 
   const Image& first_target() const;

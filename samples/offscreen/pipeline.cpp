@@ -31,7 +31,7 @@ VkPipeline link_from_libraries(Device& device, const VkGraphicsPipelineCreateInf
                                                          whole.pNext, part};
     VkGraphicsPipelineCreateInfo info = whole;
     info.pNext = &library;
-    info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    info.flags |= VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     info.stageCount = part == VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT ? 1 : 0;
     if (part == VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT) {
       info.stageCount = whole.stageCount - 1;
@@ -41,7 +41,7 @@ VkPipeline link_from_libraries(Device& device, const VkGraphicsPipelineCreateInf
   }
   const VkPipelineLibraryCreateInfoKHR link{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, count(libraries),
                                             libraries.data()};
-  return create(device, {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &link, .layout = whole.layout});
+  return create(device, {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &link, .flags = whole.flags, .layout = whole.layout});
 }
 
 // The pass's states with their blanks filled in.
@@ -82,7 +82,7 @@ VkPipeline create_pipeline(Device& device, const Pass& pass, VkPipelineLayout la
   const VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, nullptr, pass.view_mask,
       count(states.formats), states.formats.data(), states.format_of(VK_IMAGE_ASPECT_DEPTH_BIT),
       states.format_of(VK_IMAGE_ASPECT_STENCIL_BIT)};
-  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+  VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                           .pNext = &rendering,
                                           .stageCount = count(stages),
                                           .pStages = stages.data(),
@@ -94,6 +94,7 @@ VkPipeline create_pipeline(Device& device, const Pass& pass, VkPipelineLayout la
                                           .pDepthStencilState = &states.tests,
                                           .pColorBlendState = &states.blending,
                                           .layout = layout};
+  if (pass.adjust_pipeline) pass.adjust_pipeline(info);
   return pass.from_libraries ? link_from_libraries(device, info) : create(device, info);
 }
 

@@ -1,4 +1,4 @@
-// draw_scenes [--libraries] [--guard-stores] WHAT...
+// draw_scenes [--libraries] [--guard-stores] [--all-features] WHAT...
 //
 // Draws scenes with the first Vulkan GPU and writes their results to standard output. WHAT is a group, a scene, or a
 // seed or range FIRST-LAST of the fragment shader generator. A scene that fails is named on standard error.
@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <optional>
 #include <stdexcept>
 
 #include "simulator/control.h"
@@ -29,6 +30,10 @@ class Runner {
       (argument == "--libraries" ? from_libraries_ : guards_stores_) = true;
       return;
     }
+    if (argument == "--all-features") {
+      device_.emplace(true);
+      return;
+    }
     char* rest = nullptr;
     const uint32_t first = std::strtoul(argument.c_str(), &rest, 10);
     if (rest == argument.c_str()) return draw_named(argument);
@@ -44,7 +49,8 @@ class Runner {
   void draw_named(const std::string& name) {
     const std::pair<const char*, std::vector<SceneEntry>> groups[] = {
         {"geometry", geometry_scenes()}, {"output", output_scenes()},         {"texture", texture_scenes()},
-        {"transfer", transfer_scenes()}, {"miscompile", miscompile_scenes()}, {"helper_lane", helper_lane_scenes()}};
+        {"transfer", transfer_scenes()}, {"miscompile", miscompile_scenes()}, {"helper_lane", helper_lane_scenes()},
+        {"binding", binding_scenes()},   {"interface", interface_scenes()}};
     bool is_known = false;
     for (const auto& [group, scenes] : groups) {
       for (const SceneEntry& entry : scenes) {
@@ -57,18 +63,19 @@ class Runner {
   }
 
   void draw(const std::string& name, const std::function<void(Scene&)>& function) {
+    if (!device_) device_.emplace();
     try {
-      Scene scene(device_, name, from_libraries_);
+      Scene scene(*device_, name, from_libraries_);
       function(scene);
       throw_if_simulator_stopped();
     } catch (const std::exception& error) {
       std::fprintf(stderr, "%s: %s\n", name.c_str(), error.what());
       has_failed_ = true;
     }
-    device_.release();
+    device_->release();
   }
 
-  offscreen::Device device_;
+  std::optional<offscreen::Device> device_;
   bool from_libraries_ = false;
   bool guards_stores_ = false;
   bool has_failed_ = false;

@@ -15,11 +15,12 @@ namespace {
 constexpr const char* kPreamble = R"(#version 460
 #extension GL_EXT_demote_to_helper_invocation : enable
 #extension GL_EXT_multiview : enable
+#extension GL_EXT_nonuniform_qualifier : enable
+#extension GL_EXT_samplerless_texture_functions : enable
 #extension GL_EXT_shader_explicit_arithmetic_types : enable
 #extension GL_ARB_shader_stencil_export : enable
 #extension GL_ARB_shader_viewport_layer_array : enable
 #extension GL_KHR_shader_subgroup_quad : enable
-layout(push_constant) uniform Constants { uint mode; };
 vec4 noise(uint n) {
   n = (n + 1u) * 0x9e3779b1u;
   n = (n ^ n >> 15) * 0x85ebca6bu;
@@ -29,11 +30,14 @@ vec4 noise(uint n) {
 #line 1
 )";
 
+constexpr const char* kConstants = "layout(push_constant) uniform Constants { uint mode; };";
+
 // In this process, since starting glslc for each of some hundred shaders would take most of the tests' time.
 std::vector<uint32_t> compile(EShLanguage stage, const std::string& body) {
   static const bool is_ready = glslang::InitializeProcess();
   if (body.empty()) return {};
-  const std::string source = kPreamble + body;
+  const bool has_constants = body.find("push_constant") != std::string::npos;
+  const std::string source = std::string(kPreamble) + (has_constants ? "" : kConstants) + body;
   const char* text = source.c_str();
   glslang::TShader shader(stage);
   shader.setStrings(&text, 1);
@@ -95,6 +99,8 @@ Pass Scene::pass(const std::string& vertex, const std::string& fragment, const I
           .from_libraries = from_libraries_,
           .colours = {&device.image(target)}};
 }
+
+std::vector<uint32_t> Scene::compute_shader(const std::string& body) { return compile(EShLangCompute, body); }
 
 std::vector<uint8_t> Scene::random_bytes(size_t count) {
   std::vector<uint8_t> bytes(count);

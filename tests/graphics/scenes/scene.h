@@ -18,7 +18,8 @@ using offscreen::Resource;
 constexpr VkFormat kFloats = VK_FORMAT_R32G32B32A32_SFLOAT;
 constexpr VkFormat kUints = VK_FORMAT_R32G32B32A32_UINT;
 
-// Every shader may call `vec4 noise(uint)`, which gives exact multiples of 1/256 below 1, and read `uint mode`.
+// Every shader may call `vec4 noise(uint)`, which gives exact multiples of 1/256 below 1, and read `uint mode`
+// unless it declares push constants of its own.
 
 // Covers the target, with `uv` at location 0 running from 0 to 1.
 extern const std::string kFullScreen;
@@ -34,6 +35,7 @@ class Scene {
 
   // With one colour target of this kind.
   Pass pass(const std::string& vertex, const std::string& fragment, const ImageSpec& target = {});
+  static std::vector<uint32_t> compute_shader(const std::string& body);
   void draw(const Pass& pass) { offscreen::run(device, pass); }
   static auto vertices(uint32_t count, uint32_t instances = 1) {
     return [=](VkCommandBuffer commands) { vkCmdDraw(commands, count, instances, 0, 0); };
@@ -72,6 +74,9 @@ std::vector<SceneEntry> transfer_scenes();
 std::vector<SceneEntry> miscompile_scenes();
 // lavapipe loses helper lanes after divergence and demotion, so SwiftShader is the reference for these.
 std::vector<SceneEntry> helper_lane_scenes();
+// These two need --all-features.
+std::vector<SceneEntry> binding_scenes();
+std::vector<SceneEntry> interface_scenes();
 void draw_generated(Scene& scene, uint32_t seed, bool guards_stores);
 
 }  // namespace vkgraft::test

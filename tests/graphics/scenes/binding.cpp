@@ -1,0 +1,326 @@
+// How descriptors and push constants reach a shader.
+#include "tests/graphics/scenes/sets.h"
+
+namespace vkgraft::test {
+namespace {
+
+constexpr uint32_t kSide = 8;
+constexpr auto kCombined = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+constexpr auto kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+constexpr auto kUniform = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+
+const std::string kConstants = R"(
+  layout(push_constant) uniform Constants {
+    uint one, two, words[54]; uint64_t wide; uint8_t bytes[4]; uint16_t halves[2]; uint last;
+  };
+  uvec4 bytes_of(vec4 texel) { return uvec4(texel * 255.0 + 0.5); }
+)";
+
+// `statements` compute `uvec4 result` from `uint i` and `ivec2 p`, which differ in each of 64 invocations.
+struct Program {
+  std::string declarations;
+  std::string statements;
+  std::vector<uint32_t> dynamic_offsets;
+};
+
+void run_in_each_stage(Scene& scene, const std::string& label, std::vector<Set> shape, const Program& program) {
+  std::vector<uint32_t> constants = {1, 2};
+  for (uint32_t i = 2; i < kMostPushConstantBytes / 4; ++i) constants.push_back(i * 0x9e3779b1);
+  const Buffer results = scene.device.buffer(std::vector<uint32_t>(4 * kBufferRange / 4));
+  const std::string last_set = std::to_string(shape.size() - 1);
+  shape.back().bindings.push_back({31, kStorage, {{.buffer = results.handle}}});
+  const Sets sets(scene.device, shape);
+  const auto bind = [&](VkCommandBuffer commands, VkPipelineBindPoint point) {
+    sets.bind(commands, point, program.dynamic_offsets);
+    vkCmdPushConstants(commands, sets.layout(), VK_SHADER_STAGE_ALL, 0, kMostPushConstantBytes, constants.data());
+  };
+  const std::string function = kConstants + program.declarations +
+                               "uvec4 compute(uint i) { ivec2 p = ivec2(i % 8, i / 8); uvec4 result = uvec4(0);" +
+                               program.statements + "; return result; }";
+
+  const std::string vertex = R"(
+    layout(location = 0) out uvec4 value;
+    void main() {
+      gl_Position = vec4((vec2(gl_VertexIndex % 8, gl_VertexIndex / 8) + 0.5) / 4.0 - 1.0, 0, 1);
+      gl_PointSize = 1;
+      value = compute(gl_VertexIndex);
+    })";
+  const std::string fragment = R"(
+    layout(location = 0) flat in uvec4 value;
+    layout(location = 0) out uvec4 target;
+    void main() { target = value + 3 * compute(63 - uint(gl_FragCoord.x) - 8 * uint(gl_FragCoord.y)); })";
+  Pass pass = scene.pass(function + vertex, function + fragment, {kUints, kSide, kSide});
+  pass.assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+  pass.layout = sets.layout();
+  pass.adjust_pipeline = [&](VkGraphicsPipelineCreateInfo& info) { info.flags = sets.pipeline_flags(); };
+  pass.draw = [&](VkCommandBuffer commands) {
+    bind(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
+    vkCmdDraw(commands, kSide * kSide, 1, 0, 0);
+  };
+  scene.draw_and_report(label + ", drawn", pass);
+
+  const std::vector<uint32_t> code = Scene::compute_shader(function + "layout(set = " + last_set + R"(, binding = 31)
+    buffer Results { uint results[]; };
+    layout(local_size_x = 4, local_size_y = 4, local_size_z = 2) in;
+    void main() {
+      uint i = gl_LocalInvocationIndex + 32 * gl_WorkGroupID.z * (gl_NumWorkGroups.z - 1);
+      uvec4 value = compute(i);
+      results[i] = value.x + 3 * value.y + 5 * value.z + 7 * value.w;
+    })");
+  VkShaderModule module =
+      scene.device.create(vkCreateShaderModule, vkDestroyShaderModule,
+                          {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, 4 * code.size(), code.data()});
+  const VkComputePipelineCreateInfo info{
+      VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      nullptr,
+      sets.pipeline_flags(),
+      {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, VK_SHADER_STAGE_COMPUTE_BIT, module, "main"},
+      sets.layout()};
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  offscreen::check(vkCreateComputePipelines(scene.device.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+                   "vkCreateComputePipelines");
+  scene.device.on_release([device = scene.device.handle(), pipeline] { vkDestroyPipeline(device, pipeline, nullptr); });
+  scene.device.submit([&](VkCommandBuffer commands) {
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    bind(commands, VK_PIPELINE_BIND_POINT_COMPUTE);
+    vkCmdDispatch(commands, 1, 1, 2);
+  });
+  scene.report(label + ", dispatched", Buffer{results.handle, results.bytes.first(kBufferRange)});
+}
+
+std::vector<Resource> buffers(Scene& scene, unsigned count) {
+  std::vector<Resource> result(count);
+  for (Resource& resource : result) resource.buffer = scene.device.buffer(scene.random_bytes(4 * kBufferRange)).handle;
+  return result;
+}
+
+// Each has its own size, and its own way of wrapping.
+std::vector<Resource> textures(Scene& scene, unsigned count) {
+  std::vector<Resource> result;
+  for (unsigned i = 0; i < count; ++i) {
+    const auto wrap = static_cast<VkSamplerAddressMode>(i % 3);
+    result.push_back(scene.sampled(scene.random_image({.width = 4U << i % 2, .height = 4, .levels = 1 + i % 3}),
+                                   {.addressModeU = wrap, .addressModeV = wrap}));
+  }
+  return result;
+}
+
+Resource texel_buffer(Scene& scene, VkFormat format) {
+  return {.type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+          .texels = scene.device.create(
+              vkCreateBufferView, vkDestroyBufferView,
+              {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, buffers(scene, 1)[0].buffer, format, 0, 160})};
+}
+
+void push_constants(Scene& scene) {
+  const auto sum_of_words = [](unsigned count, unsigned step) {
+    std::string statements;
+    for (unsigned i = 0; i < count; ++i)
+      statements += "result = result.yzwx * 3 + i + words[" + std::to_string(i * step) + "];";
+    return statements;
+  };
+  for (const unsigned count : {3, 10, 11, 24, 29, 33}) {
+    run_in_each_stage(scene, std::to_string(count) + " words", {{}}, {"", sum_of_words(count, count < 25 ? 2 : 1)});
+  }
+  run_in_each_stage(scene, "indexed", {{}}, {"", sum_of_words(12, 3) + "result.x += words[i % 54] + words[two]"});
+  run_in_each_stage(scene, "sizes", {{}},
+                    {"", "result = uvec4(uint(wide >> i) + last, bytes[1] + bytes[3], halves[1], halves[0])"});
+  run_in_each_stage(scene, "indexed sizes", {{}},
+                    {"", "result = uvec4(bytes[i % 4], bytes[one], halves[i % 2], halves[one])"});
+}
+
+// lavapipe has eight sets.
+void many_sets(Scene& scene) {
+  std::vector<Set> sets(8);
+  Program program;
+  for (unsigned i = 0; i < sets.size(); ++i) {
+    if (i == 2) continue;
+    const std::string n = std::to_string(i);
+    sets[i].bindings = {{i, kUniform, buffers(scene, 1)}};
+    program.declarations +=
+        "layout(set = " + n + ", binding = " + n + ") uniform B" + n + " { uvec4 b" + n + "[16]; };";
+    program.statements += "result = result * 3 + b" + n + "[i % 16] + words[" + n + "];";
+  }
+  run_in_each_stage(scene, "eight", sets, program);
+}
+
+void mixed_bindings(Scene& scene) {
+  const Set set = {{{0, kUniform, buffers(scene, 3)},
+                    {1, kCombined, textures(scene, 3)},
+                    {3, VK_DESCRIPTOR_TYPE_SAMPLER, textures(scene, 3)},
+                    {4, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, textures(scene, 3)},
+                    {6,
+                     VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+                     {texel_buffer(scene, VK_FORMAT_R16G16_UINT), texel_buffer(scene, VK_FORMAT_R8_UINT),
+                      texel_buffer(scene, VK_FORMAT_R32_UINT)}},
+                    {7, kStorage, buffers(scene, 3)}}};
+  const std::string declarations = R"(
+    layout(binding = 0) uniform U { uvec4 v[16]; } uniforms[3];
+    layout(binding = 1) uniform sampler2D combined[3];
+    layout(binding = 3) uniform sampler samplers[3];
+    layout(binding = 4) uniform texture2D images[3];
+    layout(binding = 6) uniform utextureBuffer texels[3];
+    layout(binding = 7) readonly buffer S { uint v[]; } storage[3];
+    vec2 at(ivec2 p) { return (vec2(p) - 2.3) / 3.7; })";
+  const std::string statements = R"(
+    result = uniforms[A].v[i % 16] + storage[B].v[i] + storage[A].v.length();
+    result += bytes_of(textureLod(combined[B], at(p), 0)) + textureSize(combined[A], 0).x + textureQueryLevels(combined[B]);
+    result += 5 * bytes_of(textureLod(Q(sampler2D(images[A], samplers[B])), at(p), 0));
+    result += texelFetch(texels[B], p.x) + textureSize(texels[A]))";
+  const char* const indexes[][2] = {
+      {"constant", "\n#define Q\n#define A 1\n#define B 2\n"},
+      {"uniform", "\n#define Q\n#define A one\n#define B two\n"},
+      {"uniform, but not visibly", "\n#define Q\n#define A (i / (64 * one))\n#define B (two + i / (64 * one))\n"},
+      {"non-uniform", "\n#define Q nonuniformEXT\n#define A Q(i % 3)\n#define B Q(i / 5 % 3)\n"}};
+  for (const auto& [label, macros] : indexes)
+    run_in_each_stage(scene, label, {set}, {macros + declarations, statements});
+}
+
+void dynamic_buffers(Scene& scene) {
+  const std::vector<Set> sets = {{{{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, buffers(scene, 1)},
+                                   {1, kUniform, buffers(scene, 1)},
+                                   {2, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, buffers(scene, 1)}}},
+                                 {{{3, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, buffers(scene, 3)}}}};
+  run_in_each_stage(scene, "two sets", sets,
+                    {R"(
+    layout(binding = 1) uniform A { uvec4 a[16]; };
+    layout(binding = 2) uniform B { uvec4 b[16]; };
+    layout(set = 1, binding = 3) uniform C { uvec4 v[16]; } c[3];)",
+                     "result = a[i % 16] + 3 * b[one] + 5 * c[0].v[2] + 7 * c[two].v[i % 16] + words[7]",
+                     {256, 512, 768, 0, 256}});
+}
+
+void inline_blocks(Scene& scene) {
+  const Set set = {
+      {{0, kCombined, textures(scene, 1)},
+       {.number = 1, .type = VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, .inline_bytes = scene.random_bytes(20)},
+       {.number = 2, .type = VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, .inline_bytes = scene.random_bytes(64)}}};
+  run_in_each_stage(scene, "two blocks", {set},
+                    {R"(
+    layout(binding = 1) uniform A { uvec4 a; uint b; };
+    layout(binding = 2) uniform C { uvec4 c[4]; };)",
+                     "result = a + b + 3 * c[i % 4] + 5 * c[two]"});
+}
+
+void immutable_samplers(Scene& scene) {
+  for (const SetKind kind : {SetKind::pooled, SetKind::pushed}) {
+    const Set set = {{{0, VK_DESCRIPTOR_TYPE_SAMPLER, textures(scene, 3), true},
+                      {1, kCombined, textures(scene, 3), true},
+                      {2, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, textures(scene, 1)}},
+                     kind};
+    const std::string index = kind == SetKind::pooled ? "one" : "1";
+    run_in_each_stage(
+        scene, "index " + index, {set},
+        {R"(
+      layout(binding = 0) uniform sampler samplers[3];
+      layout(binding = 1) uniform sampler2D combined[3];
+      layout(binding = 2) uniform texture2D image;)",
+         "vec2 at = (vec2(p) - 2.3) / 3.7; result = bytes_of(textureLod(sampler2D(image, samplers[2]), at, 0)) +"
+         "3 * bytes_of(textureLod(combined[" +
+             index + "], at, 0)) + 5 * bytes_of(textureGather(combined[2], at, 1))"});
+  }
+}
+
+void other_homes(Scene& scene) {
+  for (const SetKind kind : {SetKind::pushed, SetKind::in_buffer}) {
+    const Set first = {{{1, kCombined, textures(scene, 2)}, {2, kStorage, buffers(scene, 2)}}, kind};
+    const Set second = {{{0, kStorage, buffers(scene, 1)}}, kind == SetKind::pushed ? SetKind::pooled : kind};
+    run_in_each_stage(scene, kind == SetKind::pushed ? "pushed" : "in a buffer", {first, second},
+                      {R"(
+      layout(binding = 1) uniform sampler2D combined[2];
+      layout(binding = 2) readonly buffer A { uint v[]; } a[2];
+      layout(set = 1, binding = 0) readonly buffer B { uint b[]; };)",
+                       "result = bytes_of(texelFetch(combined[one], p % 4, 0)) + a[1].v[i] + 3 * b[i]"});
+  }
+}
+
+void mutable_descriptors(Scene& scene) {
+  Resource image = textures(scene, 1)[0];
+  image.type = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+  const Set set = {
+      {{0, kUniform, buffers(scene, 1)},
+       {1, VK_DESCRIPTOR_TYPE_MUTABLE_EXT, {texel_buffer(scene, VK_FORMAT_R8G8_UINT), image, buffers(scene, 1)[0]}}}};
+  run_in_each_stage(
+      scene, "a heap", {set},
+      {R"(
+    layout(binding = 1) uniform utextureBuffer texels[];
+    layout(binding = 1) uniform texture2D images[];
+    layout(binding = 1) readonly buffer S { uint v[]; } storage[];)",
+       "result = texelFetch(texels[one - 1], p.x) + bytes_of(texelFetch(images[one], p % 4, 0)) + storage[two].v[i]"});
+}
+
+void robustness(Scene& scene) {
+  const Set set = {{{0, kStorage, {buffers(scene, 1)[0], {}}},
+                    {1, kUniform, {buffers(scene, 1)[0], {}}},
+                    {2, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, {textures(scene, 1)[0], {}}},
+                    {3, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, {texel_buffer(scene, VK_FORMAT_R8G8B8A8_UINT), {}}}}};
+  const std::string declarations = R"(
+    layout(binding = 0) readonly buffer S { uint v[]; } storage[2];
+    layout(binding = 1) uniform U { uvec4 v[64]; } uniforms[2];
+    layout(binding = 2) uniform texture2D images[2];
+    layout(binding = 3) uniform utextureBuffer texels[2];)";
+  run_in_each_stage(scene, "out of bounds", {set}, {declarations, R"(
+    result = uvec4(storage[0].v[2 * i - 8], storage[0].v[2 * i - 7], storage[0].v[63 + one], storage[0].v[62 + one]);
+    result += uniforms[0].v[i] + uniforms[0].v[16 * one] + texelFetch(texels[0], int(i));
+    result += bytes_of(texelFetch(images[0], p - 1, 0)))"});
+  run_in_each_stage(scene, "null descriptors", {set}, {declarations, R"(
+    result = uvec4(storage[1].v[i], storage[1].v.length(), textureSize(images[1], 0)) + uniforms[1].v[i] + i;
+    result.xy += bytes_of(texelFetch(images[1], p, 0)).xy + texelFetch(texels[1], p.x).xy + textureSize(texels[1]))"});
+}
+
+void image_views(Scene& scene) {
+  const auto view = [&](const ImageSpec& spec, const VkImageSubresourceRange& range) {
+    Image& image = scene.random_image(spec);
+    return std::vector<Resource>{{.image = &image, .view = scene.device.view(image, spec.type, range)}};
+  };
+  constexpr auto kColour = VK_IMAGE_ASPECT_COLOR_BIT;
+  constexpr auto kSampled = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+  constexpr auto kStored = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+  const Set set = {
+      {{0, kSampled,
+        view({.width = 70, .height = 9, .layers = 5, .levels = 6, .type = VK_IMAGE_VIEW_TYPE_2D_ARRAY},
+             {kColour, 2, 4, 1, 3})},
+       {1, kSampled,
+        view({.width = 16, .height = 16, .layers = 18, .levels = 4, .type = VK_IMAGE_VIEW_TYPE_CUBE_ARRAY},
+             {kColour, 1, 3, 6, 12})},
+       {2, kStored,
+        view({.width = 16,
+              .height = 16,
+              .layers = 12,
+              .levels = 2,
+              .type = VK_IMAGE_VIEW_TYPE_CUBE_ARRAY,
+              .storage = true},
+             {kColour, 1, 1, 0, 12})},
+       {3, kStored,
+        view({.width = 17, .height = 16, .depth = 9, .levels = 2, .type = VK_IMAGE_VIEW_TYPE_3D, .storage = true},
+             {kColour, 1, 1, 0, 1})},
+       {4, kStored,
+        view({.width = 9, .height = 1, .layers = 4, .type = VK_IMAGE_VIEW_TYPE_1D_ARRAY, .storage = true},
+             {kColour, 0, 1, 1, 2})}}};
+  const std::string declarations = R"(
+    layout(binding = 0) uniform texture2DArray layers;
+    layout(binding = 1) uniform textureCubeArray cubes;
+    layout(binding = 2, rgba8) readonly uniform imageCubeArray stored_cubes;
+    layout(binding = 3, rgba8) readonly uniform image3D volume;
+    layout(binding = 4, rgba8) readonly uniform image1DArray rows;)";
+  run_in_each_stage(scene, "sizes", {set}, {declarations, R"(
+    result.xyz = textureSize(layers, p.x % 4) + 100 * textureSize(cubes, p.y % 3) + 10000 * imageSize(stored_cubes) + 1000000 * imageSize(volume);
+    result.w = textureQueryLevels(layers) + 10 * imageSize(rows).x + 1000 * imageSize(rows).y)"});
+  run_in_each_stage(scene, "texels", {set}, {declarations, R"(
+    result = bytes_of(texelFetchOffset(layers, ivec3(p.x % 4, 1, p.y % 3), 1, ivec2(3, -1)));
+    result += 256 * bytes_of(imageLoad(stored_cubes, ivec3(p, i % 12)));
+    result.yw += 65536 * bytes_of(imageLoad(volume, ivec3(p, i % 4))).yw;
+    result.x += 65536 * bytes_of(imageLoad(rows, ivec2(p.x, p.y % 2))).z)"});
+}
+
+}  // namespace
+
+std::vector<SceneEntry> binding_scenes() {
+  return {{"push_constants", push_constants}, {"many_sets", many_sets},
+          {"mixed_bindings", mixed_bindings}, {"dynamic_buffers", dynamic_buffers},
+          {"inline_blocks", inline_blocks},   {"immutable_samplers", immutable_samplers},
+          {"other_homes", other_homes},       {"mutable_descriptors", mutable_descriptors},
+          {"robustness", robustness},         {"image_views", image_views}};
+}
+
+}  // namespace vkgraft::test
