@@ -13,6 +13,11 @@ add_subdirectory(simulator)
 add_subdirectory(tools)
 add_subdirectory(samples)
 
+# Everything but the tests.
+vkgraft_collect_targets(product_targets ${PROJECT_SOURCE_DIR})
+add_custom_target(product)
+add_dependencies(product ${product_targets})
+
 option(VKGRAFT_TESTS "Build the tests" ON)
 if(VKGRAFT_TESTS)
   enable_testing()
