@@ -19,7 +19,7 @@ struct Environment {
   const GraphicsState& graphics;
   const StageState& stage;
   ir::Switches switches;
-  const PixelInfo* pixel_shader = nullptr;  // For the stage before it, if it is known.
+  const PixelInfo* pixel_shader = nullptr;  // For the stage before it, if they are compiled together.
 };
 
 struct LoweredShader {

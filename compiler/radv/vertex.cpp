@@ -23,6 +23,7 @@ constexpr Field kPrimitivesQueryActive = {7, 1};   // Of the NGG state.
 constexpr uint32_t kPrimitivesCounterOffset = 24;  // In GDS.
 constexpr unsigned kViewportShift = 16;            // Beside the layer.
 constexpr unsigned kMostParameters = 32;
+constexpr PixelInfo kReadsNothing;
 
 bool any_present(const Vector& values) { return std::ranges::any_of(values, present); }
 
@@ -39,8 +40,9 @@ class VertexLowering final : public Lowering {
         input_(context_),
         info_(context_.info.vertex),
         pixel_shader_(environment.pixel_shader) {
+    if (pixel_shader_ == nullptr && !environment.graphics.other_stages_unknown) pixel_shader_ = &kReadsNothing;
     context_.info.api_stages = stage_bit(ApiStage::vertex);
-    info_.followed_by_fragment = pixel_shader_ != nullptr;
+    info_.followed_by_fragment = environment.pixel_shader != nullptr;
     info_.counts_primitives = environment.target.counts_primitives;
     info_.exports_primitive_id = pixel_shader_ == nullptr || pixel_shader_->reads_primitive_id;
     info_.parameters.fill(kParameterUnwritten);
