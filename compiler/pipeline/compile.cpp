@@ -1,5 +1,6 @@
 #include "compiler/pipeline/compile.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "compiler/ir/unsupported.h"
