@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "compiler/ir/unsupported.h"
+#include "compiler/opt/legalise.h"
 #include "compiler/opt/link.h"
 #include "compiler/opt/passes.h"
 #include "compiler/pipeline/stage.h"
@@ -16,6 +17,8 @@ void optimise(Stage& stage) { opt::run_early_passes(stage.function, stage.pass_o
 
 void generate_code(Stage& stage) {
   stage.lower();
+  opt::legalise(stage.function, stage.switches());
+  stage.after("legalise");
   opt::run_late_passes(stage.function, stage.pass_options());
   stage.run_backend();
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "compiler/backend/backend.h"
+#include "compiler/ir/print.h"
 #include "compiler/ir/unsupported.h"
+#include "compiler/ir/validate.h"
 #include "compiler/pipeline/options.h"
 #include "compiler/spirv/spirv.h"
 
@@ -97,8 +99,13 @@ opt::PassOptions Stage::pass_options() {
 }
 
 void Stage::inspect(std::string_view pass, const ir::Function& passed) {
-  if (options_.print_ir != 0)
-    result_.trace += "; after " + std::string(pass) + ": " + std::to_string(passed.size()) + " instructions\n";
+  if (options_.print_ir != 0) result_.trace += "; after " + std::string(pass) + "\n" + ir::print(passed) + "\n";
+  if (options_.validate == 0) return;
+  try {
+    ir::validate(passed);
+  } catch (const ir::InternalError& error) {
+    throw ir::InternalError("after " + std::string(pass) + ": " + error.what());
+  }
 }
 
 }  // namespace vkgraft::pipeline
