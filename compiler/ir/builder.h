@@ -177,6 +177,7 @@ class Builder {
   Open close_construct();
   Value common_value(unsigned position, Value construct_begin) const;
   Values merge_incoming(ConstructId id, Values passed);
+  Values undo_last_break(Construct& block);
   Values give_back(Values passed);
   void leave_scope(Value after);
 

@@ -184,10 +184,21 @@ void Builder::break_if(Value condition, ConstructId block, Values passed) {
   end_if();
 }
 
+// A break that stands directly before its block's end falls through instead.
+Values Builder::undo_last_break(Construct& block) {
+  Instruction& last = function_[block.last_break];
+  const Values passed = function_.operands(last);
+  block.last_break = last.as<Break>().previous;
+  last = {};
+  reachable_ = true;
+  return give_back(passed);
+}
+
 Values Builder::end_block(Values passed) {
   const ConstructId id = close_construct().id;
   if (id == ConstructId::none) return give_back(passed);
   Construct& block = function_[id];
+  if (block.last_break > last_lane_change_ && !reachable_) passed = undo_last_break(block);
   block.end = append_marker(Op::block_end, id, passed);
   incoming_.clear();
   for (Value from = block.last_break; from != Value::none; from = function_[from].as<Break>().previous) {

@@ -63,6 +63,15 @@ std::vector<Shape> find_shapes(const Function& function) {
   return shapes;
 }
 
+// Blocks hold a loop, and only a then-side jumps, with the rest of the code behind its branch.
+bool is_canonical(const Function& function, const Construct& construct) {
+  if (construct.kind == ConstructKind::block)
+    return function[skip_floating(function, after(construct.begin))].op == Op::loop_begin;
+  if (construct.kind == ConstructKind::loop) return true;
+  return is_reached(function[construct.end]) &&
+         (is_reached(function[construct.middle]) || skip_floating(function, after(construct.middle)) == construct.end);
+}
+
 class Simplifier : public Rebuilder {
  public:
   Simplifier(const Function& function, Switches switches)
@@ -238,8 +247,8 @@ class Simplifier : public Rebuilder {
 }  // namespace
 
 bool simplify_control_flow(Function& function, Switches switches) {
-  const auto has_break = [](const Construct& construct) { return construct.last_break != Value::none; };
-  if (std::none_of(function.constructs.begin(), function.constructs.end(), has_break)) return false;
+  const auto needs_work = [&](const Construct& construct) { return !is_canonical(function, construct); };
+  if (std::none_of(function.constructs.begin() + 1, function.constructs.end(), needs_work)) return false;
   function = Simplifier(function, switches).simplify();
   return true;
 }

@@ -33,7 +33,7 @@ void run_early_passes(ir::Function& function, const PassOptions& options) {
   function.facts.invariance_propagated = !has_invariant_output(function);
   if (!run("promote", promote_locals)) run.clean_up("dead-code");
   run("control-flow", simplify_control_flow);
-  run("unroll", unroll_loops);
+  if (run("unroll", unroll_loops)) run("control-flow", simplify_control_flow);
   run("promote", promote_locals);
   if (run("indexed-locals", lower_indexed_locals)) run("promote", promote_locals);
   function.locals.clear();

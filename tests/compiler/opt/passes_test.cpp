@@ -4,6 +4,8 @@
 
 #include <functional>
 
+#include "compiler/ir/print.h"
+#include "compiler/ir/validate.h"
 #include "tests/compiler/opt/programs.h"
 
 // What each pass makes of a small function. That results stay the same is the random programs' test.
@@ -16,6 +18,7 @@ class Passes : public testing::Test {
  protected:
   Function optimise(std::optional<Switch> without = std::nullopt) {
     opt::PassOptions options;
+    options.after_pass = [](std::string_view, const Function& passed) { validate(passed); };
     if (without) options.switches.set(*without, false);
     Function function = b.function();
     opt::run_early_passes(function, options);
@@ -160,7 +163,7 @@ TEST_F(Passes, UnrollingKeepsAnArrayInRegisters) {
   repeat(
       b.u32(3), [&](Value i) { repeat(i, [&](Value j) { store_result(b, read(local, 0, b.iadd(i, j))); }); },
       ControlHint::flatten_or_unroll);
-  EXPECT_EQ(optimise().constructs.size(), 1U);
+  EXPECT_EQ(optimise().constructs.size(), 1U) << print(optimise());
   EXPECT_EQ(optimise().facts.scratch_bytes, 0U);
   EXPECT_EQ(optimise(Switch::unroll).facts.scratch_bytes, 320U);
 }

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "compiler/ir/validate.h"
 #include "compiler/opt/passes.h"
 #include "tests/compiler/opt/interpreter.h"
 #include "tests/compiler/opt/programs.h"
@@ -224,6 +225,7 @@ void check_program(unsigned seed) {
   std::string last_pass = "none";
   options.after_pass = [&](std::string_view pass, const Function& passed) {
     last_pass = pass;
+    validate(passed);
     for (const auto& [arguments, expected] : runs) {
       if (interpret(passed, arguments, buffer) != expected) throw std::runtime_error("a different result");
     }
