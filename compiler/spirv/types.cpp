@@ -71,8 +71,8 @@ uint32_t array_stride(Context& c, Id id) {
 }
 
 Type array_type(Context& c, Instruction in) {
-  const uint32_t length = in.opcode() == OpTypeArray ? c.constant(in[3]) : 0;
-  require(length != 0 || in.opcode() == OpTypeRuntimeArray, "an array has no elements");
+  // Programs specialise the length of an array that they do not use to zero.
+  const uint32_t length = in.opcode() == OpTypeArray ? std::max(c.constant(in[3]), 1U) : 0;
   Type type = sequence_type(c, TypeKind::array, c.type(in[2]), length);
   type.array_stride = array_stride(c, in[1]);
   return type;
