@@ -14,7 +14,7 @@ constexpr size_t kDivergentSlots = 64, kUniformSlots = 12, kSlots = 80;
 
 // Floats become the bits of a float, so that a tolerance can apply; with none, a double keeps all its bits.
 constexpr const char* kConversions = R"(
-layout(local_size_x = 64) in;
+layout(local_size_x = 80) in;
 uint word(bool x) { return uint(x); }
 uint word(uint x) { return x; }
 uint word(int x) { return uint(x); }
@@ -29,27 +29,34 @@ uint word(float16_t x) { return word(float(x)); }
 uint word(double x) { return kExact && x != 0.0 ? word(doubleBitsToUint64(x)) : word(float(x)); }
 )";
 
-constexpr const char* kMain = R"(
-void main() {
-  const uint self = gl_LocalInvocationIndex;
-  evaluate(self, inputs[self], inputs[self + 64u], inputs[self + 128u]);
-  if (self != 0u) return;
-  [[dont_unroll]] for (uint i = 0u; i < push[0] * 4u; ++i) evaluate(64u + i, table[i].x, table[i].y, table[i].z);
-  evaluate(76u, 0x9e3779b9u, 0x7f4a7c15u, 0x2545f491u);
-  evaluate(77u, 0x80000000u, 0xffffffffu, 1u);
-  evaluate(78u, 0x12345678u, 3u, 0xfedc8001u);
-  evaluate(79u, 0u, 0xc0ffee11u, 0x7fffffffu);
-}
+constexpr const char* kConstants = R"(
+const uvec3 kConstants[4] = {uvec3(0x9e3779b9u, 0x7f4a7c15u, 0x2545f491u), uvec3(0x80000000u, 0xffffffffu, 1u),
+                             uvec3(0x12345678u, 3u, 0xfedc8001u), uvec3(0u, 0xc0ffee11u, 0x7fffffffu)};
+#define self gl_LocalInvocationIndex
+#define DIVERGENT uvec3(inputs[self], inputs[self + 80u], inputs[self + 160u])
+void run(uint slot, uvec3 operands) { evaluate(slot, operands.x, operands.y, operands.z); }
 )";
 
-Job make_job(const ExpressionGroup& group) {
+constexpr const char* kMain = R"(
+void main() {
+  if (self < 64u) run(self, DIVERGENT);
+  if (self != 0u) return;
+  [[dont_unroll]] for (uint i = 0u; i < push[0] * 4u; ++i) run(64u + i, table[i].xyz);
+  run(76u, kConstants[0]); run(77u, kConstants[1]); run(78u, kConstants[2]); run(79u, kConstants[3]);
+})";
+
+// The same results from one copy of the expressions, since lavapipe's compile time grows steeply with the code.
+constexpr const char* kReferenceMain = R"(
+void main() { run(self, self < 64u ? DIVERGENT : self < 76u ? table[self - 64u].xyz : kConstants[self - 76u]); })";
+
+Job make_job(const ExpressionGroup& group, const char* main) {
   const size_t count = group.expressions.size();
   std::ostringstream source;
   source << kStandardHeader << group.declarations << "\nconst bool kExact = " << std::boolalpha << (group.tolerance == 0)
          << ";" << kConversions << "void evaluate(uint slot, uint a, uint b, uint c) {\n"
          << group.setup << "\n";
   for (size_t i = 0; i < count; ++i) source << "results[slot + " << i * kSlots << "u] = word(" << group.expressions[i] << ");\n";
-  source << "}" << kMain;
+  source << "}" << kConstants << main;
   return standard_job(group.name, compile_compute(source.str()), count * kSlots);
 }
 
@@ -77,9 +84,12 @@ void report_group(const ExpressionGroup& group, Way way, const JobResult& expect
 }  // namespace
 
 std::string compare_expressions(const std::vector<ExpressionGroup>& groups) {
-  std::vector<Job> jobs(groups.size());
-  std::transform(groups.begin(), groups.end(), jobs.begin(), make_job);
-  const std::vector<JobResult> reference = run_jobs(Way::lavapipe, jobs);
+  std::vector<Job> jobs, reference_jobs;
+  for (const ExpressionGroup& group : groups) {
+    jobs.push_back(make_job(group, kMain));
+    reference_jobs.push_back(make_job(group, kReferenceMain));
+  }
+  const std::vector<JobResult> reference = run_jobs(Way::lavapipe, reference_jobs);
   std::ostringstream report;
   for (const Way way : {Way::aco, Way::ours}) {
     const std::vector<JobResult> results = run_jobs(way, jobs);

@@ -1,5 +1,5 @@
-// Subgroup operations in both wave sizes. lavapipe's subgroups are smaller, so it runs a loop over the lanes that
-// defines each result, and the GPU runs the operation itself.
+// Subgroup operations in both wave sizes. lavapipe has neither size, so each result is defined by a plain loop over
+// the lanes, which ACO compiles.
 
 #include <gtest/gtest.h>
 
@@ -58,7 +58,7 @@ class Subgroups : public testing::Test {
     jobs_.push_back(make_job(variant, operations, false));
   }
   std::string differences() const {
-    const std::vector<JobResult> expected = run_jobs(Way::lavapipe, references_);
+    const std::vector<JobResult> expected = run_jobs(Way::aco, references_);
     return compare_with(expected, Way::aco, jobs_) + compare_with(expected, Way::ours, jobs_);
   }
 

@@ -54,7 +54,7 @@ std::vector<JobResult> run_in_one_process(Way way, std::span<const Job> jobs, co
   const ProcessResult process =
       run_vkgraft(launch_arguments(way, options, log),
                   {.environment = {"VKGRAFT_SIM_ON_FAULT=continue", "VKGRAFT_SIM_STEP_LIMIT=5000000",
-                                   "MESA_SHADER_CACHE_DISABLE=true", "LP_NUM_THREADS=1"},
+                                   "MESA_SHADER_CACHE_DISABLE=true", "LP_NUM_THREADS=1", "GALLIVM_PERF=nopt"},
                    .input = std::string(as_bytes(input))});
 
   const Words output = to_words(process.out);
