@@ -166,7 +166,8 @@ Numeric channel_numeric(const Format& format, unsigned channel) {
 
 // By far the most used format, for which the general code is worth specialising.
 bool is_four_unorm_bytes(const Format& format) {
-  return format.bits == Widths{8, 8, 8, 8} && format.numeric == Numeric::unorm;
+  return std::bit_cast<uint32_t>(format.bits) == std::bit_cast<uint32_t>(Widths{8, 8, 8, 8}) &&
+         format.numeric == Numeric::unorm;
 }
 
 uint32_t pack_shared_exponent(const Texel& texel) {

@@ -30,7 +30,7 @@ vec4 noise(uint n) {
 #line 1
 )";
 
-constexpr const char* kConstants = "layout(push_constant) uniform Constants { uint mode; };";
+constexpr const char* kConstants = "layout(push_constant) uniform Constants { uint mode; };\n";
 
 // In this process, since starting glslc for each of some hundred shaders would take most of the tests' time.
 std::vector<uint32_t> compile(EShLanguage stage, const std::string& body) {
@@ -87,7 +87,8 @@ std::string scattered(const std::string& declarations, const std::string& statem
       float w = 0.5 + place.w * 2.0;
       gl_Position = vec4(place.xy * 2.47 - 1.21, place.z * 1.3 - 0.15, 1.0) * w;
       colour = noise(id + 500);
-    )" + statements + "}";
+    )" + statements +
+         "}";
 }
 
 Scene::Scene(offscreen::Device& device, std::string name, bool from_libraries)
@@ -131,7 +132,8 @@ Resource Scene::sampled(Image& image, VkSamplerCreateInfo sampler, const VkCompo
 }
 
 Resource Scene::storage(Image& image) {
-  return {.type = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, .image = &image, .view = device.view(image, image.type, image.whole())};
+  return {
+      .type = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, .image = &image, .view = device.view(image, image.type, image.whole())};
 }
 
 void Scene::report(const std::string& label, Image& image, Tolerance tolerance, VkImageAspectFlags aspect) {

@@ -1,3 +1,3 @@
 # scripts/warzone-frame preloads this.
 add_library(stepped_clock MODULE stepped_clock.cpp)
-target_link_libraries(stepped_clock PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(stepped_clock PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})

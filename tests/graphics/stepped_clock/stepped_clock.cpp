@@ -1,30 +1,81 @@
-// Preloaded into an SDL 2 game, this makes its frames repeatable: the clock moves by one step for each turn of the
-// event loop, the random seed is fixed, and the game ends after STEPPED_CLOCK_FRAMES turns.
+// Makes the frames of a game that has SDL linked in repeatable: its clock moves by one step for each presented frame,
+// its random seed is fixed, and it ends after STEPPED_CLOCK_FRAMES frames. Name this library in both LD_PRELOAD and
+// SDL_VULKAN_LIBRARY.
+#define VK_NO_PROTOTYPES
 #include <dlfcn.h>
+#include <sys/auxv.h>
+#include <vulkan/vulkan_core.h>
 
 #include <atomic>
-#include <cstdint>
+#include <chrono>
 #include <cstdlib>
+#include <string_view>
+
+#define EXPORT [[gnu::visibility("default")]]
 
 namespace {
 
-constexpr uint32_t kMillisecondsPerFrame = 100;
+// Short enough that a loading screen does not think it time for another frame.
+constexpr std::chrono::milliseconds kStep(40);
+constexpr std::chrono::seconds kStart(1000);
 
-std::atomic<uint32_t> frame;
+std::atomic<unsigned> frames;
+PFN_vkGetDeviceProcAddr next_get_device_function;
+PFN_vkQueuePresentKHR next_present;
+
+std::chrono::nanoseconds now() { return kStart + frames.load() * kStep; }
+
+// The driver and the other libraries keep the real time.
+bool is_in_program(void* address) {
+  Dl_info caller{}, program{};
+  return dladdr(address, &caller) != 0 && dladdr(reinterpret_cast<void*>(getauxval(AT_ENTRY)), &program) != 0 &&
+         caller.dli_fbase == program.dli_fbase;
+}
+
+VkResult present(VkQueue queue, const VkPresentInfoKHR* info) {
+  const VkResult result = next_present(queue, info);
+  const char* limit = std::getenv("STEPPED_CLOCK_FRAMES");
+  if (++frames >= std::strtoul(limit != nullptr ? limit : "1", nullptr, 10)) std::exit(EXIT_SUCCESS);
+  return result;
+}
+
+PFN_vkVoidFunction get_device_function(VkDevice device, const char* name);
+
+template <typename Function>
+PFN_vkVoidFunction replace(PFN_vkVoidFunction found, Function& next, Function replacement) {
+  next = reinterpret_cast<Function>(found);
+  return reinterpret_cast<PFN_vkVoidFunction>(replacement);
+}
+
+PFN_vkVoidFunction hooked(PFN_vkVoidFunction found, std::string_view name) {
+  if (found != nullptr && name == "vkGetDeviceProcAddr")
+    return replace(found, next_get_device_function, get_device_function);
+  if (found != nullptr && name == "vkQueuePresentKHR") return replace(found, next_present, present);
+  return found;
+}
+
+PFN_vkVoidFunction get_device_function(VkDevice device, const char* name) {
+  return hooked(next_get_device_function(device, name), name);
+}
 
 }  // namespace
 
+EXPORT std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept { return time_point(::now()); }
+
 extern "C" {
 
-[[gnu::visibility("default")]] uint32_t SDL_GetTicks() { return (frame + 1) * kMillisecondsPerFrame; }
-
-[[gnu::visibility("default")]] int SDL_PollEvent(void* event) {
-  static const auto poll = reinterpret_cast<int (*)(void*)>(dlsym(RTLD_NEXT, "SDL_PollEvent"));
-  static const char* const limit = std::getenv("STEPPED_CLOCK_FRAMES");
-  const int has_event = poll(event);
-  if (has_event == 0 && ++frame > std::strtoul(limit != nullptr ? limit : "1", nullptr, 10)) std::exit(EXIT_SUCCESS);
-  return has_event;
+EXPORT PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char* name) {
+  static const auto next = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
+      dlsym(dlopen("libvulkan.so.1", RTLD_NOW | RTLD_DEEPBIND), "vkGetInstanceProcAddr"));
+  return hooked(next(instance, name), name);
 }
 
-[[gnu::visibility("default")]] void srand(unsigned /*seed*/) noexcept { srandom(1); }
+EXPORT int clock_gettime(clockid_t clock, timespec* time) noexcept {
+  static const auto next = reinterpret_cast<int (*)(clockid_t, timespec*)>(dlsym(RTLD_NEXT, "clock_gettime"));
+  if (!is_in_program(__builtin_return_address(0))) return next(clock, time);
+  *time = {now().count() / std::nano::den, now().count() % std::nano::den};
+  return 0;
+}
+
+EXPORT void srand(unsigned /*seed*/) noexcept { srandom(1); }
 }
