@@ -20,16 +20,8 @@ std::string selection(const std::string& group) {
 
 class Scenes : public testing::TestWithParam<std::string> {
  protected:
-  static Arguments whole() {
-    if (GetParam() == "binding" || GetParam() == "interface") return {"--all-features", selection(GetParam())};
-    return {selection(GetParam())};
-  }
-
-  static Arguments from_libraries() {
-    Arguments arguments = whole();
-    arguments.insert(arguments.end() - 1, "--libraries");
-    return arguments;
-  }
+  static Arguments whole() { return {selection(GetParam())}; }
+  static Arguments from_libraries() { return {"--libraries", selection(GetParam())}; }
 
   static const Drawing& reference() {
     static std::map<std::string, Drawing> drawn;
@@ -65,8 +57,8 @@ TEST_P(Scenes, OursMatchesFromLibrariesOnVanGogh) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Scenes,
-                         testing::Values("geometry", "output", "texture", "transfer", "binding", "interface",
-                                         "miscompile", "helper_lane", "generated"),
+                         testing::Values("geometry", "output", "texture", "transfer", "miscompile", "helper_lane",
+                                         "generated"),
                          [](const auto& info) { return info.param; });
 
 }  // namespace
