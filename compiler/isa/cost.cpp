@@ -16,11 +16,11 @@ unsigned memory_latency(const Instruction& instruction) {
   constexpr unsigned kLds = 20;
   constexpr unsigned kScalarCacheHit = 30;
   constexpr unsigned kScalarCacheMiss = 200;
-  constexpr unsigned kVectorMemory = 320;
+
   switch (instruction.info().cost) {
     case CostClass::exp: return kExport;
     case CostClass::lds: return kLds;
-    case CostClass::vmem: return instruction.source_count != 0 ? kVectorMemory : 0;
+    case CostClass::vmem: return instruction.source_count != 0 ? kVectorMemoryLatency : 0;
     case CostClass::smem: {
       // Descriptors and uniforms at fixed offsets are shared by all waves, so they are taken to be cached.
       const bool is_indexed = instruction.sources[0].dwords() == 4 && instruction.sources[1].is_register();

@@ -45,6 +45,8 @@ inline Cost cost(const Instruction& instruction) {
 // How long the instruction holds up its wave's issue, in both passes of a wave64. At least 1.
 unsigned issue_cycles(const Instruction& instruction, unsigned wave_size);
 
+inline constexpr unsigned kVectorMemoryLatency = 320;
+
 // From issue until its wait counter drops; 0 if it has no counter.
 unsigned memory_latency(const Instruction& instruction);
 

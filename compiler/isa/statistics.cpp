@@ -40,7 +40,9 @@ class Timeline {
   explicit Timeline(const ShaderResources& resources)
       : wave_size_(resources.wave_size),
         // The hardware skips the pass over an empty half of a wave64.
-        vector_passes_(wave_size_ == 64 && (resources.workgroup_size == 0 || resources.workgroup_size > 32) ? 2 : 1) {}
+        vector_passes_(wave_size_ == 64 && (resources.workgroup_size == 0 || resources.workgroup_size > 32) ? 2 : 1) {
+    for (uint32_t i = 0; i < std::min(resources.prolog_vgprs, kVgprCount); i += 4) vm_.push(kVectorMemoryLatency);
+  }
 
   // `weight` is how often the block runs.
   void run(std::span<const Decoded> block, double weight) {

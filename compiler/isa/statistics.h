@@ -14,6 +14,7 @@ struct ShaderResources {
   uint32_t workgroup_size = 0;   // threads; 0 where a wave stands alone, as in a fragment shader
   uint32_t fragment_inputs = 0;  // interpolated attributes, which take LDS
   bool wgp_mode = false;
+  uint32_t prolog_vgprs = 0;  // those that a vertex prolog is still loading on entry, four to an attribute
 };
 
 struct Statistics {

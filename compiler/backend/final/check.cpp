@@ -41,6 +41,8 @@ struct Operation {
     return std::any_of(registers.begin(), registers.end(), [=](Operand own) { return own.overlaps(operand); });
   }
 
+  bool is_overwritten_by(const Instruction& in) const { return holds(in.definitions[0]) || holds(in.definitions[1]); }
+
   bool is_followed_by(const Instruction& in) const {
     return stream != Stream::scalar_loads && stream_of(in) == (stream == Stream::gds_sources ? Stream::gds : stream);
   }
@@ -118,6 +120,10 @@ class Checker {
     return in.info().has(isa::kWritesExec) || (in.definition_count != 0 && in.definitions[0].overlaps(isa::exec(64)));
   }
 
+  bool turns_to_other_side(const Instruction& in) const {
+    return sets_exec(in) && isa::name(in.opcode).starts_with("s_andn");
+  }
+
   // A clause is of loads of one kind, all within one block.
   bool is_sound_clause(uint32_t block, uint32_t index) const {
     const uint32_t end = index + 2 + code_[index].instruction.modifiers.imm;
@@ -154,39 +160,42 @@ class Checker {
   bool conflicts(const Operation& operation, const Instruction& in) const {
     const isa::OpcodeInfo& row = in.info();
     if (in.opcode == Opcode::s_setpc_b64) return true;
-    const auto is_held = [&](Operand operand) { return operation.holds(operand); };
-    const bool lands_later =
-        operation.is_followed_by(in) && row.has(isa::kSampler) == operation.samples && !reads_late(operation.stream);
-    if (!lands_later && std::any_of(in.definitions, in.definitions + in.definition_count, is_held)) return true;
-    if (reads_late(operation.stream)) return row.has(isa::kWritesExec);
-    return std::any_of(in.sources, in.sources + in.source_count, is_held) ||
-           (row.has(isa::kReadsVcc) && is_held(isa::vcc(shader_.wave_size))) ||
-           (row.has(isa::kReadsM0) && is_held(isa::kM0));
+    if (reads_late(operation.stream)) return operation.is_overwritten_by(in) || row.has(isa::kWritesExec);
+    const bool lands_later = operation.is_followed_by(in) && row.has(isa::kSampler) == operation.samples;
+    if (!lands_later && operation.is_overwritten_by(in)) return true;
+    // A load of half a register does not read the other half.
+    const unsigned sources = in.source_count - (lands_later && row.has(isa::kLoad) && row.tied_source != isa::kNotTied);
+    return std::any_of(in.sources, in.sources + sources, [&](Operand source) { return operation.holds(source); }) ||
+           (row.has(isa::kReadsVcc) && operation.holds(isa::vcc(shader_.wave_size))) ||
+           (row.has(isa::kReadsM0) && operation.holds(isa::kM0));
   }
 
   // A block is entered again only by a path on which the operation is younger.
-  void enter(uint32_t block, unsigned later_operations) {
+  void enter(uint32_t block, const Point& from) {
     Visit& visit = visits_[block];
-    if (visit.search == search_ && visit.later_operations <= later_operations) return;
-    visit = {search_, later_operations};
-    paths_.push_back({block, blocks_[block].begin, later_operations});
+    if (visit.search == search_ && visit.later_operations <= from.later_operations) return;
+    visit = {search_, from.later_operations};
+    paths_.push_back({block, blocks_[block].begin, from.later_operations});
   }
 
   const Decoded* find_early_use(const Operation& operation, Point start) {
+    const bool trusts = shader_.trust_other_side && operation.registers[0].is_vgpr();
     ++search_;
     paths_.assign(1, start);
     while (!paths_.empty()) {
-      auto [block, index, later_operations] = paths_.back();
+      Point at = paths_.back();
       paths_.pop_back();
-      for (; index < blocks_[block].end; ++index) {
-        const Instruction& in = code_[index].instruction;
-        if (operation.is_complete_after(in, later_operations)) break;
-        if (conflicts(operation, in)) return &code_[index];
-        if (operation.is_followed_by(in) && later_operations < isa::WaitCounts::kMaxVm) ++later_operations;
+      const isa::FlowBlock& block = blocks_[at.block];
+      for (; at.index < block.end; ++at.index) {
+        const Instruction& in = code_[at.index].instruction;
+        if (operation.is_complete_after(in, at.later_operations)) break;
+        if (trusts && turns_to_other_side(in)) break;
+        if (conflicts(operation, in)) return &code_[at.index];
+        if (operation.is_followed_by(in) && at.later_operations < isa::WaitCounts::kMaxVm) ++at.later_operations;
       }
-      if (index < blocks_[block].end) continue;
-      if (blocks_[block].falls_through) enter(block + 1, later_operations);
-      if (blocks_[block].taken != isa::FlowBlock::kNone) enter(blocks_[block].taken, later_operations);
+      if (at.index < block.end) continue;
+      if (block.falls_through) enter(at.block + 1, at);
+      if (block.taken != isa::FlowBlock::kNone) enter(block.taken, at);
     }
     return nullptr;
   }

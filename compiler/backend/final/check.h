@@ -13,6 +13,9 @@ struct CheckedShader {
   // VGPRs that a prolog is still loading on entry, four to an attribute.
   unsigned first_loading_vgpr = 0;
   unsigned loading_vgprs = 0;
+  // Lanes are not tracked. ACO uses a VGPR that is being loaded for other lanes, so for its code a load must be
+  // taken on trust from where exec turns to the other side of a branch.
+  bool trust_other_side = false;
 };
 
 // The first fault, with the instructions that make it; empty if there is none.

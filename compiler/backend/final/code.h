@@ -61,7 +61,7 @@ void remove_skips(Code& code);
 void thread_jumps(Code& code);
 void mark_reachable_blocks(Code& code);
 void choose_encodings(Code& code, bool shorten);
-void schedule_blocks(Code& code);
+void schedule_blocks(Code& code, const FinalProgram& program);
 void group_memory_instructions(Code& code);
 void place_waits(Code& code, const FinalProgram& program, bool counted);
 MachineCode assemble(const Code& code, std::span<const uint32_t> constant_data, const FinalOptions& options);

@@ -33,7 +33,7 @@ MachineCode finalise(FinalProgram& program, const FinalOptions& options) {
   if (options.validate) {
     if (std::string error = find_encoding_error(code); !error.empty()) return {.error = std::move(error)};
   }
-  if (options.schedule_alu) final::schedule_blocks(code);
+  if (options.schedule_alu) final::schedule_blocks(code, program);
   code.prefixes.resize(code.instructions.size());
   if (options.clauses) final::group_memory_instructions(code);
   final::place_waits(code, program, options.counted_waits);

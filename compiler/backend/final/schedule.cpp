@@ -44,7 +44,11 @@ bool is_fence(const Instruction& in) {
 
 class Scheduler {
  public:
-  explicit Scheduler(unsigned wave_size) : wave_size_(wave_size) {}
+  Scheduler(unsigned wave_size, const FinalProgram& program) : wave_size_(wave_size) {
+    for (unsigned i = 0; i < program.loading_vgprs; ++i) {
+      resources_[isa::code(isa::Reg::v0) + program.first_loading_vgpr + i].ready = isa::kVectorMemoryLatency;
+    }
+  }
 
   void run(std::span<Instruction> block) {
     for (size_t begin = 0; begin < block.size();) {
@@ -255,8 +259,8 @@ class Scheduler {
 
 }  // namespace
 
-void schedule_blocks(Code& code) {
-  Scheduler scheduler(code.wave_size);
+void schedule_blocks(Code& code, const FinalProgram& program) {
+  Scheduler scheduler(code.wave_size, program);
   for (const Block& block : code.blocks) {
     if (block.is_reachable) scheduler.run(code.body(block));
   }

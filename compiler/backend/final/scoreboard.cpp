@@ -109,7 +109,14 @@ void Scoreboard::require(const Instruction& instruction, Wait& wait) const {
       if ((holders_[reg] & events) != 0) require_register(reg, holders_[reg] & events, wait);
     };
   };
-  isa::for_each_read(instruction, wave_size_, against(kWritingEvents));
+  const isa::OpcodeInfo& row = instruction.info();
+  if (row.has(isa::kLoad) && row.tied_source != isa::kNotTied) {
+    // A load of half a register leaves the other half alone; it does not read it.
+    for (const isa::Operand source : instruction.used_sources().first(row.tied_source))
+      isa::for_each_register(source, against(kWritingEvents));
+  } else {
+    isa::for_each_read(instruction, wave_size_, against(kWritingEvents));
+  }
   // A later result of the same kind lands later anyway.
   const Event own = result_event(instruction);
   isa::for_each_write(instruction, wave_size_, against(kAllEvents & ~(own == Event::scalar_load ? 0 : bit(own))));

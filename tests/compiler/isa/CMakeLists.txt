@@ -1,1 +1,1 @@
-vkgraft_test(isa vkgraft_isa)
+vkgraft_test(isa vkgraft_isa vkgraft_llvm_mc)

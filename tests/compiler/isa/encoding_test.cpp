@@ -7,7 +7,7 @@
 #include "compiler/isa/encode.h"
 #include "compiler/isa/image.h"
 #include "compiler/isa/print.h"
-#include "tests/compiler/isa/llvm_mc.h"
+#include "tests/compiler/audit/llvm_mc.h"
 
 namespace vkgraft::isa {
 namespace {

@@ -51,6 +51,9 @@ TEST(Waits, LoadsOfDifferentKindsIntoOneRegisterAreOrdered) {
   EXPECT_EQ(waits({{buffer_load(0), lds_read(0), end()}}), ".[vmcnt(0)]..");
   EXPECT_EQ(waits({{buffer_load(0), sample(0), end()}}), ".[vmcnt(0)]..");
   EXPECT_EQ(waits({{buffer_load(0), buffer_load(0), end()}}), "...");
+  const auto half = [](Opcode opcode) { return make(opcode, {vgpr(0)}, {vgpr(99), vgpr(0)}); };
+  EXPECT_EQ(waits({{half(ds_read_u16_d16), half(ds_read_u16_d16_hi), end()}}), "...");
+  EXPECT_EQ(waits({{buffer_load(0), half(ds_read_u16_d16_hi), end()}}), ".[vmcnt(0)]..");
   const Instruction other_lanes = make(s_andn2_b64, {exec(64)}, {sgpr(20, 2), exec(64)});
   EXPECT_EQ(waits({{make_branch(s_cbranch_execz, 2)},
                    {lds_read(0)},

@@ -1,4 +1,4 @@
-#include "tests/compiler/isa/llvm_mc.h"
+#include "tests/compiler/audit/llvm_mc.h"
 
 #include <set>
 #include <sstream>
@@ -48,7 +48,10 @@ std::vector<std::string> differences_from_llvm(std::span<const uint32_t> code, u
   for (const isa::Decoded& decoded : isa::decode_all(code, wave_size)) {
     const auto words = code.subspan(decoded.offset, std::min<size_t>(decoded.words, code.size() - decoded.offset));
     if (!seen.emplace(words.begin(), words.end()).second) continue;
-    texts.push_back(isa::to_string(decoded.instruction));
+    isa::Instruction instruction = decoded.instruction;
+    // LLVM takes every source of v_fma_mix* for a half, and shows only that much of a literal.
+    if (isa::is_mixed_precision(instruction.opcode)) instruction.literal &= UINT16_MAX;
+    texts.push_back(isa::to_string(instruction));
     source += texts.back() + "\n" + kMarkerText + "\n";
     bytes += "[" + byte_list(words) + "]\n" + kMarkerBytes + "\n";
   }

@@ -1,0 +1,55 @@
+// Independent checks of the machine code in a folder that `--dump` filled, whichever compiler made it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/radv/profile/binary.h"
+
+namespace vkgraft::test {
+
+// What RADV reports through VK_KHR_pipeline_executable_properties. It keeps this in the binary, in this order.
+struct DriverStatistics {
+  uint32_t hash, instructions, copies, branches, latency, inv_throughput;
+};
+
+struct DumpedShader {
+  std::string name;
+  radv::Unpacked binary;
+  std::optional<DriverStatistics> driver_statistics;  // With RADV_DEBUG=shaderstats. They mark the code as ACO's.
+};
+
+// Each distinct shader once. The driver is Mesa 25.0.
+std::vector<DumpedShader> read_dump(const std::string& folder);
+
+// Each of these gives a line for each fault.
+std::vector<std::string> unknown_instructions(const std::vector<DumpedShader>& shaders);
+std::vector<std::string> differences_from_llvm(const std::vector<DumpedShader>& shaders);
+std::vector<std::string> wait_and_hazard_faults(const std::vector<DumpedShader>& shaders);
+
+struct RemovedWaits {
+  size_t tried = 0;
+  size_t rejected = 0;
+};
+// Takes the first few waits for loads out of each shader, one at a time, and asks the checker. Some are not needed
+// for registers, such as those of barriers.
+RemovedWaits remove_waits(const std::vector<DumpedShader>& shaders);
+
+// Our statistics beside the driver's, over the shaders that have both.
+struct ModelAgreement {
+  size_t shaders = 0;
+  size_t equal_instructions = 0;  // Apart from the assembler's padding.
+  size_t equal_branches = 0;
+  double copies = 0;  // These are Spearman's rank correlations.
+  double latency = 0;
+  double inv_throughput = 0;
+};
+ModelAgreement compare_model(const std::vector<DumpedShader>& shaders);
+
+// Every opcode that occurs, and every opcode with each modifier that it has, as in "v_add_f32 clamp".
+std::set<std::string> forms_in(const std::vector<DumpedShader>& shaders);
+
+}  // namespace vkgraft::test
