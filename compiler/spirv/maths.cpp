@@ -67,17 +67,7 @@ Value Maths::smooth_step(Value low, Value high, Value x) {
 Value Maths::exp(Value x) { return b.alu(Op::fexp2, scale(x, std::numbers::log2e)); }
 Value Maths::log(Value x) { return scale(b.alu(Op::flog2, x), std::numbers::ln2); }
 
-Value Maths::pow(Value x, Value y) {
-  if (!b.float_flags.exact) {
-    if (y == like(x, 1)) return x;
-    if (y == like(x, 2)) return b.fmul(x, x);
-    if (y == like(x, 3)) return b.fmul(b.fmul(x, x), x);
-    if (y == like(x, 4)) return pow(b.fmul(x, x), like(x, 2));
-  }
-  const Value logarithm = b.alu(Op::flog2, x);
-  if (b.is_constant(y) && y != like(x, 0)) return b.alu(Op::fexp2, b.fmul(logarithm, y));
-  return b.alu(Op::fexp2, b.fmul(logarithm, y));
-}
+Value Maths::pow(Value x, Value y) { return b.alu(Op::fexp2, b.fmul(b.alu(Op::flog2, x), y)); }
 
 Value Maths::sin(Value x) { return b.alu(Op::fsin_turns, scale(x, 0.5 / pi)); }
 Value Maths::cos(Value x) { return b.alu(Op::fcos_turns, scale(x, 0.5 / pi)); }

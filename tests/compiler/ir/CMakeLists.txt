@@ -1,0 +1,1 @@
+vkgraft_test(ir vkgraft_ir)

@@ -1,0 +1,1 @@
+vkgraft_test(spirv vkgraft_spirv vkgraft_opt vkgraft_harness)
