@@ -1,0 +1,1 @@
+vkgraft_test(simulator_graphics vkgraft_gpu)

@@ -1,0 +1,156 @@
+// Each case spoils a good draw in one way that would hang a GPU or draw garbage, and must be stopped for that reason.
+#include <gtest/gtest.h>
+
+#include <vector>
+
+#include "simulator/graphics/register_map.h"
+#include "tests/simulator/graphics/rig.h"
+
+namespace vkgraft::test {
+namespace {
+
+using namespace simulator::graphics;
+
+struct Field {
+  uint32_t address;
+  unsigned first, count;
+  uint32_t value;
+};
+
+struct Case {
+  const char* name;
+  std::vector<std::pair<std::string, std::string>> edits;
+  std::vector<Field> fields;
+  const char* reason;
+};
+
+const std::string kAllocate = "s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)";
+const std::string kPosition = "exp pos0 v1, v2, v3, v4 done";
+const std::string kPack = "v_cvt_pkrtz_f16_f32 v3, v2, v2";
+const std::string kColour = "exp mrt0 v3, v3, v3, v3 done compr vm";
+const std::string kSample = R"(
+  v_mov_b32 v4, v0
+  v_mov_b32 v5, v1
+  image_sample v2, v[4:5], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+  s_waitcnt vmcnt(0)
+)";
+constexpr Field kMayKill{DB_SHADER_CONTROL, 6, 1, 1};
+constexpr Field kCutQuads{PA_SC_WINDOW_SCISSOR_TL, 0, 15, 1};
+
+const Case kCases[] = {
+    {"NoAllocation", {{kAllocate, ""}}, {}, "before GS_ALLOC_REQ"},
+    {"NothingButTheEnd", {{kAllocate, "s_endpgm"}}, {}, "ended without GS_ALLOC_REQ"},
+    {"TwoAllocations", {{kAllocate, kAllocate + "\n" + kAllocate}}, {}, "sent twice"},
+    {"AllocationOfOtherCounts", {{"0x1003", "0x3001"}}, {}, "asks for 1 vertices and 3 primitives"},
+    {"PassthroughOfALaterChip", {{kAllocate, ""}}, {{VGT_SHADER_STAGES_EN, 26, 1, 1}}, "not available on this chip"},
+
+    {"NoPrimitive", {{"exp prim v0, off, off, off done", ""}}, {}, "exported no primitive"},
+    {"PrimitiveNotDone", {{"off, off, off done", "off, off, off"}}, {}, "marked done"},
+    {"PrimitiveOfAMissingVertex", {{"exp prim", "v_mov_b32 v0, 3\nexp prim"}}, {}, "names vertex 3 of 3"},
+    {"PositionNotDone", {{kPosition, "exp pos0 v1, v2, v3, v4"}}, {}, "must be marked done"},
+    {"VertexLeftOut", {{"exec, 7", "exec, 3"}}, {}, "thread 2 exported 0 of 1 positions"},
+    {"PositionBeyondTheFormat",
+     {{kPosition, kPosition + "\nexp pos1 v1, v2, v3, v4 done"}},
+     {},
+     "none of the 1 positions"},
+    {"PositionCountsDisagree", {}, {{PA_CL_VS_OUT_CNTL, 21, 1, 1}}, "PA_CL_VS_OUT_CNTL has 2"},
+    {"ParameterBeyondTheCount", {{"param0", "param1"}}, {}, "has room for 1"},
+    {"ExportWithNoLane", {{"exec, 7", "exec, 0"}}, {}, "no active lane"},
+    {"UnwrittenPosition", {{"v_mov_b32 v3, 0", ""}}, {}, "unwritten value as its position"},
+    {"InstanceIdNotLoaded", {{"v_mov_b32 v3, 0", "v_mov_b32 v3, v8"}}, {}, "unwritten value as its position"},
+
+    {"ColourNotDone", {{"done compr", "compr"}}, {}, "without an export marked done"},
+    {"NoValidMask", {{"compr vm", "compr"}}, {}, "valid mask"},
+    {"ColourNotPacked", {{"compr vm", "vm"}}, {}, "not compressed"},
+    {"ColourBeyondTheFormats", {{"mrt0", "mrt1"}}, {}, "target 1 has no format"},
+    {"ColourMissing", {{kColour, "exp null off, off, off, off done vm"}}, {}, "does not export channel 0"},
+    {"DepthMissing", {}, {{DB_SHADER_CONTROL, 0, 1, 1}, {SPI_SHADER_Z_FORMAT, 0, 4, 1}}, "of export target 8"},
+    {"DiscardNotDeclared", {{kPack, kPack + "\ns_mov_b64 exec, 5"}}, {}, "does not enable it"},
+    {"DiscardWithoutNullExport", {{kColour, "s_mov_b64 exec, 0"}}, {kMayKill}, "without an export marked done"},
+    {"DiscardWithoutExportSpace", {{kColour, ""}}, {kMayKill, {SPI_SHADER_COL_FORMAT, 0, 4, 0}}, "for its null export"},
+    {"ParameterNeverExported", {{"exp param0 v4, v4, v4, v4", ""}}, {}, "exports an unwritten value"},
+
+    {"LateAllocationWithScratch", {}, {{SPI_SHADER_PGM_RSRC2_GS, 0, 1, 1}}, "that uses scratch"},
+    {"LateAllocationOnEveryCu", {}, {{SPI_SHADER_PGM_RSRC3_GS, 0, 16, 0xffff}}, "off CU 1"},
+    {"WgpMode", {}, {{SPI_SHADER_PGM_RSRC1_GS, 27, 1, 1}}, "WGP mode"},
+
+    {"NoBarycentrics", {}, {{SPI_PS_INPUT_ENA, 0, 16, 0x100}, {SPI_PS_INPUT_ADDR, 0, 16, 0x100}}, "no barycentric"},
+    {"WWithoutPerspective", {}, {{SPI_PS_INPUT_ENA, 0, 16, 0x820}, {SPI_PS_INPUT_ADDR, 0, 16, 0x820}}, "position W"},
+    {"InputWithoutRegisters", {}, {{SPI_PS_INPUT_ENA, 8, 1, 1}}, "SPI_PS_INPUT_ADDR lacks"},
+    {"InputNotEnabled", {}, {{SPI_PS_INPUT_ADDR, 0, 1, 1}}, "exports an unwritten value"},
+    {"AttributeNotDeclared", {}, {{SPI_PS_IN_CONTROL, 0, 6, 0}}, "declares 0"},
+    {"WrongPrimitiveMask", {{"m0, s12", "m0, 0"}}, {}, "primitive mask"},
+    {"UserSgprsUnderstated", {}, {{SPI_SHADER_PGM_RSRC2_PS, 1, 5, 11}}, "unwritten"},
+    {"VgprsUnderstated", {}, {{SPI_SHADER_PGM_RSRC1_GS, 0, 6, 0}}, "beyond the 4 VGPRs"},
+
+    {"ExecChangedUnderAnExport", {{"s_waitcnt expcnt(0)", ""}}, {}, "exp"},
+    {"ExportSourceOverwritten", {{kPosition, kPosition + "\nv_mov_b32 v1, 0"}}, {}, "v1"},
+    {"SampleNotWaitedFor", {{kPack, kSample + kPack}, {"s_waitcnt vmcnt(0)", ""}}, {}, "v2"},
+    {"SampleWithoutHelperLanes", {{kPack, kSample + kPack}}, {kCutQuads}, "exports an unwritten value"},
+    {"SampleThroughAnotherDescriptor",
+     {{kPack, kSample + kPack}, {"s[0:7]", "s[4:11]"}},
+     {{SPI_SHADER_USER_DATA_PS_0 + 20, 20, 9, 56}},
+     "not an image descriptor"},
+    {"ScatteredSampleRightAfterExec",
+     {{kPack,
+       "s_mov_b64 s[20:21], exec\ns_mov_b64 exec, 0\ns_mov_b64 exec, s[20:21]\n"
+       "image_sample_d v2, [v0, v1, v1, v0, v0, v1], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D\n"
+       "s_waitcnt vmcnt(0)\n" +
+           kPack}},
+     {},
+     "exec"},
+
+    {"Tessellation", {}, {{VGT_SHADER_STAGES_EN, 2, 1, 1}}, "tessellation"},
+    {"CompressedTarget", {}, {{CB_COLOR0_INFO, 28, 1, 1}}, "DCC"},
+};
+
+class WrongDraw : public testing::TestWithParam<const Case*> {};
+
+TEST_P(WrongDraw, IsStopped) {
+  Rig rig;
+  for (const auto& [from, to] : GetParam()->edits) rig.edit(from, to);
+  for (const Field& field : GetParam()->fields) rig.set_bits(field.address, field.first, field.count, field.value);
+  const std::string message = rig.draw();
+  // The lines after the first name the instruction.
+  EXPECT_NE(message.substr(0, message.find('\n')).find(GetParam()->reason), std::string::npos) << message;
+}
+
+INSTANTIATE_TEST_SUITE_P(, WrongDraw, testing::Range(std::begin(kCases), std::end(kCases)),
+                         [](const auto& info) { return info.param->name; });
+
+TEST(GoodDraw, CoversTheTarget) {
+  Rig rig;
+  ASSERT_EQ(rig.draw(), "");
+  EXPECT_EQ(rig.word(Rig::kTargetAddress), 0xffffffff);
+  EXPECT_EQ(rig.gpu.counters.fragments, Rig::kSize * Rig::kSize);
+}
+
+TEST(GoodDraw, SamplesWithHelperLanes) {
+  Rig rig;
+  rig.edit(kPack, "s_wqm_b64 exec, exec" + kSample + kPack);
+  rig.set_bits(kCutQuads.address, kCutQuads.first, kCutQuads.count, kCutQuads.value);
+  EXPECT_EQ(rig.draw(), "");
+}
+
+TEST(GoodDraw, LaterChipsRefuseTheAllocationThatTheyDoNotNeed) {
+  Rig rig;
+  rig.gpu.device.chip = simulator::Chip::other;
+  rig.set_bits(VGT_SHADER_STAGES_EN, 26, 1, 1);
+  EXPECT_NE(rig.draw().find("allocates without it"), std::string::npos);
+}
+
+TEST(GoodDraw, SamplesLieWhereOnlyFmaskFindsThem) {
+  Rig rig;
+  rig.set_bits(PA_SC_AA_CONFIG, 0, 3, 2);
+  rig.set_bits(PA_SC_AA_MASK_X0Y0_X1Y0, 0, 16, 1);
+  rig.set_bits(CB_COLOR0_ATTRIB, 15, 2, 2);
+  rig.set_bits(CB_COLOR0_INFO, 14, 1, 1);
+  rig.registers.set(CB_COLOR0_FMASK, Rig::kSpareAddress >> 8);
+  ASSERT_EQ(rig.draw(), "");
+  const unsigned place = rig.word(Rig::kSpareAddress) & 3;
+  EXPECT_EQ(rig.word(Rig::kTargetAddress), 0u);
+  EXPECT_EQ(rig.word(Rig::kTargetAddress + 4 * place), 0xffffffff);
+}
+
+}  // namespace
+}  // namespace vkgraft::test
