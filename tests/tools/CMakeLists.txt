@@ -1,2 +1,2 @@
-vkgraft_test(tools vkgraft_tools)
-add_dependencies(test_tools vkgraft)
+vkgraft_test(tools vkgraft_tools SPIRV-Headers::SPIRV-Headers)
+add_dependencies(test_tools product faulty_compiler)

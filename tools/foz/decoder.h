@@ -11,8 +11,9 @@
 #include <vulkan/utility/vk_struct_helper.hpp>
 
 // Defines how the JSON object `json` fills the structure `s`. Its sType, pNext and flags are filled in beforehand.
-#define VKGRAFT_DECODE(Type) \
-  static void decode([[maybe_unused]] Decoder& in, [[maybe_unused]] Json json, [[maybe_unused]] Type& s)
+#define VKGRAFT_DECODE(Type)                                                   \
+  static void decode([[maybe_unused]] Decoder& in, [[maybe_unused]] Json json, \
+                     [[maybe_unused]] std::add_lvalue_reference_t<Type> s)
 
 // Inside VKGRAFT_DECODE: fills each `s.member` from the JSON member of the same name.
 #define VKGRAFT_MEMBERS(...) in.read_members(json, #__VA_ARGS__, __VA_ARGS__)

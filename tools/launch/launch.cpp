@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "store/settings.h"
+#include "tools/launch/compiler_check.h"
 #include "tools/system/error.h"
 #include "tools/system/files.h"
 
@@ -80,6 +81,16 @@ void export_screenshot(const std::string& path) {
   prepend_to_variable("VK_INSTANCE_LAYERS", "VK_LAYER_VKGRAFT_screenshot", ':');
 }
 
+// In a game, the layer can only leave everything to the driver over a wrong setting. Here the user can still fix it.
+void check_settings() {
+  const store::Settings settings = store::read_settings();
+  if (!settings.problems.empty()) throw Error(settings.problems.front());
+  if (settings.compiler == store::CompilerChoice::driver) return;
+  const bool bundled = settings.compiler == store::CompilerChoice::bundled;
+  if (bundled && settings.options.empty()) return;
+  check_compiler(bundled ? prefix() + "/lib/libvkgraft_compiler.so" : settings.compiler_path, settings.options);
+}
+
 // Makes the unpacked Mesa the only Vulkan driver, and Zink on top of it the OpenGL driver.
 void export_mesa(const std::string& release, const char* driver_manifest) {
   const std::string root = VKGRAFT_DEPS_DIR "/mesa-" + release + "/usr";
@@ -144,6 +155,7 @@ void prepend_to_variable(const char* name, const std::string& item, char separat
 
 void export_environment(const LaunchOptions& options) {
   export_layer(options);
+  if (!options.no_layer) check_settings();
   if (!options.screenshot.empty()) export_screenshot(options.screenshot);
   if (options.simulated()) {
     export_mesa(options.mesa, "radeon_icd.json");

@@ -34,11 +34,11 @@ double scale_of(const Output& output) {
   return std::min(largest, 1.0);
 }
 
-bool within_tolerance(const Slot& slot, double a, double b, double scale) {
+bool within_tolerance(const Slot& slot, double a, double b, double scale, double tolerance) {
   constexpr double kRoundingSlack = 1.001;  // A step of a normalised format is not exact in binary.
   const double larger = std::max(std::abs(a), std::abs(b));
   return std::isfinite(b) &&
-         std::abs(a - b) <= std::max(kTolerance * std::max(larger, scale), kRoundingSlack * step_at(slot, larger));
+         std::abs(a - b) <= std::max(tolerance * std::max(larger, scale), kRoundingSlack * step_at(slot, larger));
 }
 
 std::string place_of(const Output& output, const Slot& slot) {
@@ -59,7 +59,7 @@ void note(Mismatch& mismatch, const Output& output, const Slot& slot, uint64_t e
   mismatch = {1, output.name + ", " + place_of(output, slot), show(slot, expected), show(slot, found)};
 }
 
-void compare_output(const Output& reference, const Output& other, bool exactly, Mismatch& mismatch) {
+void compare_output(const Output& reference, const Output& other, double tolerance, Mismatch& mismatch) {
   if (reference.after == other.after) return;
   if (reference.after.size() != other.after.size()) {
     if (mismatch.count++ > 0) return;
@@ -76,8 +76,8 @@ void compare_output(const Output& reference, const Output& other, bool exactly, 
     if (expected == found) return;
     store(rest, slot, expected);
     if (!is_comparable(slot, expected)) return;
-    if (exactly || is_integer(slot) ||
-        !within_tolerance(slot, value_of(slot, expected), value_of(slot, found), scale)) {
+    if (tolerance == 0 || is_integer(slot) ||
+        !within_tolerance(slot, value_of(slot, expected), value_of(slot, found), scale, tolerance)) {
       note(mismatch, reference, slot, expected, found);
     }
   });
@@ -91,16 +91,16 @@ void compare_output(const Output& reference, const Output& other, bool exactly, 
 
 }  // namespace
 
-Mismatch compare(const std::vector<Output>& reference, const std::vector<Output>& other) {
+Mismatch compare(const std::vector<Output>& reference, const std::vector<Output>& other, double tolerance) {
   Mismatch mismatch;
-  for (size_t i = 0; i < reference.size(); ++i) compare_output(reference[i], other.at(i), false, mismatch);
+  for (size_t i = 0; i < reference.size(); ++i) compare_output(reference[i], other.at(i), tolerance, mismatch);
   return mismatch;
 }
 
 Mismatch compare_exactly(const std::vector<Output>& reference, const std::vector<Output>& other) {
   Mismatch mismatch;
   for (size_t i = 0; i < reference.size(); ++i) {
-    if (reference[i].exact) compare_output(reference[i], other.at(i), true, mismatch);
+    if (reference[i].exact) compare_output(reference[i], other.at(i), 0, mismatch);
   }
   return mismatch;
 }

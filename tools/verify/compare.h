@@ -30,7 +30,7 @@ struct Mismatch {
 };
 
 // Values that the reference leaves infinite or NaN are not compared, since Vulkan leaves most of those undefined.
-Mismatch compare(const std::vector<Output>& reference, const std::vector<Output>& other);
+Mismatch compare(const std::vector<Output>& reference, const std::vector<Output>& other, double tolerance = kTolerance);
 
 // Only the outputs that are marked exact, bit for bit.
 Mismatch compare_exactly(const std::vector<Output>& reference, const std::vector<Output>& other);

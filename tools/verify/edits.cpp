@@ -1,5 +1,6 @@
 #include "tools/verify/edits.h"
 
+#include <algorithm>
 #include <set>
 #include <span>
 #include <spirv/unified1/spirv.hpp11>
@@ -13,7 +14,11 @@ std::span<T> editable(const T* items, uint32_t count = 1) {
   return {const_cast<T*>(items), items ? count : 0};
 }
 
+// An archive from another vendor's GPU can ask for more samples than RADV draws with.
+void limit_samples(VkSampleCountFlagBits& samples) { samples = std::min(samples, VK_SAMPLE_COUNT_8_BIT); }
+
 void let_fragments_through(VkGraphicsPipelineCreateInfo& info) {
+  for (auto& multisampling : editable(info.pMultisampleState)) limit_samples(multisampling.rasterizationSamples);
   for (auto& viewports : editable(info.pViewportState)) {
     for (VkViewport& viewport : editable(viewports.pViewports, viewports.viewportCount)) viewport = kViewport;
     for (VkRect2D& scissor : editable(viewports.pScissors, viewports.scissorCount)) scissor = kScissor;
@@ -29,6 +34,7 @@ void let_fragments_through(VkGraphicsPipelineCreateInfo& info) {
 template <class RenderPass>
 void keep_attachments(const RenderPass& info) {
   for (auto& attachment : editable(info.pAttachments, info.attachmentCount)) {
+    limit_samples(attachment.samples);
     attachment.loadOp = attachment.stencilLoadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
     attachment.storeOp = attachment.stencilStoreOp = VK_ATTACHMENT_STORE_OP_STORE;
     attachment.initialLayout = attachment.finalLayout = VK_IMAGE_LAYOUT_GENERAL;

@@ -9,7 +9,7 @@ inline constexpr VkViewport kViewport = {0, 0, kTargetSize.width, kTargetSize.he
 inline constexpr VkRect2D kScissor = {{0, 0}, kTargetSize};
 
 // Changes fixed-function state so that no fragment is culled or fails a test, and so that a render pass draws
-// nothing of its own. None of that changes the shaders' code.
+// nothing of its own. Both compilers get the same changes.
 ReplayEdits execution_edits();
 
 // The same, and every floating-point operation is marked NoContraction.

@@ -10,12 +10,13 @@ struct Style {
   uint32_t data_limit;          // A word of integer data is below this; zero means a float's bits.
   uint32_t negative_percent;    // Of floats. Without any, roots and powers are defined.
   uint32_t word_float_percent;  // How much of a block of plain words is taken for floats.
+  double float_scale = 1;       // Some floats are texel sizes, or scale an index.
 };
 
 constexpr Style kStyles[kInputStyles] = {
-    {{1, 2, 3, 4}, 16, 25, 100}, {{0, 1, 1, 2}, 4, 0, 100},          {{32, 32, 32, 32}, 0, 25, 75},
-    {{1, 1, 1, 1}, 2, 0, 0},     {{256, 256, 256, 256}, 8, 25, 100}, {{1, 4, 8, 16}, 0, 0, 90},
-    {{0, 0, 0, 1}, 1, 0, 100},   {{2, 2, 2, 2}, 2, 0, 50},
+    {{1, 2, 3, 4}, 16, 25, 100}, {{0, 1, 1, 2}, 4, 0, 100},           {{32, 32, 32, 32}, 0, 25, 75},
+    {{1, 1, 1, 1}, 2, 0, 0},     {{256, 256, 256, 256}, 8, 25, 100},  {{1, 4, 8, 16}, 0, 0, 90},
+    {{0, 0, 0, 1}, 1, 0, 100},   {{2, 2, 2, 2}, 2, 0, 90, 1.0 / 512},
 };
 
 // SplitMix64: the same on every machine, which the standard library's distributions are not.
@@ -34,13 +35,15 @@ Inputs::Inputs(const InputSet& set) : set_(set), values_(set.seed), nudges_(set.
   values_ = next(values_) + set.style;
 }
 
-// Between 1/8 and 2 in size. Eleven significant bits, the last of them set, convert to a half float exactly and lie
-// on no boundary that a shader is likely to test.
+// Between 1/8 and 2 before scaling. Eleven significant bits, the last of them set, convert to a half float exactly and
+// lie on no boundary that a shader is likely to test.
 uint64_t Inputs::floating(const Slot& slot) {
   constexpr double kBinades[] = {0.125, 0.25, 0.25, 0.5, 0.5, 0.5, 0.5, 1};
+  const Style& style = kStyles[set_.style % kInputStyles];
   const uint64_t random = next(values_);
-  const double size = (1 + (random % 1024 | 1) / 1024.0) * kBinades[(random >> 10) % std::size(kBinades)];
-  const bool negative = chance(values_, kStyles[set_.style % kInputStyles].negative_percent);
+  const double size =
+      (1 + (random % 1024 | 1) / 1024.0) * kBinades[(random >> 10) % std::size(kBinades)] * style.float_scale;
+  const bool negative = chance(values_, style.negative_percent);
   const uint64_t bits = bits_of(slot, negative ? -size : size);
   if (set_.nudge == 0 || slot.bits < 32) return bits;
   return chance(nudges_, 50) ? bits + 1 : bits - 1;

@@ -19,6 +19,11 @@ constexpr unsigned kNudgesBeforeDifference = 6;
 // Where the driver's own result moves in a few values, this many times as many mismatches are no rounding matter.
 constexpr size_t kMismatchesPerUnstableValue = 16;
 
+// Forbidding contraction would also hide a fault in the contraction itself. That shows as values which are far off,
+// for one set of inputs after another, where fusing or not changes nothing in the driver's own result.
+constexpr double kFarOff = 0x1p-5;
+constexpr unsigned kSetsFarOffBeforeDifference = 3;
+
 // A pipeline of one side, created when first needed.
 class Contender {
  public:
@@ -124,7 +129,7 @@ class Trial {
     }
     Result result{Verdict::same};
     if (compare(reference.outputs, found.outputs).count > 0) {
-      result = run_strictly(inputs);
+      result = run_strictly(inputs, reference, found);
     } else if (const Mismatch moved = find_unstable(driver_, inputs, reference, 1); moved.count > 0) {
       result = unstable(moved);
     }
@@ -134,7 +139,7 @@ class Trial {
 
  private:
   // Fusing a multiply and an add differently can flip a branch, so a mismatch only counts without any fusing.
-  Result run_strictly(const InputSet& inputs) {
+  Result run_strictly(const InputSet& inputs, const Execution& fused_reference, const Execution& fused) {
     if (!strict_ours_.fallback().empty()) return inconclusive("left to the driver with contraction forbidden");
     const Execution reference = strict_driver_.run(inputs);
     if (const std::optional<Result> unusable = check_reference(reference)) return *unusable;
@@ -147,13 +152,20 @@ class Trial {
       return different(mismatch, "; also with contraction forbidden");
     }
     if (moved.count > 0) return unstable(moved);
-    return {Verdict::same, "only with contraction forbidden"};
+    const Mismatch far_off = compare(fused_reference.outputs, fused.outputs, kFarOff);
+    if (far_off.count == 0 || compare(fused_reference.outputs, reference.outputs).count > 0) {
+      return {Verdict::same, "only with contraction forbidden"};
+    }
+    if (++sets_far_off_ < kSetsFarOffBeforeDifference)
+      return inconclusive("fusing multiplies and adds changes it much");
+    return different(far_off, "; only where contraction is allowed, but for several sets of inputs");
   }
 
   Contender driver_;
   Contender ours_;
   Contender strict_driver_;
   Contender strict_ours_;
+  unsigned sets_far_off_ = 0;
 };
 
 }  // namespace

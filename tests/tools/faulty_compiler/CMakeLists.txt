@@ -1,0 +1,5 @@
+add_library(faulty_compiler MODULE faulty_compiler.cpp)
+set_target_properties(faulty_compiler PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/lib)
+target_compile_definitions(faulty_compiler PRIVATE VKGRAFT_REAL_COMPILER="$<TARGET_FILE:vkgraft_compiler>")
+target_link_libraries(faulty_compiler PRIVATE SPIRV-Headers::SPIRV-Headers ${CMAKE_DL_LIBS})
+add_dependencies(faulty_compiler vkgraft_compiler)
