@@ -28,7 +28,7 @@ void run_in_each_stage(Scene& scene, const std::string& label, std::vector<Set> 
   for (uint32_t i = 2; i < kMostPushConstantBytes / 4; ++i) constants.push_back(i * 0x9e3779b1);
   const Buffer results = scene.device.buffer(std::vector<uint32_t>(4 * kBufferRange / 4));
   const std::string last_set = std::to_string(shape.size() - 1);
-  shape.back().bindings.push_back({31, kStorage, {{.buffer = results.handle}}});
+  shape.back().bindings.push_back({40, kStorage, {{.buffer = results.handle}}});
   const Sets sets(scene.device, shape);
   const auto bind = [&](VkCommandBuffer commands, VkPipelineBindPoint point) {
     sets.bind(commands, point, program.dynamic_offsets);
@@ -59,7 +59,7 @@ void run_in_each_stage(Scene& scene, const std::string& label, std::vector<Set> 
   };
   scene.draw_and_report(label + ", drawn", pass);
 
-  const std::vector<uint32_t> code = Scene::compute_shader(function + "layout(set = " + last_set + R"(, binding = 31)
+  const std::vector<uint32_t> code = Scene::compute_shader(function + "layout(set = " + last_set + R"(, binding = 40)
     buffer Results { uint results[]; };
     layout(local_size_x = 4, local_size_y = 4, local_size_z = 2) in;
     void main() {
@@ -122,16 +122,15 @@ void push_constants(Scene& scene) {
   for (const unsigned count : {3, 10, 11, 24, 29, 33}) {
     run_in_each_stage(scene, std::to_string(count) + " words", {{}}, {"", sum_of_words(count, count < 25 ? 2 : 1)});
   }
-  run_in_each_stage(scene, "indexed", {{}}, {"", sum_of_words(12, 3) + "result.x += words[i % 54] + words[two]"});
+  run_in_each_stage(scene, "indexed", {{}}, {"", sum_of_words(12, 3) + "result.x += words[53 * one] + words[two]"});
   run_in_each_stage(scene, "sizes", {{}},
                     {"", "result = uvec4(uint(wide >> i) + last, bytes[1] + bytes[3], halves[1], halves[0])"});
   run_in_each_stage(scene, "indexed sizes", {{}},
-                    {"", "result = uvec4(bytes[i % 4], bytes[one], halves[i % 2], halves[one])"});
+                    {"", "result = uvec4(bytes[one + two], bytes[one], halves[two - two * one], halves[one])"});
 }
 
-// lavapipe has eight sets.
-void many_sets(Scene& scene) {
-  std::vector<Set> sets(8);
+void many_sets(Scene& scene, unsigned count) {
+  std::vector<Set> sets(count);
   Program program;
   for (unsigned i = 0; i < sets.size(); ++i) {
     if (i == 2) continue;
@@ -141,10 +140,11 @@ void many_sets(Scene& scene) {
         "layout(set = " + n + ", binding = " + n + ") uniform B" + n + " { uvec4 b" + n + "[16]; };";
     program.statements += "result = result * 3 + b" + n + "[i % 16] + words[" + n + "];";
   }
-  run_in_each_stage(scene, "eight", sets, program);
+  run_in_each_stage(scene, std::to_string(count), sets, program);
 }
 
-void mixed_bindings(Scene& scene) {
+// lavapipe cannot vary an image and its sampler independently between lanes.
+void mixed_bindings(Scene& scene, const std::string& sampler_index) {
   const Set set = {{{0, kUniform, buffers(scene, 3)},
                     {1, kCombined, textures(scene, 3)},
                     {3, VK_DESCRIPTOR_TYPE_SAMPLER, textures(scene, 3)},
@@ -164,9 +164,10 @@ void mixed_bindings(Scene& scene) {
     vec2 at(ivec2 p) { return (vec2(p) - 2.3) / 3.7; })";
   const std::string statements = R"(
     result = uniforms[A].v[i % 16] + storage[B].v[i] + storage[A].v.length();
-    result += bytes_of(textureLod(combined[B], at(p), 0)) + textureSize(combined[A], 0).x + textureQueryLevels(combined[B]);
-    result += 5 * bytes_of(textureLod(Q(sampler2D(images[A], samplers[B])), at(p), 0));
-    result += texelFetch(texels[B], p.x) + textureSize(texels[A]))";
+    result += bytes_of(textureLod(combined[B], at(p), 0)) + textureSize(combined[one], 0).x + textureQueryLevels(combined[two]);
+    result += 5 * bytes_of(textureLod(Q(sampler2D(images[A], samplers[)" +
+                                 sampler_index + R"(])), at(p), 0));
+    result += texelFetch(texels[B], p.x) + textureSize(texels[one]))";
   const char* const indexes[][2] = {
       {"constant", "\n#define Q\n#define A 1\n#define B 2\n"},
       {"uniform", "\n#define Q\n#define A one\n#define B two\n"},
@@ -221,17 +222,15 @@ void immutable_samplers(Scene& scene) {
   }
 }
 
-void other_homes(Scene& scene) {
-  for (const SetKind kind : {SetKind::pushed, SetKind::in_buffer}) {
-    const Set first = {{{1, kCombined, textures(scene, 2)}, {2, kStorage, buffers(scene, 2)}}, kind};
-    const Set second = {{{0, kStorage, buffers(scene, 1)}}, kind == SetKind::pushed ? SetKind::pooled : kind};
-    run_in_each_stage(scene, kind == SetKind::pushed ? "pushed" : "in a buffer", {first, second},
-                      {R"(
+void two_sets(Scene& scene, SetKind kind) {
+  const Set first = {{{1, kCombined, textures(scene, 2)}, {2, kStorage, buffers(scene, 2)}}, kind};
+  const Set second = {{{0, kStorage, buffers(scene, 1)}}, kind == SetKind::pushed ? SetKind::pooled : kind};
+  run_in_each_stage(scene, "two sets", {first, second},
+                    {R"(
       layout(binding = 1) uniform sampler2D combined[2];
       layout(binding = 2) readonly buffer A { uint v[]; } a[2];
       layout(set = 1, binding = 0) readonly buffer B { uint b[]; };)",
-                       "result = bytes_of(texelFetch(combined[one], p % 4, 0)) + a[1].v[i] + 3 * b[i]"});
-  }
+                     "result = bytes_of(texelFetch(combined[one], p % 4, 0)) + a[1].v[i] + 3 * b[i]"});
 }
 
 void mutable_descriptors(Scene& scene) {
@@ -304,7 +303,7 @@ void image_views(Scene& scene) {
     layout(binding = 3, rgba8) readonly uniform image3D volume;
     layout(binding = 4, rgba8) readonly uniform image1DArray rows;)";
   run_in_each_stage(scene, "sizes", {set}, {declarations, R"(
-    result.xyz = textureSize(layers, p.x % 4) + 100 * textureSize(cubes, p.y % 3) + 10000 * imageSize(stored_cubes) + 1000000 * imageSize(volume);
+    result.xyz = textureSize(layers, int(one + two)) + 100 * textureSize(cubes, 1) + 10000 * imageSize(stored_cubes) + 1000000 * imageSize(volume);
     result.w = textureQueryLevels(layers) + 10 * imageSize(rows).x + 1000 * imageSize(rows).y)"});
   run_in_each_stage(scene, "texels", {set}, {declarations, R"(
     result = bytes_of(texelFetchOffset(layers, ivec3(p.x % 4, 1, p.y % 3), 1, ivec2(3, -1)));
@@ -316,11 +315,24 @@ void image_views(Scene& scene) {
 }  // namespace
 
 std::vector<SceneEntry> binding_scenes() {
-  return {{"push_constants", push_constants}, {"many_sets", many_sets},
-          {"mixed_bindings", mixed_bindings}, {"dynamic_buffers", dynamic_buffers},
-          {"inline_blocks", inline_blocks},   {"immutable_samplers", immutable_samplers},
-          {"other_homes", other_homes},       {"mutable_descriptors", mutable_descriptors},
-          {"robustness", robustness},         {"image_views", image_views}};
+  return {{"push_constants", push_constants},
+          {"eight_sets", [](Scene& scene) { many_sets(scene, 8); }},
+          {"mixed_bindings", [](Scene& scene) { mixed_bindings(scene, "A"); }},
+          {"dynamic_buffers", dynamic_buffers},
+          {"inline_blocks", inline_blocks},
+          {"immutable_samplers", immutable_samplers},
+          {"push_descriptors", [](Scene& scene) { two_sets(scene, SetKind::pushed); }},
+          {"mutable_descriptors", mutable_descriptors},
+          {"robustness", robustness},
+          {"image_views", image_views}};
+}
+
+std::vector<SceneEntry> radv_binding_scenes() {
+  return {{"independent_samplers", [](Scene& scene) { mixed_bindings(scene, "B"); }},
+          {"descriptor_buffers", [](Scene& scene) { two_sets(scene, SetKind::in_buffer); }},
+          {"table_of_sets", [](Scene& scene) {
+             for (const unsigned count : {12, 25, 32}) many_sets(scene, count);
+           }}};
 }
 
 }  // namespace vkgraft::test

@@ -81,8 +81,8 @@ void vertex_layouts(Scene& scene) {
     layout(location = 2, component = 1) in uvec2 c;
     layout(location = 5) in uvec4 d;
     layout(location = 6) in uvec2 e;
-    layout(location = 7) in u16vec2 f;
-    layout(location = 8) in f16vec2 g;
+    layout(location = 7) in uvec2 f;
+    layout(location = 8) in vec2 g;
     layout(location = 9) in uvec2 far;)",
                      "uvec4(a, b) + 3 * c.xyxy + 5 * d + 7 * e.xyyx + uvec4(f, 64.0 * vec2(g)) + 11 * far.xyxy", "u");
   pass.attributes = {{0, 0, VK_FORMAT_R32G32B32_UINT, 4},    {1, 0, VK_FORMAT_R32_UINT, 0},
@@ -143,15 +143,14 @@ void varyings(Scene& scene) {
       layout(location = 4) noperspective D float twice_linear;
       layout(location = 6) D vec4 unread;
       layout(location = 7) D vec3 of_the_draw;
-      layout(location = 9) D f16vec3 halves;
-      layout(location = 10) flat D i16vec2 shorts;
       layout(location = 11) flat D dvec3 doubles;
       layout(location = 13) centroid D vec2 list[3];)";
   };
   Pass pass = scene.pass(scattered(declarations("out"), R"(
+    gl_Position.xyz *= vec3(0.8, 0.8, 0);  // lavapipe clips noperspective values badly.
     constants = vec3(0.25, colour.r, 1); twice = colour.gg; twice_flat = colour.gb; twice_linear = colour.g;
-    unread = noise(id + 9); of_the_draw = vec3(mode, 0.5 * mode, 3 - mode); halves = f16vec3(colour.abg);
-    shorts = i16vec2(id, -id); doubles = dvec3(colour.rgb) / 3.0lf;
+    unread = noise(id + 9); of_the_draw = vec3(mode, 0.5 * mode, 3 - mode);
+    doubles = dvec3(colour.rgb) / 3.0lf;
     for (int i = 0; i < 3; ++i) list[i] = noise(id + i).xy;)"),
                          declarations("in") + R"(
     layout(location = 0) in vec4 colour;
@@ -159,25 +158,22 @@ void varyings(Scene& scene) {
     void main() {
       if (mode == 0) result = vec4(constants, colour.r) + vec4(of_the_draw, 0);
       if (mode == 1) result = vec4(twice, twice_flat) + vec4(twice_linear, of_the_draw);
-      if (mode == 2) result = vec4(halves, shorts.x + 2 * shorts.y);
-      if (mode == 3) result = vec4(doubles, list[int(gl_FragCoord.x) % 3].y);
+      if (mode == 2) result = vec4(doubles, list[int(gl_FragCoord.x) % 3].y);
     })",
                          {.format = kFloats});
   pass.draw = Scene::vertices(18);
-  for (uint32_t mode = 0; mode < 4; ++mode) {
+  for (uint32_t mode = 0; mode < 3; ++mode) {
     pass.push_constants[0] = mode;
     scene.draw_and_report("mode " + std::to_string(mode), pass, kEdges);
   }
 }
 
 // Which components must be exported depends on the format, the write mask and the blend.
-void blended_formats(Scene& scene) {
-  unsigned turn = 0;
+void blended_formats(Scene& scene, const std::string& type) {
   for (const VkFormat format :
        {VK_FORMAT_R8_UNORM, VK_FORMAT_R16_UNORM, VK_FORMAT_R16G16_SNORM, VK_FORMAT_R16G16B16A16_UNORM,
         VK_FORMAT_R16G16_SFLOAT, VK_FORMAT_R32_SFLOAT, VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_B8G8R8A8_UNORM}) {
     for (const VkBlendFactor factor : {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_SRC_COLOR}) {
-      const std::string type = turn++ % 3 == 0 ? "f16vec4" : "vec4";
       Pass pass = scene.pass(kFullScreen,
                              "layout(location = 0) out " + type + " result; void main() { result = " + type +
                                  "(noise(uint(gl_FragCoord.x + 8 * gl_FragCoord.y))); }",
@@ -224,7 +220,11 @@ void coverage_and_depth(Scene& scene) {
       pass.clear_depth_stencil.depth = 0.7;
       pass.resolve = &scene.device.image({.width = 16, .height = 16});
       pass.multisample = {.alphaToCoverageEnable = VK_TRUE, .alphaToOneEnable = mode != "coverage"};
+      // Without a sample mask, RADV's epilog puts the alpha in another channel than its whole shaders do.
+      const bool suits_epilog = mode == "coverage" || outputs.find("gl_SampleMask") != std::string::npos;
+      pass.from_libraries &= suits_epilog;
       if (mode.ends_with("dynamic")) {
+        if (!suits_epilog) continue;
         pass.adjust_pipeline = [&](VkGraphicsPipelineCreateInfo& info) { info.pDynamicState = &dynamic; };
         pass.draw = [](VkCommandBuffer commands) {
           vkCmdSetAlphaToCoverageEnableEXT(commands, VK_TRUE);
@@ -349,6 +349,57 @@ void storage_texel_buffers(Scene& scene) {
   scene.report("atomics", buffers[1]);
 }
 
+void halves_between_stages(Scene& scene) {
+  Pass pass = scene.pass(scattered(R"(
+    layout(location = 0) in u16vec2 shorts_in;
+    layout(location = 1) in f16vec3 halves_in;
+    layout(location = 1) out f16vec3 halves;
+    layout(location = 2) flat out i16vec2 shorts;)",
+                                   "halves = halves_in; shorts = i16vec2(shorts_in);"),
+                         R"(
+    layout(location = 0) in vec4 colour;
+    layout(location = 1) in f16vec3 halves;
+    layout(location = 2) flat in i16vec2 shorts;
+    layout(location = 0) out f16vec4 result;
+    layout(location = 1) out i16vec4 whole;
+    void main() { result = f16vec4(halves, colour.g); whole = shorts.xyyx; })",
+                         {.format = kFloats});
+  pass.colours.push_back(&scene.device.image({VK_FORMAT_R16G16B16A16_SINT}));
+  pass.attributes = {{0, 0, VK_FORMAT_R16G16_UINT, 0}, {1, 0, VK_FORMAT_R8G8B8A8_UNORM, 4}};
+  pass.bindings = {{0, 8}};
+  pass.vertex_buffers = {scene.device.buffer(scene.random_bytes(256))};
+  pass.draw = Scene::vertices(18);
+  scene.draw_and_report("halves", pass, kEdges);
+  scene.report("shorts", *pass.colours[1]);
+}
+
+void doubles_and_packed_floats(Scene& scene) {
+  Pass pass = points(
+      scene, "layout(location = 0) in dvec3 a; layout(location = 2) in double b; layout(location = 3) in vec4 c;",
+      "vec4(a, b) + c");
+  pass.attributes = {{0, 0, VK_FORMAT_R64G64B64_SFLOAT, 8},
+                     {2, 0, VK_FORMAT_R64_SFLOAT, 0},
+                     {3, 1, VK_FORMAT_B10G11R11_UFLOAT_PACK32, 0}};
+  pass.bindings = {{0, 32}, {1, 4}};
+  std::vector<double> doubles(48);
+  for (size_t i = 0; i < doubles.size(); ++i) doubles[i] = 1.0 / static_cast<double>(i + 1);
+  pass.vertex_buffers = {scene.device.buffer(doubles), scene.device.buffer(std::vector<uint32_t>(12, 0x7a1c03d5))};
+  scene.draw_and_report("sum", pass, {1e-6});
+}
+
+void smooth_lines(Scene& scene) {
+  for (const auto mode :
+       {VK_LINE_RASTERIZATION_MODE_RECTANGULAR_SMOOTH_EXT, VK_LINE_RASTERIZATION_MODE_RECTANGULAR_EXT}) {
+    const VkPipelineRasterizationLineStateCreateInfoEXT lines{
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT, nullptr, mode};
+    Pass pass = scene.pass(scattered(), kPassColour, {.format = kFloats});
+    pass.assembly.topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
+    pass.rasterisation.pNext = &lines;
+    pass.draw = Scene::vertices(12);
+    scene.draw_and_report("mode " + std::to_string(mode), pass, kEdges);
+  }
+}
+
 }  // namespace
 
 std::vector<SceneEntry> interface_scenes() {
@@ -356,11 +407,18 @@ std::vector<SceneEntry> interface_scenes() {
           {"vertex_layouts", vertex_layouts},
           {"dynamic_states", dynamic_states},
           {"varyings", varyings},
-          {"blended_formats", blended_formats},
+          {"blended_floats", [](Scene& scene) { blended_formats(scene, "vec4"); }},
           {"coverage_and_depth", coverage_and_depth},
           {"generated_primitives", generated_primitives},
           {"input_attachments", input_attachments},
           {"storage_texel_buffers", storage_texel_buffers}};
+}
+
+std::vector<SceneEntry> radv_interface_scenes() {
+  return {{"halves_between_stages", halves_between_stages},
+          {"doubles_and_packed_floats", doubles_and_packed_floats},
+          {"smooth_lines", smooth_lines},
+          {"blended_halves", [](Scene& scene) { blended_formats(scene, "f16vec4"); }}};
 }
 
 }  // namespace vkgraft::test
