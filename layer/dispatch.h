@@ -3,13 +3,14 @@
 #include <vulkan/vulkan_core.h>
 
 // The functions of the next layer, or of the driver, that this layer calls. Those of an extension that is not enabled
-// are null.
+// are null. They are all fetched at creation: later, the loader answers with the first layer's.
 namespace vkgraft::layer {
 
 #define VKGRAFT_INSTANCE_FUNCTIONS(X)   \
   X(DestroyInstance)                    \
   X(EnumerateDeviceExtensionProperties) \
   X(GetPhysicalDeviceProperties)        \
+  X(GetPhysicalDeviceToolPropertiesEXT) \
   X(GetPhysicalDeviceProperties2)
 
 #define VKGRAFT_DEVICE_FUNCTIONS(X)                  \

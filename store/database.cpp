@@ -118,6 +118,10 @@ void Database::write(std::span<const DatabaseEntry> entries, std::span<const Dig
     const Statement touch = prepare("UPDATE keys SET used = ? WHERE key = ?");
     for (const Digest& key : used) run(touch, {stamp, row_key(key)});
     insert(entries, stamp);
+    // Some damage raises no error and only hides rows, which would then be missed and stored again in every run.
+    if (std::any_of(entries.begin(), entries.end(), [&](const auto& entry) { return !find(entry.key); })) {
+      throw DatabaseError{DatabaseError::Kind::damaged, "it loses what is stored"};
+    }
     evict(size_limit);
     execute("COMMIT");
   } catch (...) {

@@ -78,6 +78,11 @@ PreRasterisationPart read_pre_rasterisation(const VkGraphicsPipelineCreateInfo& 
                           VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_RASTERIZATION_ORDER_AMD,
                           VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT});
   part.discards = !dynamic.rasteriser_discard && state->rasterizerDiscardEnable;
+  if (!part.discards && info.pViewportState) {
+    obstacle.allow_structs("viewport state", info.pViewportState->pNext,
+                           {VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT,
+                            VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT});
+  }
   part.never_points = !dynamic.polygon_mode && state->polygonMode != VK_POLYGON_MODE_POINT;
   const auto* lines = find_struct<VkPipelineRasterizationLineStateCreateInfo>(
       state->pNext, VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO);
@@ -102,6 +107,9 @@ Subpass read_subpass(const Device& device, const VkGraphicsPipelineCreateInfo& i
       find_struct<VkPipelineRenderingCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
   if (!rendering) return subpass;
   subpass.view_mask = rendering->viewMask;
+  // A fragment shader without its output part must assume one.
+  subpass.has_depth_or_stencil =
+      !with_formats || rendering->depthAttachmentFormat || rendering->stencilAttachmentFormat;
   if (with_formats && rendering->pColorAttachmentFormats) {
     if (rendering->colorAttachmentCount > radv::kMaxColours) obstacle.note("too many colour attachments");
     std::copy_n(rendering->pColorAttachmentFormats, std::min(rendering->colorAttachmentCount, radv::kMaxColours),
@@ -170,6 +178,10 @@ void read_parts(const Device& device, const VkGraphicsPipelineCreateInfo& info,
   if (parts.pre_rasterisation && (wanted & kPreRasterisation))
     parts.pre_rasterisation->multiview = subpass.view_mask != 0;
   if (wanted & kFragmentShader) {
+    if (subpass.has_depth_or_stencil && info.pDepthStencilState) {
+      obstacle.allow_structs("depth and stencil state", info.pDepthStencilState->pNext, {});
+      obstacle.allow_flags("depth and stencil state", info.pDepthStencilState->flags, 0);
+    }
     const radv::FragmentState multisample = read_multisample_state(info, dynamic, obstacle);
     parts.fragment_shader = {.multiview = subpass.view_mask != 0,
                              .may_shade_coarsely = may_shade_coarsely(info, dynamic),

@@ -42,6 +42,7 @@ struct PipelineLayout {
 
 struct Subpass {
   std::array<VkFormat, radv::kMaxColours> colour_formats{};
+  bool has_depth_or_stencil = false;
   uint32_t view_mask = 0;
 };
 

@@ -14,6 +14,8 @@ RenderPass read_subpasses(const Info& info) {
     pass.obstacle.allow_flags("subpass", given.flags, 0);
     if (given.colorAttachmentCount > radv::kMaxColours) pass.obstacle.note("too many colour attachments");
     Subpass& subpass = pass.subpasses.emplace_back();
+    subpass.has_depth_or_stencil =
+        given.pDepthStencilAttachment && given.pDepthStencilAttachment->attachment != VK_ATTACHMENT_UNUSED;
     for (uint32_t i = 0; i < std::min(given.colorAttachmentCount, radv::kMaxColours); ++i) {
       const uint32_t attachment = given.pColorAttachments[i].attachment;
       if (attachment < info.attachmentCount) subpass.colour_formats[i] = info.pAttachments[attachment].format;

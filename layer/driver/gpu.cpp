@@ -50,8 +50,7 @@ std::string driver_name(const Instance& instance, VkPhysicalDevice physical_devi
 
 // It would drop our structs on their way to the driver, and pass on handles that only it understands.
 bool has_old_validation_below(const Instance& instance, VkPhysicalDevice physical_device, const Gpu& gpu) {
-  const auto list_tools = reinterpret_cast<PFN_vkGetPhysicalDeviceToolPropertiesEXT>(
-      instance.next.GetInstanceProcAddr(instance.handle, "vkGetPhysicalDeviceToolPropertiesEXT"));
+  const auto list_tools = instance.next.GetPhysicalDeviceToolPropertiesEXT;
   if (!list_tools || !gpu.has_extension(VK_EXT_TOOLING_INFO_EXTENSION_NAME)) return false;
   uint32_t count = 0;
   list_tools(physical_device, &count, nullptr);

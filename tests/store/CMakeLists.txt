@@ -1,0 +1,1 @@
+vkgraft_test(store vkgraft_store)
