@@ -4,6 +4,7 @@
 #define VK_NO_PROTOTYPES
 #include <dlfcn.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
 #include <atomic>
@@ -20,10 +21,11 @@ constexpr std::chrono::milliseconds kStep(40);
 constexpr std::chrono::seconds kStart(1000);
 
 std::atomic<unsigned> frames;
+std::atomic<int64_t> nanoseconds_slept;
 PFN_vkGetDeviceProcAddr next_get_device_function;
 PFN_vkQueuePresentKHR next_present;
 
-std::chrono::nanoseconds now() { return kStart + frames.load() * kStep; }
+std::chrono::nanoseconds now() { return kStart + frames.load() * kStep + std::chrono::nanoseconds(nanoseconds_slept); }
 
 // The driver and the other libraries keep the real time.
 bool is_in_program(void* address) {
@@ -75,6 +77,15 @@ EXPORT int clock_gettime(clockid_t clock, timespec* time) noexcept {
   if (!is_in_program(__builtin_return_address(0))) return next(clock, time);
   *time = {now().count() / std::nano::den, now().count() % std::nano::den};
   return 0;
+}
+
+// A frame limiter sleeps until the clock has moved.
+EXPORT int nanosleep(const timespec* duration, timespec* remaining) {
+  if (gettid() == getpid() && is_in_program(__builtin_return_address(0))) {
+    nanoseconds_slept += duration->tv_sec * std::nano::den + duration->tv_nsec;
+  }
+  static const auto next = reinterpret_cast<int (*)(const timespec*, timespec*)>(dlsym(RTLD_NEXT, "nanosleep"));
+  return next(duration, remaining);
 }
 
 EXPORT void srand(unsigned /*seed*/) noexcept { srandom(1); }
