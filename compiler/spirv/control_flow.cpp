@@ -291,13 +291,10 @@ void Walk::begin_switch(Instruction in) {
   if (merge == nullptr) unsupported("a switch without a merge block");
   Cases& cases = read_cases(c, in);
   push(FrameKind::block, merge);
-  if (cases.arms.size() == 1) return go_to(label(cases.arms[0].target->id));
-  for (auto arm = cases.arms.rbegin(); arm != cases.arms.rend(); ++arm) {
-    Label& target = label(arm->target->id);
-    if (target.is_branched_to && target.claimed_by == kNoFrame) push(FrameKind::block, &target);
-  }
+  for (const Arm& arm : cases.arms) label(arm.target->id);
+  if (cases.arms.size() == 1) return go_to(*cases.arms[0].target);
+  for (Label* joined : joined_cases(c, cases)) push(FrameKind::block, joined);
   cases.chained &= frames_.back().end == merge;
-  put_default_last(cases);
   push(FrameKind::cases, cases.chained ? merge : nullptr).cases = &cases;
 }
 

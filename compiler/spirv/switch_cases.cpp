@@ -23,6 +23,29 @@ std::span<CaseLiteral> read_literals(Context& c, Instruction in, ir::Type type) 
   return literals;
 }
 
+// Where a block leads within its construct, over any construct that it heads.
+const Label* successor(Context& c, const Label& block, std::span<Label* const> cases) {
+  const Instruction last(block.terminator);
+  if (block.merge != nullptr) return label(c, Instruction(block.merge)[1]);
+  if (last.opcode() == OpBranch) return label(c, last[1]);
+  if (last.opcode() != OpBranchConditional) return nullptr;
+  const Label* first = label(c, last[2]);
+  const Label* second = label(c, last[3]);
+  return first->claimed_by != kNoFrame || std::ranges::binary_search(cases, second->body, {}, &Label::body) ? second
+                                                                                                            : first;
+}
+
+// A position in `cases`, which are sorted by their place in the module; their number if there is none.
+size_t case_fallen_into(Context& c, std::span<Label* const> cases, const Label& start) {
+  for (const Label* block = successor(c, start, cases); block != nullptr && block->claimed_by == kNoFrame;
+       block = successor(c, *block, cases)) {
+    c.spend(1);
+    const auto found = std::ranges::lower_bound(cases, block->body, {}, &Label::body);
+    if (found != cases.end() && *found == block) return found - cases.begin();
+  }
+  return cases.size();
+}
+
 }  // namespace
 
 Cases& read_cases(Context& c, Instruction in) {
@@ -41,18 +64,32 @@ Cases& read_cases(Context& c, Instruction in) {
   for (size_t first = 0, last = 0; first < literals.size(); first = last) {
     while (last < literals.size() && literals[last].target == literals[first].target) ++last;
     if (literals[first].target == fallback) continue;
-    arms[count++] = {literals[first].target, literals.subspan(first, last - first), false};
+    arms[count++] = {literals[first].target, literals.subspan(first, last - first)};
   }
-  Arm* place = std::partition_point(arms, arms + count, [&](const Arm& a) { return a.target->body < fallback->body; });
-  std::move_backward(place, arms + count, arms + count + 1);
-  *place = {fallback, {}, true};
-  ++count;
+  arms[count++] = {fallback, {}};
   return *c.arena.make(Cases{.selector = selector, .arms = {arms, count}, .chained = count <= kLongestChain});
 }
 
-void put_default_last(Cases& cases) {
-  const auto fallback = std::ranges::find_if(cases.arms, &Arm::is_default);
-  std::rotate(fallback, fallback + 1, cases.arms.end());
+std::vector<Label*> joined_cases(Context& c, const Cases& cases) {
+  std::vector<Label*> joined;
+  for (const Arm& arm : cases.arms) {
+    if (arm.target->is_branched_to && arm.target->claimed_by == kNoFrame) joined.push_back(arm.target);
+  }
+  if (joined.size() < 2) return joined;
+
+  // Neither the order of the blocks nor that of the literals places the default, so each case is followed to its end.
+  std::ranges::sort(joined, {}, &Label::body);
+  std::vector<Label*> ordered;
+  std::vector<bool> placed(joined.size());
+  for (size_t first = 0; first < joined.size(); ++first) {
+    const size_t chain_start = ordered.size();
+    for (size_t i = first; i != joined.size() && !placed[i]; i = case_fallen_into(c, joined, *joined[i])) {
+      placed[i] = true;
+      ordered.push_back(joined[i]);
+    }
+    std::reverse(ordered.begin() + chain_start, ordered.end());
+  }
+  return ordered;
 }
 
 Value arm_condition(ir::Builder& b, const Cases& cases, const Arm& arm) {

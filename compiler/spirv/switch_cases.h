@@ -15,7 +15,6 @@ struct CaseLiteral {
 struct Arm {
   Label* target;
   std::span<const CaseLiteral> literals;
-  bool is_default;
 };
 
 struct Cases {
@@ -25,9 +24,10 @@ struct Cases {
   bool chained = false;  // Each test stands in the else side of the one before, rather than after a break.
 };
 
-// The arms are in the order of their blocks. A constant selector leaves only one.
+// The default is the last arm. A constant selector leaves only one.
 Cases& read_cases(Context& c, Instruction in);
-void put_default_last(Cases& cases);
+// The cases that others fall into, each before any that falls into it. The switch's merge block must be claimed.
+std::vector<Label*> joined_cases(Context& c, const Cases& cases);
 Value arm_condition(ir::Builder& b, const Cases& cases, const Arm& arm);
 
 }  // namespace vkgraft::spirv

@@ -80,6 +80,21 @@ TEST(SpirvExecuted, Variables) {
           m.row[0] += 1;
           results[id] = m.before + m.row[0] * 3 + m.row[1] * 5 + m.row[a % 2 + 1] + m.pairs[1].y * 7 + m.pairs[0].x + m.after;
         })"},
+      {"cases that fall into and out of the default", R"(
+        void main() {
+          uint id = gl_LocalInvocationIndex, w = inputs[id];
+          switch (id % 7) { case 6: w += 1; case 2: case 0: w *= 3; default: w ^= 9; break; case 1: w = 4; }
+          switch (id % 9) {
+            case 8: w += 2;
+            case 3: if (w % 2 == 0) break; w *= 5;
+            default: for (uint i = 0; i < id % 3; ++i) w += i;
+            case 1: w -= 7;
+            case 5: w *= 11; break;
+            case 7: w = ~w;
+            case 0: w >>= 1;
+          }
+          results[id] = w;
+        })"},
       {"constant arrays", R"(
         const uint8_t kBytes[7] = uint8_t[](uint8_t(3), uint8_t(1), uint8_t(4), uint8_t(1), uint8_t(5), uint8_t(9), uint8_t(200));
         const u64vec2 kWide[3] = u64vec2[](u64vec2(1, 2ul << 40), u64vec2(3ul << 33, 4), u64vec2(5, 6));
