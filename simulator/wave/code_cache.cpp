@@ -16,11 +16,18 @@ using isa::Format;
 // Bounds the cache of a program that goes through many pipelines.
 constexpr size_t kMaxDecodedOps = 2'000'000;
 
+// The table lists op_sel only where LLVM knows it. Hardware has it on every 16-bit VOP3 opcode, and ACO uses it.
+const char* illegality(isa::Instruction instruction, unsigned wave_size) {
+  const isa::OpcodeInfo& info = instruction.info();
+  if (info.format == Format::vop3 && isa::is_16_bit(info.definitions[0].type)) instruction.modifiers.opsel = 0;
+  return isa::encoding_error(instruction, wave_size);
+}
+
 void stop_at_invalid(WaveState& wave, const Op& op) {
   fault("%#010x is not a known instruction", wave.program->words[op.offset]);
 }
 void stop_at_illegal(WaveState& wave, const Op& op) {
-  fault("illegal instruction: %s", isa::encoding_error(op.instruction, wave.size));
+  fault("illegal instruction: %s", illegality(op.instruction, wave.size));
 }
 void stop_at_unmodelled(WaveState& /*wave*/, const Op& /*op*/) { unmodelled("this instruction"); }
 void stop_at_end(WaveState& /*wave*/, const Op& /*op*/) { fault("the wave runs past the end of its code"); }
@@ -53,7 +60,7 @@ Op make_op(const isa::Decoded& decoded, unsigned wave_size) {
   op.vgpr_end = std::max(vgpr_end(instruction.used_definitions()), vgpr_end(instruction.used_sources()));
   op.issue_cycles = isa::issue_cycles(instruction, wave_size);
   op.latency = isa::memory_latency(instruction);
-  op.execute = isa::encoding_error(instruction, wave_size) != nullptr ? stop_at_illegal : find_handler(op);
+  op.execute = illegality(instruction, wave_size) != nullptr ? stop_at_illegal : find_handler(op);
   if (op.execute == nullptr) op.execute = stop_at_unmodelled;
   return op;
 }

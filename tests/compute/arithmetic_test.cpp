@@ -118,10 +118,12 @@ TEST(Arithmetic, ApproximateFloats) {
   const Strings transcendental = {"radians(z)", "degrees(z)", "sin(z)", "cos(z)", "tan(x)", "asin(x)", "acos(x)", "atan(z)",
                                   "atan(x, z)", "atan(z, -y)", "sinh(z)", "cosh(z)", "tanh(z)", "tanh(z * T(100))", "asinh(z)", "acosh(y + T(1))",
                                   "atanh(x)", "pow(y, z)", "exp(z)", "exp2(z)", "log(y)", "log2(y)"};
-  EXPECT_EQ(compare_expressions({{"algebraic16", setup, algebraic, 1e-2F, define_float(16)},
+  // lavapipe lacks some of these for halves.
+  const std::string half = "#ifdef REFERENCE\n" + define_float(32) + "#else\n" + define_float(16) + "#endif\n";
+  EXPECT_EQ(compare_expressions({{"algebraic16", setup, algebraic, 1e-2F, half},
                                  {"algebraic32", setup, algebraic, 4e-6F, define_float(32)},
                                  {"algebraic64", setup, algebraic, 4e-7F, define_float(64)},
-                                 {"transcendental16", setup, transcendental, 2e-2F, define_float(16)},
+                                 {"transcendental16", setup, transcendental, 2e-2F, half},
                                  {"transcendental32", setup, transcendental, 5e-4F, define_float(32)}}),
             "");
 }

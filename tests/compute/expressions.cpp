@@ -15,6 +15,14 @@ constexpr size_t kDivergentSlots = 64, kUniformSlots = 12, kSlots = 80;
 // Floats become the bits of a float, so that a tolerance can apply; with none, a double keeps all its bits.
 constexpr const char* kConversions = R"(
 layout(local_size_x = 80) in;
+#ifdef REFERENCE
+// lavapipe rounds doubles wrongly, except with floor.
+#define trunc(x) (sign(x) * floor(abs(x)))
+double round_even(double x) { double r = floor(x + 0.5); return r - x == 0.5 && r != floor(r * 0.5) * 2.0 ? r - 1.0 : r; }
+float round_even(float x) { return roundEven(x); }
+float16_t round_even(float16_t x) { return roundEven(x); }
+#define roundEven round_even
+#endif
 uint word(bool x) { return uint(x); }
 uint word(uint x) { return x; }
 uint word(int x) { return uint(x); }
@@ -49,14 +57,14 @@ void main() {
 constexpr const char* kReferenceMain = R"(
 void main() { run(self, self < 64u ? DIVERGENT : self < 76u ? table[self - 64u].xyz : kConstants[self - 76u]); })";
 
-Job make_job(const ExpressionGroup& group, const char* main) {
+Job make_job(const ExpressionGroup& group, bool reference) {
   const size_t count = group.expressions.size();
   std::ostringstream source;
-  source << kStandardHeader << group.declarations << "\nconst bool kExact = " << std::boolalpha << (group.tolerance == 0)
+  source << kStandardHeader << (reference ? "#define REFERENCE\n" : "") << group.declarations << "\nconst bool kExact = " << std::boolalpha << (group.tolerance == 0)
          << ";" << kConversions << "void evaluate(uint slot, uint a, uint b, uint c) {\n"
          << group.setup << "\n";
   for (size_t i = 0; i < count; ++i) source << "results[slot + " << i * kSlots << "u] = word(" << group.expressions[i] << ");\n";
-  source << "}" << kConstants << main;
+  source << "}" << kConstants << (reference ? kReferenceMain : kMain);
   return standard_job(group.name, compile_compute(source.str()), count * kSlots);
 }
 
@@ -72,8 +80,10 @@ void report_group(const ExpressionGroup& group, Way way, const JobResult& expect
   }
   const Words &wanted = expected.buffers[kResultsBinding], &got = actual.buffers[kResultsBinding];
   for (size_t i = 0; i < wanted.size(); ++i) {
-    if (agree(wanted[i], got[i], group.tolerance)) continue;
     const size_t slot = i % kSlots;
+    // What the driver folds never reaches the simulator, and Mesa 25.0 folds some of it wrongly.
+    const bool folded_by_driver = way == Way::aco && slot >= kDivergentSlots + kUniformSlots;
+    if (folded_by_driver || agree(wanted[i], got[i], group.tolerance)) continue;
     const char* operands = slot < kDivergentSlots ? "divergent" : slot < kDivergentSlots + kUniformSlots ? "uniform" : "constant";
     report << group.name << ", " << name(way) << ": " << group.expressions[i / kSlots] << " of " << operands << " operands "
            << std::dec << slot << " is 0x" << std::hex << got[i] << ", not 0x" << wanted[i] << "\n";
@@ -86,8 +96,8 @@ void report_group(const ExpressionGroup& group, Way way, const JobResult& expect
 std::string compare_expressions(const std::vector<ExpressionGroup>& groups) {
   std::vector<Job> jobs, reference_jobs;
   for (const ExpressionGroup& group : groups) {
-    jobs.push_back(make_job(group, kMain));
-    reference_jobs.push_back(make_job(group, kReferenceMain));
+    jobs.push_back(make_job(group, false));
+    reference_jobs.push_back(make_job(group, true));
   }
   const std::vector<JobResult> reference = run_jobs(Way::lavapipe, reference_jobs);
   std::ostringstream report;

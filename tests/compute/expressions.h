@@ -11,7 +11,7 @@ struct ExpressionGroup {
   std::string setup;  // Statements that make the operands from the arbitrary uints a, b and c.
   std::vector<std::string> expressions;
   float tolerance = 0;  // Relative to the larger of 1 and the result. With 0, all bits must agree.
-  std::string declarations;
+  std::string declarations;  // REFERENCE is defined for lavapipe.
 };
 
 // A line for each expression in which ACO's code or ours differs from lavapipe's.

@@ -64,15 +64,16 @@ Job make_job(const Suite& suite) {
   return standard_job(suite.modes, compile_compute(source.str()), slot);
 }
 
-void expect_results(const std::vector<Suite>& suites, const std::vector<Way>& ways = {Way::aco, Way::ours}) {
+void expect_results(const std::vector<Suite>& suites) {
   std::vector<Job> jobs(suites.size());
   std::transform(suites.begin(), suites.end(), jobs.begin(), make_job);
-  for (const Way way : ways) {
+  for (const Way way : {Way::aco, Way::ours}) {
     const std::vector<JobResult> results = run_jobs(way, jobs);
     for (size_t i = 0; i < suites.size(); ++i) {
       ASSERT_EQ(results[i].error, "") << name(way) << ", " << suites[i].modes;
       const Words& words = results[i].buffers[kResultsBinding];
       for (size_t slot = 0; slot < words.size(); ++slot) {
+        if (way == Way::aco && slot % 4 == 0) continue;  // Mesa 25.0 folds some conversions in the wrong mode.
         const Case& test = suites[i].cases[slot / 4];
         EXPECT_EQ(words[slot], test.expected) << name(way) << ", " << suites[i].modes << ": " << test.expression << " of " << std::hex
                                               << test.a << ", " << test.b << " in form " << slot % 4;

@@ -168,6 +168,8 @@ class Generator {
   }
 
   void fetch(std::string_view pattern) {
+    // When a wave64 takes all 256 VGPRs, ACO's shuffle in Mesa 25.0 overwrites v0 and v1.
+    if (spills_ && pattern.find("Shuffle") != std::string_view::npos) return assign();
     const std::string code = expand(pattern);
     line("{ " + code + " " + expressions_.place(target(&kUint), true) + " += got; }");
   }

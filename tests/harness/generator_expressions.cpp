@@ -39,7 +39,7 @@ constexpr std::string_view kWordPatterns[] = {
     "bitfieldExtract($t, int($u & 15u), int($u % 17u))", "bitfieldInsert($t, $t, int($u & 15u), int($u % 17u))",
     "$T(add_with_carry($u, $u))", "$T(rounded($u, $u, $u))", "$T(($u & 0xffffffu) * ($u & 0xffffu))",
     "$T(packHalf2x16(abs(vec2($f, $f))))", "$T(table[$u % 64u][$u % 4u])", "$T(inputs[$u % 1024u])",
-    "$T(push[$u % 8u])", "$T(kPrimes[$u % 8u])", "$T(uvec3($u, $u, $u)[$u % 3u])",
+    "$T(push[(push[1] + $iu) % 8u])", "$T(kPrimes[$u % 8u])", "$T(uvec3($u, $u, $u)[$u % 3u])",
 };
 constexpr std::string_view kFloatPatterns[] = {
     "wrap($t + $t)", "wrap($t - $t)", "wrap($t * $t)", "wrap($t * $t + $t)", "wrap(fma($t, -$t, abs($t)))",
