@@ -12,6 +12,19 @@ constexpr unsigned kNggFirstUserSgpr = 8;
 constexpr unsigned kNggScratchOffsetSgpr = 5;
 constexpr uint8_t kRingTableSgprs = 2;
 
+constexpr UserData kPointerSlots[] = {
+    UserData::vertex_buffers,       UserData::push_constants,   UserData::set_table,
+    UserData::epilog_address,       UserData::ngg_query_buffer, UserData::dynamic_buffers,
+    UserData::dynamic_buffer_starts};
+constexpr UserData kPlainSlots[] = {UserData::inline_push_constants,
+                                    UserData::view_index,
+                                    UserData::ngg_lds_layout,
+                                    UserData::ngg_state,
+                                    UserData::grid_size,
+                                    UserData::pixel_state};
+// The others are the ring table, the prolog's inputs and the draw's parameters.
+static_assert(std::size(kPointerSlots) + std::size(kPlainSlots) + 3 == static_cast<unsigned>(UserData::count));
+
 template <typename Enum>
 constexpr unsigned number(Enum value) {
   return static_cast<unsigned>(value);
@@ -72,18 +85,39 @@ unsigned Arguments::place(unsigned first_group, unsigned end_group, unsigned nex
   return next_register;
 }
 
+// A pointer in an even register before a free one becomes an address where it is, with one instruction less.
+unsigned Arguments::place_user_groups(unsigned next, bool pads_pointers) {
+  const auto place_slot = [&](UserData slot) { next = place(number(slot), number(slot) + 1, next); };
+  const auto pad = [&] { next += pads_pointers ? next % 2 : 0; };
+
+  // The driver's prologs expect these three slots first, in this order.
+  const bool has_prolog = sizes_[number(UserData::prolog_inputs)] != 0;
+  place_slot(UserData::prolog_inputs);
+  if (has_prolog) place_slot(UserData::vertex_buffers);
+  place_slot(UserData::draw_parameters);
+  for (const UserData slot : kPlainSlots) place_slot(slot);
+
+  for (const UserData slot : kPointerSlots) {
+    if (sizes_[number(slot)] == 0 || (has_prolog && slot == UserData::vertex_buffers)) continue;
+    pad();
+    place_slot(slot);
+    pad();
+  }
+  // The driver writes the pointers of neighbouring sets to neighbouring registers.
+  for (unsigned group = kFirstSet; group < kFirstSystem; ++group) {
+    if (sizes_[group] == 0) continue;
+    if (group == kFirstSet || sizes_[group - 1] == 0) pad();
+    next = place(group, group + 1, next);
+    if (group + 1 == kFirstSystem || sizes_[group + 1] == 0) pad();
+  }
+  return next;
+}
+
 unsigned Arguments::place_user_sgprs(UserDataMap& map) {
   const unsigned base = stage_ == HardwareStage::ngg ? kNggFirstUserSgpr : 0;
   const unsigned first = stage_ == HardwareStage::ngg ? base : kRingTableSgprs;
-
-  // The driver's prologs expect their three slots first, in this order.
-  constexpr UserData kFirstSlots[] = {UserData::prolog_inputs, UserData::vertex_buffers, UserData::draw_parameters};
-  unsigned next = first;
-  for (const UserData slot : kFirstSlots) next = place(number(slot), number(slot) + 1, next);
-  next = place(kFirstSet, kFirstSystem, next);
-  for (unsigned slot = 0; slot < kFirstSet; ++slot) {
-    if (std::ranges::count(kFirstSlots, static_cast<UserData>(slot)) == 0) next = place(slot, slot + 1, next);
-  }
+  unsigned next = place_user_groups(first, true);
+  if (next - first > user_sgpr_limit()) next = place_user_groups(first, false);
   if (next - first > user_sgpr_limit()) throw ir::InternalError("too many user SGPRs");
 
   for (unsigned group = 0; group < kFirstSystem; ++group) {

@@ -70,6 +70,7 @@ class Arguments {
   ir::Value emit(unsigned number, bool is_vector, uint32_t upper_bound = 0);
   ir::Value named(unsigned group, unsigned dword);
   unsigned place(unsigned first_group, unsigned end_group, unsigned next_register);
+  unsigned place_user_groups(unsigned next, bool pads_pointers);
   unsigned place_user_sgprs(UserDataMap& map);
 
   ir::Builder& builder_;

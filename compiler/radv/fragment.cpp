@@ -1,4 +1,5 @@
-#include <bit>
+#include <algorithm>
+#include <vector>
 
 #include "compiler/ir/unsupported.h"
 #include "compiler/radv/lowering.h"
@@ -235,7 +236,7 @@ class FragmentLowering final : public Lowering {
       if (!present(alpha) || outputs.kinds[location] != ir::NumberKind::floating || b.type(alpha) != Type::b32)
         continue;
       alphas.push_back(&alpha);
-      plain.push_back(alpha);
+      if (std::ranges::count(plain, alpha) == 0) plain.push_back(alpha);
     }
     if (alphas.empty()) return;
     info_.smooths_lines = true;
@@ -246,7 +247,7 @@ class FragmentLowering final : public Lowering {
     for (Value& alpha : scaled) alpha = b.fmul(alpha, share);
     b.begin_else(scaled);
     const ir::Values merged = b.end_if(plain);
-    for (size_t i = 0; i < alphas.size(); ++i) *alphas[i] = merged[i];
+    for (Value* alpha : alphas) *alpha = merged[std::ranges::find(plain, *alpha) - plain.begin()];
   }
 
   uint32_t enabled_inputs() const {

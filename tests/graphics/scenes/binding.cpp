@@ -143,8 +143,7 @@ void many_sets(Scene& scene, unsigned count) {
   run_in_each_stage(scene, std::to_string(count), sets, program);
 }
 
-// lavapipe cannot vary an image and its sampler independently between lanes.
-void mixed_bindings(Scene& scene, const std::string& sampler_index) {
+void mixed_bindings(Scene& scene) {
   const Set set = {{{0, kUniform, buffers(scene, 3)},
                     {1, kCombined, textures(scene, 3)},
                     {3, VK_DESCRIPTOR_TYPE_SAMPLER, textures(scene, 3)},
@@ -161,12 +160,11 @@ void mixed_bindings(Scene& scene, const std::string& sampler_index) {
     layout(binding = 4) uniform texture2D images[3];
     layout(binding = 6) uniform utextureBuffer texels[3];
     layout(binding = 7) readonly buffer S { uint v[]; } storage[3];
-    vec2 at(ivec2 p) { return (vec2(p) - 2.3) / 3.7; })";
+    vec2 at(ivec2 p) { return (vec2(p) - 2.33) / 3.7; })";
   const std::string statements = R"(
     result = uniforms[A].v[i % 16] + storage[B].v[i] + storage[A].v.length();
     result += bytes_of(textureLod(combined[B], at(p), 0)) + textureSize(combined[one], 0).x + textureQueryLevels(combined[two]);
-    result += 5 * bytes_of(textureLod(Q(sampler2D(images[A], samplers[)" +
-                                 sampler_index + R"(])), at(p), 0));
+    result += 5 * bytes_of(textureLod(Q(sampler2D(images[A], samplers[B])), at(p), 0));
     result += texelFetch(texels[B], p.x) + textureSize(texels[one]))";
   const char* const indexes[][2] = {
       {"constant", "\n#define Q\n#define A 1\n#define B 2\n"},
@@ -216,7 +214,7 @@ void immutable_samplers(Scene& scene) {
       layout(binding = 0) uniform sampler samplers[3];
       layout(binding = 1) uniform sampler2D combined[3];
       layout(binding = 2) uniform texture2D image;)",
-         "vec2 at = (vec2(p) - 2.3) / 3.7; result = bytes_of(textureLod(sampler2D(image, samplers[2]), at, 0)) +"
+         "vec2 at = (vec2(p) - 2.33) / 3.7; result = bytes_of(textureLod(sampler2D(image, samplers[2]), at, 0)) +"
          "3 * bytes_of(textureLod(combined[" +
              index + "], at, 0)) + 5 * bytes_of(textureGather(combined[2], at, 1))"});
   }
@@ -317,7 +315,7 @@ void image_views(Scene& scene) {
 std::vector<SceneEntry> binding_scenes() {
   return {{"push_constants", push_constants},
           {"eight_sets", [](Scene& scene) { many_sets(scene, 8); }},
-          {"mixed_bindings", [](Scene& scene) { mixed_bindings(scene, "A"); }},
+          {"mixed_bindings", mixed_bindings},
           {"dynamic_buffers", dynamic_buffers},
           {"inline_blocks", inline_blocks},
           {"immutable_samplers", immutable_samplers},
@@ -328,8 +326,7 @@ std::vector<SceneEntry> binding_scenes() {
 }
 
 std::vector<SceneEntry> radv_binding_scenes() {
-  return {{"independent_samplers", [](Scene& scene) { mixed_bindings(scene, "B"); }},
-          {"descriptor_buffers", [](Scene& scene) { two_sets(scene, SetKind::in_buffer); }},
+  return {{"descriptor_buffers", [](Scene& scene) { two_sets(scene, SetKind::in_buffer); }},
           {"table_of_sets", [](Scene& scene) {
              for (const unsigned count : {12, 25, 32}) many_sets(scene, count);
            }}};
