@@ -136,8 +136,8 @@ VkResult create_ray_tracing_pipelines(VkDevice handle, VkDeferredOperationKHR op
 void destroy_pipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
   Device& device = device_of(handle);
   const std::shared_ptr<const KeptPipeline> kept = device.pipelines.take(pipeline);
+  if (kept && kept->wrapper) device.next.DestroyPipeline(handle, kept->wrapper->handle, nullptr);
   device.next.DestroyPipeline(handle, pipeline, allocator);
-  if (kept && kept->helper) device.next.DestroyPipeline(handle, kept->helper, allocator);
 }
 
 VkResult get_internal_representations(VkDevice handle, const VkPipelineExecutableInfoKHR* executable, uint32_t* count,

@@ -27,8 +27,10 @@ bool any_library(const Request& request, Predicate predicate) {
 void keep(Device& device, Request& request, KeptPipeline kept, VkPipeline pipeline) {
   const bool is_library = request.flags & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR;
   if (!(request.flags & kWantsText)) kept.imported_binaries.clear();
-  if (!is_library && !kept.helper && kept.imported_binaries.empty()) return;
+  if (!is_library && kept.imported_binaries.empty()) return;
+  kept.handle = pipeline;
   if (is_library) kept.contents = std::move(request.contents);
+  if (is_library && kept.import == Import::direct) kept.wrapper = std::make_unique<Wrapper>();
   if (!(request.flags & kRetain)) {
     for (Stage& stage : kept.contents.stages) stage.module = nullptr;
   }
@@ -42,10 +44,8 @@ class Creation {
 
   // Undoes a creation that did not reach its end.
   ~Creation() {
-    if (finished_) return;
-    if (*pipeline_)
-      device_.next.DestroyPipeline(device_.handle, std::exchange(*pipeline_, VK_NULL_HANDLE), arguments_.allocator);
-    destroy_helper();
+    if (finished_ || !*pipeline_) return;
+    device_.next.DestroyPipeline(device_.handle, std::exchange(*pipeline_, VK_NULL_HANDLE), arguments_.allocator);
   }
   Creation(const Creation&) = delete;
   Creation& operator=(const Creation&) = delete;
@@ -94,17 +94,16 @@ class Creation {
     if (result != VK_SUCCESS) return result;
 
     DriverCall call(device_, arguments_);
-    // RADV 25.0 leaks the shaders of an imported library when a link's binaries take their place. It does not take
-    // them from a library of libraries in the first place.
-    if (request_.is_optimised_link() && has_direct_import() && !must_relink_plainly())
-      kept_.helper = call.gather_libraries();
     call.supply(handles.handles());
-    if (!request_.is_optimised_link() && must_relink_plainly()) call.remove_flags(kRetain);
-    result = call.run(pipeline_);
-    if (result != VK_SUCCESS) {
-      destroy_helper();
-      return result;
+    std::vector<VkPipeline> wrapped;
+    if (must_relink_plainly() && !(request_.is_optimised_link() && libraries_retain())) {
+      call.remove_flags(kOptimise | kRetain);
+    } else if (request_.is_optimised_link()) {
+      wrapped = wrapped_libraries();
+      call.replace_libraries(wrapped);
     }
+    result = call_driver(call);
+    if (result != VK_SUCCESS) return result;
     kept_.import = Import::direct;
     kept_.provenance = {
         .compiler = store::Compiler::vkgraft, .source = shaders.source, .stages = std::move(shaders.records)};
@@ -124,7 +123,8 @@ class Creation {
     kept_.provenance = {ours ? store::Compiler::vkgraft : store::Compiler::driver, store::Source::cache};
     if (!ours && device_.mode == Mode::compiling) kept_.provenance.fallback = "the program gave the driver's binaries";
     measure_binaries();
-    return DriverCall(device_, arguments_).run(pipeline_);
+    DriverCall call(device_, arguments_);
+    return call_driver(call);
   }
 
   // No code is made: a fast link, or a library without shaders.
@@ -133,7 +133,7 @@ class Creation {
     if (device_.mode == Mode::compiling) kept_.provenance.compiler = store::Compiler::vkgraft;
     DriverCall call(device_, arguments_);
     make_link_safe(call);
-    return call.run(pipeline_);
+    return call_driver(call);
   }
 
   VkResult leave_to_driver(const std::string& reason) {
@@ -152,15 +152,34 @@ class Creation {
     captured_ =
         device_.mode == Mode::observing && (is_reported(device_) || !device_.session().settings().dump_folder.empty());
     if (captured_) call.add_flags(VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR);
+    return call_driver(call);
+  }
+
+  VkResult call_driver(DriverCall& call) {
+    kept_.flags = call.flags();
     return call.run(pipeline_);
+  }
+
+  // RADV 25.0 leaks the shaders of an imported library when an optimised link's binaries take their place. From a
+  // library around that one, it does not take them in the first place.
+  std::vector<VkPipeline> wrapped_libraries() const {
+    std::vector<VkPipeline> handles;
+    for (const auto& library : request_.libraries) {
+      Wrapper* wrapper = library->wrapper.get();
+      if (wrapper)
+        std::call_once(wrapper->made,
+                       [&] { wrapper->handle = wrap_library(device_, arguments_, library->handle, library->flags); });
+      handles.push_back(wrapper && wrapper->handle ? wrapper->handle : library->handle);
+    }
+    return handles;
   }
 
   bool has_import() const {
     return any_library(request_, [](const KeptPipeline& library) { return library.import != Import::none; });
   }
 
-  bool has_direct_import() const {
-    return any_library(request_, [](const KeptPipeline& library) { return library.import == Import::direct; });
+  bool libraries_retain() const {
+    return !any_library(request_, [](const KeptPipeline& library) { return !(library.flags & kRetain); });
   }
 
   // With the retain flag, RADV takes over only the shaders of libraries that were created from binaries. It compiles
@@ -209,11 +228,6 @@ class Creation {
     }
     std::stable_partition(provenance.stages.begin(), provenance.stages.end(),
                           [](const store::StageRecord& record) { return record.stage != "fragment"; });
-  }
-
-  void destroy_helper() {
-    if (kept_.helper)
-      device_.next.DestroyPipeline(device_.handle, std::exchange(kept_.helper, VK_NULL_HANDLE), arguments_.allocator);
   }
 
   Device& device_;

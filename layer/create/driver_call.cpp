@@ -50,40 +50,45 @@ void DriverCall::supply(std::span<const VkPipelineBinaryKHR> binaries) {
   graphics.pStages = stages_.data();
 }
 
-VkPipeline DriverCall::gather_libraries() {
-  constexpr VkPipelineCreateFlags2 kOfTheLinkAlone = VK_PIPELINE_CREATE_2_LINK_TIME_OPTIMIZATION_BIT_EXT |
-                                                     VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
-                                                     VK_PIPELINE_CREATE_2_DERIVATIVE_BIT;
-  const auto& link = std::get<VkGraphicsPipelineCreateInfo>(arguments_.info);
-  VkPipelineLibraryCreateInfoKHR libraries =
-      *find_struct<VkPipelineLibraryCreateInfoKHR>(link.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-  libraries.pNext = nullptr;
-  const VkPipelineCreateFlags2CreateInfo flags{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, &libraries,
-                                               (flags_ & ~kOfTheLinkAlone) | VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR |
-                                                   VK_PIPELINE_CREATE_2_RETAIN_LINK_TIME_OPTIMIZATION_INFO_BIT_EXT};
-  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                          .pNext = &flags,
-                                          .layout = link.layout,
-                                          .basePipelineIndex = -1};
-  if (create(device_, {.allocator = arguments_.allocator}, info, &gathered_) != VK_SUCCESS) return VK_NULL_HANDLE;
-  chain_.put(VkPipelineLibraryCreateInfoKHR{libraries.sType, nullptr, 1, &gathered_});
-  return gathered_;
+void DriverCall::replace_libraries(std::span<const VkPipeline> libraries) {
+  chain_.put(VkPipelineLibraryCreateInfoKHR{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr,
+                                            static_cast<uint32_t>(libraries.size()), libraries.data()});
+}
+
+// The struct for wide flags must not be empty, so it is there only where the narrow ones will not do.
+VkPipelineCreateFlags DriverCall::place_flags() {
+  constexpr VkStructureType kWide = VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO;
+  chain_.remove(kWide);
+  if (flags_ <= VK_PIPELINE_CREATE_FLAG_BITS_MAX_ENUM && !find_in_chain(chain_.head(), kWide)) return flags_;
+  chain_.put(VkPipelineCreateFlags2CreateInfo{kWide, nullptr, flags_});
+  return 0;
 }
 
 VkResult DriverCall::run(VkPipeline* pipeline) {
-  if (flags_ != original_flags_) {
-    chain_.put(
-        VkPipelineCreateFlags2CreateInfo{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, nullptr, flags_});
-  }
   if (flags_ & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR) arguments_.cache = VK_NULL_HANDLE;
   return std::visit(
       [&](auto& info) {
+        if (flags_ != original_flags_) info.flags = place_flags();
         info.pNext = chain_.head();
-        // Vulkan ignores these beside the wide flags, but a layer may not.
-        if (flags_ != original_flags_) info.flags = static_cast<VkPipelineCreateFlags>(flags_) & info.flags;
         return create(device_, arguments_, info, pipeline);
       },
       arguments_.info);
+}
+
+VkPipeline wrap_library(const Device& device, const Arguments& arguments, VkPipeline library,
+                        VkPipelineCreateFlags2 flags) {
+  constexpr VkPipelineCreateFlags2 kOfTheOriginalAlone = VK_PIPELINE_CREATE_2_LINK_TIME_OPTIMIZATION_BIT_EXT |
+                                                         VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
+                                                         VK_PIPELINE_CREATE_2_DERIVATIVE_BIT;
+  const VkPipelineLibraryCreateInfoKHR inner{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, 1, &library};
+  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                          .pNext = &inner,
+                                          .layout = std::get<VkGraphicsPipelineCreateInfo>(arguments.info).layout,
+                                          .basePipelineIndex = -1};
+  DriverCall call(device, {info});
+  call.add_flags(flags & ~kOfTheOriginalAlone);
+  VkPipeline wrapper = VK_NULL_HANDLE;
+  return call.run(&wrapper) == VK_SUCCESS ? wrapper : VK_NULL_HANDLE;
 }
 
 }  // namespace vkgraft::layer

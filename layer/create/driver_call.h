@@ -21,25 +21,31 @@ class DriverCall {
  public:
   DriverCall(const Device& device, const Arguments& arguments);
 
+  VkPipelineCreateFlags2 flags() const { return flags_; }
   void add_flags(VkPipelineCreateFlags2 flags) { flags_ |= flags; }
   void remove_flags(VkPipelineCreateFlags2 flags) { flags_ &= ~flags; }
 
   // The driver then compiles nothing. The handles must last until `run`.
   void supply(std::span<const VkPipelineBinaryKHR> binaries);
 
-  // Creates a library of the call's libraries, and links that in their place. Null if the driver fails.
-  VkPipeline gather_libraries();
+  // The handles must last until `run`.
+  void replace_libraries(std::span<const VkPipeline> libraries);
 
   VkResult run(VkPipeline* pipeline);
 
  private:
+  VkPipelineCreateFlags place_flags();
+
   const Device& device_;
   Arguments arguments_;
   ChainEditor chain_;
   VkPipelineCreateFlags2 original_flags_;
   VkPipelineCreateFlags2 flags_;
   std::vector<VkPipelineShaderStageCreateInfo> stages_;
-  VkPipeline gathered_ = VK_NULL_HANDLE;
 };
+
+// A library that holds nothing but another one, for the link that `arguments` describe. Null if the driver fails.
+VkPipeline wrap_library(const Device& device, const Arguments& arguments, VkPipeline library,
+                        VkPipelineCreateFlags2 flags);
 
 }  // namespace vkgraft::layer

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -35,13 +36,21 @@ enum class Import : uint8_t {
   inherited,  // Some come from a library that was.
 };
 
+// A library of the layer's own around one of the program's. It is made when a link first needs it.
+struct Wrapper {
+  std::once_flag made;
+  VkPipeline handle = VK_NULL_HANDLE;
+};
+
 // What the layer keeps of a library, or of a pipeline that it must answer for later.
 struct KeptPipeline {
+  VkPipeline handle = VK_NULL_HANDLE;
+  VkPipelineCreateFlags2 flags = 0;  // As the driver got them.
   Contents contents;
   Provenance provenance;
   Import import = Import::none;
   std::vector<std::string> imported_binaries;  // Only if the program may ask for their text.
-  VkPipeline helper = VK_NULL_HANDLE;          // A library of the layer's own, to be destroyed with it.
+  std::unique_ptr<Wrapper> wrapper;            // Of a library with Import::direct.
 };
 
 // One create info, read once. Only `feedback` and `program_binaries` point into the program's memory.
