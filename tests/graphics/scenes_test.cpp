@@ -61,5 +61,9 @@ INSTANTIATE_TEST_SUITE_P(, Scenes,
                                          "generated"),
                          [](const auto& info) { return info.param; });
 
+TEST(InvariantPositions, MatchAcosToTheBit) {
+  expect_alike(draw_with_aco({"simulator"}), draw_with_vkgraft({"simulator"}));
+}
+
 }  // namespace
 }  // namespace vkgraft::test

@@ -47,12 +47,17 @@ class Runner {
 
  private:
   void draw_named(const std::string& name) {
-    const std::pair<const char*, std::vector<SceneEntry>> groups[] = {
-        {"geometry", geometry_scenes()},         {"output", output_scenes()},
-        {"texture", texture_scenes()},           {"transfer", transfer_scenes()},
-        {"miscompile", miscompile_scenes()},     {"helper_lane", helper_lane_scenes()},
-        {"binding", binding_scenes()},           {"interface", interface_scenes()},
-        {"radv_binding", radv_binding_scenes()}, {"radv_interface", radv_interface_scenes()}};
+    const std::pair<const char*, std::vector<SceneEntry>> groups[] = {{"geometry", geometry_scenes()},
+                                                                      {"output", output_scenes()},
+                                                                      {"texture", texture_scenes()},
+                                                                      {"transfer", transfer_scenes()},
+                                                                      {"miscompile", miscompile_scenes()},
+                                                                      {"simulator", simulator_scenes()},
+                                                                      {"helper_lane", helper_lane_scenes()},
+                                                                      {"binding", binding_scenes()},
+                                                                      {"interface", interface_scenes()},
+                                                                      {"radv_binding", radv_binding_scenes()},
+                                                                      {"radv_interface", radv_interface_scenes()}};
     bool is_known = false;
     for (const auto& [group, scenes] : groups) {
       for (const SceneEntry& entry : scenes) {

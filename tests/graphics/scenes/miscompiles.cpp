@@ -1,4 +1,10 @@
 // Shaders of the kinds that other compilers have got wrong in shipped games.
+#include <dlfcn.h>
+
+#include <bit>
+#include <stdexcept>
+
+#include "simulator/control.h"
 #include "tests/graphics/scenes/scene.h"
 
 namespace vkgraft::test {
@@ -14,7 +20,8 @@ void invariance(Scene& scene) {
         vec4 a = noise(gl_VertexIndex) * 1.37, b = noise(gl_VertexIndex + 40 + mode) * 0.71;
         vec4 product = a * b;
         gl_Position = product + vec4(vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 16.0 - 4.0, 0.013, 1.07);
-        colour = )" + colour + ";}";
+        colour = )" +
+           colour + ";}";
   };
   Pass first = scene.pass(vertex("vec4(0)"), kPassColour);
   Pass second = scene.pass(vertex("product + 1.0"), kPassColour);
@@ -29,6 +36,77 @@ void invariance(Scene& scene) {
   }
 }
 
+// The bits of the positions that a pass exports. Only the simulator can tell them.
+std::vector<uint32_t> exported_positions(Scene& scene, const Pass& pass) {
+  const auto observe =
+      reinterpret_cast<simulator::ObservePrimitivesFunction>(dlsym(RTLD_DEFAULT, simulator::kObservePrimitivesSymbol));
+  if (observe == nullptr) throw std::runtime_error("this scene needs the simulator");
+  std::vector<uint32_t> words;
+  observe(
+      [](void* user, simulator::ExportedVertex* point, uint32_t /*count*/) {
+        for (const float value : point->position)
+          static_cast<std::vector<uint32_t>*>(user)->push_back(std::bit_cast<uint32_t>(value));
+      },
+      &words);
+  scene.draw(pass);
+  observe(nullptr, nullptr);
+  return words;
+}
+
+// A game may draw one pass with our code and the next with the driver's, so these must match ACO's to the bit.
+void invariant_positions(Scene& scene) {
+  for (const std::string position : {"a * b + c",
+                                     "a * b - c * d",
+                                     "fma(a, b, c)",
+                                     "m * a",
+                                     "a * m",
+                                     "m * n * vec4(a.xyz, 1)",
+                                     "m * (n * a)",
+                                     "(m * a.x + n * a.y) * vec4(b.xyz, 1)",
+                                     "vec4(mat3(m) * a.xyz + b.xyz, 1)",
+                                     "vec4(dot(a, b), dot(a.xyz, c.xyz), dot(a.xy, d.xy), 1)",
+                                     "a + b + c + d",
+                                     "a * 0.3 + 0.7 + b * 3.0 * 1.1",
+                                     "mix(a, b, c)",
+                                     "mix(a, b, 0.3)",
+                                     "a / b",
+                                     "a / 3.0",
+                                     "a / b.w + c",
+                                     "vec4(normalize(a.xyz), length(b))",
+                                     "vec4(cross(a.xyz, b.xyz), distance(c, d))",
+                                     "sin(a) * b + cos(c)",
+                                     "smoothstep(a - 1.0, b + 1.0, c)",
+                                     "vec4(reflect(a.xyz, b.xyz), pow(c.x, d.x))",
+                                     "mod(a * 7.0, b)",
+                                     "vec4(inverse(mat3(m)) * a.xyz, determinant(n))",
+                                     "clamp(a * b + c, 0.0, 1.0) * exp(d)"}) {
+    std::vector<uint32_t> alone;
+    // The second shader also uses parts of the position for something else.
+    for (const char* colour : {"vec4(0)", "a * b + m * a + c * d"}) {
+      Pass pass = scene.pass(R"(
+        invariant gl_Position;
+        layout(binding = 0) readonly buffer Inputs { mat4 m, n; vec4 values[]; };
+        layout(location = 0) out vec4 colour;
+        void main() {
+          vec4 a = values[gl_VertexIndex], b = values[gl_VertexIndex + 1], c = values[gl_VertexIndex + 2], d = values[gl_VertexIndex + 3];
+          gl_PointSize = 1;
+          gl_Position = )" + position +
+                                 "; colour = " + colour + ";}",
+                             kPassColour, {.width = 2, .height = 2});
+      std::vector<float> inputs;
+      for (std::mt19937 random; inputs.size() < 256;) inputs.push_back(static_cast<float>(random()) * 0x1p-32f + 0.1f);
+      pass.resources = {{.buffer = scene.device.buffer(inputs).handle}};
+      pass.assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+      pass.clears = false;
+      pass.draw = Scene::vertices(48);
+      const std::vector<uint32_t> words = exported_positions(scene, pass);
+      if (!alone.empty() && words != alone) throw std::runtime_error("other outputs change the position " + position);
+      alone = words;
+    }
+    scene.report(position, scene.device.buffer(alone));
+  }
+}
+
 // A divergent branch that ends with no lane, then an image instruction with scattered address registers.
 void exec_before_image(Scene& scene) {
   Pass pass = scene.pass(kFullScreen, R"(
@@ -40,8 +118,10 @@ void exec_before_image(Scene& scene) {
       result = a + b + c;
       if (a.x > 2.0 - mode) result = textureGrad(source, a.xyz, b.xyz, c.xyz);
       else result += textureGrad(source, vec3(c.z, a.y, b.x) + 0.003, vec3(b.w, c.x, a.z), vec3(a.w, c.y, b.z));
-    })", {.format = kFloats});
-  pass.resources = {scene.sampled(scene.random_image({.width = 4, .height = 4, .depth = 4, .type = VK_IMAGE_VIEW_TYPE_3D}))};
+    })",
+                         {.format = kFloats});
+  pass.resources = {
+      scene.sampled(scene.random_image({.width = 4, .height = 4, .depth = 4, .type = VK_IMAGE_VIEW_TYPE_3D}))};
   scene.draw_and_report("result", pass, {1e-6});
 }
 
@@ -63,7 +143,8 @@ void demotion(Scene& scene) {
                      texture(source, gl_FragCoord.xy / 8.0 + 0.03).x * 255.0 + 0.5);
       stores[index] = value;
       atomicAdd(stores[1028], 1);
-    })", {.format = kUints});
+    })",
+                         {.format = kUints});
   const Resource source = scene.sampled(scene.random_image({.width = 16, .height = 16, .levels = 3}));
   pass.scissors = {{{1, 3}, {28, 26}}};
   for (uint32_t mode = 0; mode < 3; ++mode) {
@@ -87,14 +168,19 @@ void helper_query(Scene& scene) {
       while (!helperInvocationEXT() && turns < p.x % 5) ++turns;
       float after = float(helperInvocationEXT());
       result = uvec4(dFdxFine(before) + 1, dFdyFine(after) + 1, dFdxFine(after) + 1, dFdxFine(float(turns)) + 9);
-    })", {.format = kUints});
+    })",
+                         {.format = kUints});
   pass.scissors = {{{1, 1}, {30, 30}}};
   scene.draw_and_report("result", pass);
 }
 
 }  // namespace
 
-std::vector<SceneEntry> miscompile_scenes() { return {{"invariance", invariance}, {"exec_before_image", exec_before_image}}; }
+std::vector<SceneEntry> miscompile_scenes() {
+  return {{"invariance", invariance}, {"exec_before_image", exec_before_image}};
+}
+
+std::vector<SceneEntry> simulator_scenes() { return {{"invariant_positions", invariant_positions}}; }
 
 std::vector<SceneEntry> helper_lane_scenes() { return {{"demotion", demotion}, {"helper_query", helper_query}}; }
 

@@ -72,6 +72,8 @@ std::vector<SceneEntry> output_scenes();
 std::vector<SceneEntry> texture_scenes();
 std::vector<SceneEntry> transfer_scenes();
 std::vector<SceneEntry> miscompile_scenes();
+// These ask the simulator, so they compare compilers only.
+std::vector<SceneEntry> simulator_scenes();
 // lavapipe loses helper lanes after divergence and demotion, so SwiftShader is the reference for these.
 std::vector<SceneEntry> helper_lane_scenes();
 // These need --all-features. The last two are beyond lavapipe, so ACO's code is their reference.
