@@ -58,6 +58,7 @@ struct Code {
 // Takes the branches out of the blocks. Returns what is wrong with the program's control flow, or null.
 const char* read_control_flow(FinalProgram& program, Code& code);
 void remove_skips(Code& code);
+void apply_peepholes(Code& code);
 void thread_jumps(Code& code);
 void mark_reachable_blocks(Code& code);
 void choose_encodings(Code& code, bool shorten);

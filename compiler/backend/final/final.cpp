@@ -27,6 +27,7 @@ MachineCode finalise(FinalProgram& program, const FinalOptions& options) {
   final::Code code;
   if (const char* error = final::read_control_flow(program, code)) return {.error = error};
   if (options.remove_skips) final::remove_skips(code);
+  if (options.peephole) final::apply_peepholes(code);
   if (options.thread_jumps) final::thread_jumps(code);
   final::mark_reachable_blocks(code);
   final::choose_encodings(code, options.short_encodings);

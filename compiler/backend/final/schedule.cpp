@@ -42,6 +42,12 @@ bool is_fence(const Instruction& in) {
   return in.info().has(isa::kSideEffect | isa::kEndsFlow | isa::kBranch) && !orders_memory(in);
 }
 
+// Sliding the window builds its graph again, so that must have got somewhere, unless a wait for memory is at stake.
+bool is_worth_sliding(unsigned settled, uint32_t stall) {
+  constexpr uint32_t kMemoryStall = 24;
+  return stall != 0 && settled >= (stall >= kMemoryStall ? kWindow / 4 : kWindow * 3 / 4);
+}
+
 class Scheduler {
  public:
   Scheduler(unsigned wave_size, const FinalProgram& program) : wave_size_(wave_size) {
@@ -53,11 +59,11 @@ class Scheduler {
   void run(std::span<Instruction> block) {
     for (size_t begin = 0; begin < block.size();) {
       size_t end = begin;
-      const size_t limit = begin + window_size(block.size() - begin);
-      while (end < limit && !is_fence(block[end])) ++end;
-      if (end > begin) schedule(block.subspan(begin, end - begin));
+      while (end < block.size() && !is_fence(block[end])) ++end;
+      while (begin < end)
+        begin += schedule(block.subspan(begin, std::min<size_t>(end - begin, kWindow)), end - begin > kWindow);
       // The s_add_u32 after s_getpc_b64 stays where it is too.
-      begin = end == limit ? end : end + (block[end].opcode == Opcode::s_getpc_b64 ? 2 : 1);
+      begin += end < block.size() && block[end].opcode == Opcode::s_getpc_b64 ? 2 : 1;
     }
   }
 
@@ -82,9 +88,6 @@ class Scheduler {
     bool is_touched = false;
   };
   static constexpr uint8_t kNoWriter = 0xff;
-
-  // Avoids a last window that is too short to be of use.
-  static size_t window_size(size_t left) { return left <= kWindow ? left : std::min<size_t>(kWindow, (left + 1) / 2); }
 
   Resource& touch(unsigned index) {
     Resource& resource = resources_[index];
@@ -211,12 +214,15 @@ class Scheduler {
     return freed;
   }
 
-  void close_window() {
-    for (const uint16_t index : std::span(touched_, touched_count_)) {
-      Resource& resource = resources_[index];
-      resource = {.ready = resource.writer != kNoWriter ? nodes_[resource.writer].finish : resource.ready};
-    }
+  void close_window(std::span<const Instruction> window, NodeSet issued) {
+    for (const uint16_t index : std::span(touched_, touched_count_))
+      resources_[index] = {.ready = resources_[index].ready};
     touched_count_ = 0;
+    for_each_node(issued, [&](unsigned index) {
+      const uint32_t finish = nodes_[index].finish;
+      if (finish > now_)
+        isa::for_each_write(window[index], wave_size_, [&](unsigned reg) { resources_[reg].ready = finish; });
+    });
   }
 
   // Moves instruction order[i] to place i, by cycles.
@@ -231,20 +237,28 @@ class Scheduler {
     }
   }
 
-  void schedule(std::span<Instruction> window) {
+  // Returns how many instructions are settled. If more follow the window, it stops at a stall that those may fill.
+  unsigned schedule(std::span<Instruction> window, bool more_follow) {
     const auto count = static_cast<unsigned>(window.size());
     for (unsigned index = 0; index < count; ++index) add_node(index, window[index]);
     bind_runs(window);
     NodeSet free = find_heights(count);
+    NodeSet issued = 0;
     uint8_t order[kWindow];
-    for (unsigned place = 0; place < count; ++place) {
-      const bool continues_run = place != 0 && (bound_to_previous_ >> 1 & only(order[place - 1])) != 0;
-      const unsigned index = continues_run ? order[place - 1] + 1 : pick(free);
-      order[place] = index;
+    unsigned settled = 0;
+    for (; settled < count; ++settled) {
+      const bool continues_run = settled != 0 && (bound_to_previous_ >> 1 & only(order[settled - 1])) != 0;
+      const unsigned index = continues_run ? order[settled - 1] + 1 : pick(free);
+      if (more_follow && !continues_run && is_worth_sliding(settled, start_time(nodes_[index]) - now_)) break;
+      order[settled] = index;
+      issued |= only(index);
       free = (free & ~only(index)) | issue(index);
     }
-    close_window();
+    unsigned place = settled;
+    for_each_node(~issued & ~NodeSet{0} >> (kWindow - count), [&](unsigned index) { order[place++] = index; });
+    close_window(window, issued);
     permute(window, order);
+    return settled;
   }
 
   unsigned wave_size_;
