@@ -112,7 +112,6 @@ struct ShaderFacts {
   bool post_depth_coverage = false;
   bool sample_shading = false;  // It declares an input that is evaluated for each sample.
   DepthLayout depth_layout = DepthLayout::any;
-  bool invariance_propagated = false;  // Until then any float operation may yet turn out to be exact.
 };
 
 struct Function {

@@ -137,7 +137,7 @@ Value apply_rules(Builder& b, const Expression& e) {
     if ((key & candidate.mask) != candidate.key) continue;
     Matcher matcher(b, e.type);
     if (!matcher.operation(&kIndex.nodes[candidate.pattern], e.type, e.operands.data(), e.payload)) continue;
-    if (candidate.inexact && (matcher.flags != 0 || !b.function().facts.invariance_propagated)) continue;
+    if (candidate.inexact && matcher.flags != 0) continue;
     if (candidate.condition != nullptr && !candidate.condition(matcher.match)) continue;
 
     const FloatFlags outer_flags = b.float_flags;

@@ -30,14 +30,12 @@ class Runner {
 
 void run_early_passes(ir::Function& function, const PassOptions& options) {
   Runner run(function, options);
-  function.facts.invariance_propagated = !has_invariant_output(function);
   if (!run("promote", promote_locals)) run.clean_up("dead-code");
   run("control-flow", simplify_control_flow);
   if (run("unroll", unroll_loops)) run("control-flow", simplify_control_flow);
   run("promote", promote_locals);
   if (run("indexed-locals", lower_indexed_locals)) run("promote", promote_locals);
   function.locals.clear();
-  if (!function.facts.invariance_propagated) propagate_invariance(function);
 }
 
 void run_late_passes(ir::Function& function, const PassOptions& options) {

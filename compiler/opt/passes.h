@@ -15,7 +15,7 @@ struct PassOptions {
 };
 
 // For the SPIR-V reader's output. Leaves no locals (what stays in memory is in Space::scratch or constant_data) and no
-// dead code. Control flow is canonical, loops are unrolled, and all that feeds an invariant output is exact.
+// dead code. Control flow is canonical, and loops are unrolled.
 void run_early_passes(ir::Function& function, const PassOptions& options);
 
 // For lowered, legal IR, which stays legal. Its result goes to the backend.

@@ -19,10 +19,6 @@ bool simplify_control_flow(ir::Function& function, ir::Switches switches);
 // Wants simplified control flow.
 bool unroll_loops(ir::Function& function, ir::Switches switches);
 
-// Marks as exact all that feeds an invariant output. Wants no locals.
-bool has_invariant_output(const ir::Function& function);
-void propagate_invariance(ir::Function& function);
-
 // Turns short branches into selects, and a branch around a kill into the kill's condition.
 bool convert_branches(ir::Function& function, ir::Switches switches);
 

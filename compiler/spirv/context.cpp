@@ -7,8 +7,9 @@
 namespace vkgraft::spirv {
 namespace {
 
-ir::ShaderFacts first_facts(const Source& source) { // The reader marks what feeds an invariant output as it goes.
-  return {.stage = source.stage, .wave_size = source.subgroup_size, .invariance_propagated = true}; }
+ir::ShaderFacts first_facts(const Source& source) {  // The reader marks what feeds an invariant output as it goes.
+  return {.stage = source.stage, .wave_size = source.subgroup_size};
+}
 
 uint32_t expected_instructions(const Source& source) {
   constexpr size_t kWordsPerInstruction = 4;

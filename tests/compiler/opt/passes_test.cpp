@@ -183,14 +183,6 @@ TEST_F(Passes, IndexedArraysBecomeTablesOrSelects) {
   EXPECT_EQ(count(function, Op::select), 3);
 }
 
-TEST_F(Passes, OnlyWhatFeedsAnInvariantOutputIsExact) {
-  b.emit(Op::store_output, Type::none, {b.fmul(x, b.f32(0))}, InterfaceSlot{.invariant = true});
-  b.emit(Op::store_output, Type::none, {b.fadd(x, y)}, InterfaceSlot{.location = 1});
-  const Function function = optimise();
-  EXPECT_EQ(function.instructions.at(position(function, Op::fmul)).as<FloatFlags>().exact, 1);
-  EXPECT_EQ(function.instructions.at(position(function, Op::fadd)).as<FloatFlags>().exact, 0);
-}
-
 TEST_F(Passes, UniformLoadsMergeFurtherThanDivergentOnes) {
   for (uint32_t i = 0; i < 16; ++i)
     store_result(b, b.iadd(load(Value::none, 4 * i), load(b.shl(b.iadd(x, i), 2), 0)), 4 * i);

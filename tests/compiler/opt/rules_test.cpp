@@ -49,7 +49,9 @@ bool is_float_type(Type type) { return type >= Type::b16; }
 class Instance {
  public:
   Instance(std::mt19937_64& random, bool inexact)
-      : b(facts(inexact), all_switches_off()), random_(random), inexact_(inexact) {}
+      : b({.float_mode = {.keep_denormals_32 = true}}, all_switches_off()), random_(random), inexact_(inexact) {
+    b.float_flags.exact = !inexact;
+  }
 
   Value build(const PatternNode* node, Type type, bool is_float) {
     if (node->type != Type::none && node->type != type) return Value::none;
@@ -70,10 +72,6 @@ class Instance {
   std::array<Value, 4> variables = {};
 
  private:
-  static ShaderFacts facts(bool inexact) {
-    return {.float_mode = {.keep_denormals_32 = true}, .invariance_propagated = inexact};
-  }
-
   uint64_t random_bits(Type type, bool is_float) {
     if (type == Type::b1) return random_() % 2;
     return is_float && is_float_type(type) ? random_float(random_, type, !inexact_) : random_integer(random_);
@@ -113,6 +111,7 @@ class Instance {
       case Op::u2f: return given(is_float_type(type) && is_float_type(other), other);
       case Op::ubfe:
       case Op::sbfe:
+      case Op::fmul_legacy:
       case Op::bit_select: return given(type == Type::b32, type);
       case Op::select:
       case Op::bit_and:
@@ -139,7 +138,7 @@ class Instance {
       }
       if (operands.back() == Value::none) return Value::none;
     }
-    return b.emit(op, type, operands, node->bits.back());
+    return b.emit(op, type, operands, has_float_flags(op) ? to_bits(b.float_flags) : node->bits.back());
   }
 
   std::mt19937_64& random_;
@@ -213,13 +212,11 @@ TEST(Rules, IntegerRulesKeepResults) { check_rules(integer_rules()); }
 TEST(Rules, BooleanRulesKeepResults) { check_rules(boolean_rules()); }
 TEST(Rules, FloatRulesKeepResults) { check_rules(float_rules()); }
 
-TEST(Rules, InexactRulesWaitForInvarianceAndSpareExactOperations) {
-  for (const bool propagated : {false, true}) {
-    for (const FloatFlags flags : {FloatFlags{}, FloatFlags{1, 0, 0}, FloatFlags{0, 1, 0}}) {
-      Builder b({.invariance_propagated = propagated}, {});
-      b.float_flags = flags;
-      EXPECT_EQ(b.is_constant(b.fmul(argument(b, 0), b.f32(0))), propagated && to_bits(flags) == 0);
-    }
+TEST(Rules, InexactRulesSpareExactOperations) {
+  for (const FloatFlags flags : {FloatFlags{}, FloatFlags{1, 0, 0}, FloatFlags{0, 1, 0}}) {
+    Builder b({}, {});
+    b.float_flags = flags;
+    EXPECT_EQ(b.is_constant(b.fmul(argument(b, 0), b.f32(0))), to_bits(flags) == 0);
   }
 }
 
