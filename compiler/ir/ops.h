@@ -112,6 +112,7 @@ enum class Effect : uint8_t {
   X(clock, 0, write, false)           /* [Clock] b64 */ \
   \
   /* Function-local variables, with [LocalAccess]. Promotion removes them all. */ \
+  X(array_index, 1, pure, false)      /* [Index: the length] the b32 itself; an access with a larger one is undefined */ \
   X(load_local, 1, read, false)       /* index? */ \
   X(store_local, 2, write, false)     /* index?, value */ \
   \

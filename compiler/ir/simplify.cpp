@@ -76,6 +76,7 @@ Value simplify(Builder& b, Op op, Type type, Values operands, uint64_t payload) 
   switch (op) {
     case Op::tuple: return simplify_tuple(b, type, operands);
     case Op::extract: return simplify_extract(b, type, operands[0], payload);
+    case Op::array_index: return b.is_constant(operands[0]) ? operands[0] : Value::none;
     case Op::ballot: return b.is_constant(operands[0], 0) ? b.constant(type, 0) : Value::none;
     case Op::read_first:
     case Op::assume_uniform:

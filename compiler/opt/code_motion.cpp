@@ -178,10 +178,19 @@ class Placement {
 
 }  // namespace
 
+bool gather_inputs(Function& function, Switches /*switches*/) {
+  if (function.facts.stage != Stage::fragment || function.constructs.size() == 1) return false;
+  std::vector<Value> places(function.size());
+  for (Value at = Value::none; index(at) < function.size(); at = after(at)) {
+    const bool is_plain_input = function[at].op == Op::load_input && function.operand(at, 0) == Value::none;
+    places[index(at)] = is_plain_input ? Value::none : at;
+  }
+  reorder(function, places);
+  return true;
+}
+
 bool move_code(Function& function, Switches switches) {
-  const auto is_loop = [](const Construct& construct) { return construct.kind == ConstructKind::loop; };
-  const bool hoists =
-      switches[Switch::hoist] && std::any_of(function.constructs.begin(), function.constructs.end(), is_loop);
+  const bool hoists = switches[Switch::hoist] && has_loops(function);
   if (!hoists && !switches[Switch::sink]) return false;
   Placement placement(function);
   if (hoists) placement.hoist();

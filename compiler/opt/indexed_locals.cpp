@@ -34,6 +34,29 @@ Type type_in_memory(Type type) { return type == Type::b1 ? Type::b32 : type; }
 
 uint32_t stride_of(LocalAccess access) { return std::max<uint32_t>(access.stride, 1); }
 
+// The largest index that an access may have.
+uint64_t highest_index(const Function& function, Value index, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 8;
+  const Instruction& instruction = function[index];
+  if (instruction.op == Op::constant) return instruction.payload;
+  if (instruction.op == Op::array_index && instruction.payload != 0) return instruction.payload - 1;
+  if (depth == kMaxDepth || (instruction.op != Op::iadd && instruction.op != Op::imul && instruction.op != Op::shl))
+    return UINT32_MAX;
+  const uint64_t first = highest_index(function, function.operand(index, 0), depth + 1);
+  const uint64_t second = highest_index(function, function.operand(index, 1), depth + 1);
+  const uint64_t highest = instruction.op == Op::iadd   ? first + second
+                           : instruction.op == Op::imul ? first * second
+                                                        : first << std::min<uint64_t>(second, 31);
+  return std::min<uint64_t>(highest, UINT32_MAX);
+}
+
+// One more than the last slot that a dynamic access may reach.
+uint32_t end_of_reach(const Function& function, const Instruction& instruction) {
+  const auto access = instruction.as<LocalAccess>();
+  return std::clamp<uint64_t>(function.locals[access.local].slot_count, access.slot,
+                              access.slot + highest_index(function, function.operands(instruction)[0]) + 1);
+}
+
 void note_access(const Function& function, const Instruction& instruction, Array& array) {
   const auto access = instruction.as<LocalAccess>();
   const uint32_t slot_count = function.locals[access.local].slot_count;
@@ -45,7 +68,9 @@ void note_access(const Function& function, const Instruction& instruction, Array
   if (has_dynamic_index(function, instruction)) {
     array.is_indexed = true;
     array.is_constant &= instruction.op == Op::load_local;
-    array.most_choices = std::max(array.most_choices, slot_count / stride_of(access));
+    array.most_choices =
+        std::max(array.most_choices,
+                 (end_of_reach(function, instruction) - access.slot + stride_of(access) - 1) / stride_of(access));
     return;
   }
   const uint32_t slot = fixed_slot(function, instruction);
@@ -97,6 +122,7 @@ class ArrayLowering : public Rebuilder {
   }
 
   Value rewrite(Value /*old*/, const Instruction& instruction, Values operands) override {
+    if (instruction.op == Op::array_index) return operands[0];
     if (!is_local_access(instruction.op)) return copy(instruction, operands);
     const Array& array = arrays_[instruction.as<LocalAccess>().local];
     const bool dynamic = has_dynamic_index(source, instruction);
@@ -124,7 +150,8 @@ class ArrayLowering : public Rebuilder {
     const Value index = operands[0];
     const auto access = instruction.as<LocalAccess>();
     const uint32_t stride = stride_of(access);
-    const uint64_t end = std::min<uint64_t>(array.types.size(), uint64_t{access.slot} + b.upper_bound(index) + 1);
+    const uint64_t end =
+        std::min<uint64_t>(end_of_reach(source, instruction), uint64_t{access.slot} + b.upper_bound(index) + 1);
     Value result = b.undef(type);
     for (uint32_t element = 0, slot = access.slot; slot < end; ++element, slot += stride) {
       if (array.types[slot] != type && array.types[slot] != Type::none) break;  // The next member of a structure.
@@ -190,12 +217,15 @@ class ArrayLowering : public Rebuilder {
 
 bool lower_indexed_locals(Function& function, Switches switches) {
   std::vector<Array> arrays;
+  bool has_indices = false;
   for (const Instruction& instruction : function.instructions) {
+    has_indices |= instruction.op == Op::array_index;
     if (!is_local_access(instruction.op)) continue;
     arrays.resize(function.locals.size());
     note_access(function, instruction, arrays[instruction.as<LocalAccess>().local]);
   }
-  if (std::none_of(arrays.begin(), arrays.end(), [](const Array& array) { return array.is_indexed; })) return false;
+  if (!has_indices && std::none_of(arrays.begin(), arrays.end(), [](const Array& array) { return array.is_indexed; }))
+    return false;
   function = ArrayLowering(function, switches, std::move(arrays)).run();
   return true;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "compiler/ir/rebuilder.h"
 #include "compiler/opt/steps.h"
@@ -73,7 +74,36 @@ class Pairing {
     partners_[index(b)] = a;
   }
 
+  // Neighbours from one vector of the source still pair up if one operand must be packed and another is a pair.
+  bool suits_neighbour(Value previous, Value value) const {
+    const Instruction& instruction = function_[value];
+    if (function_[previous].op != instruction.op || function_[previous].payload != instruction.payload ||
+        !is_single(previous))
+      return false;
+    const std::array<Value, 3> low = ordered_operands(function_, partners_, previous);
+    const std::array<Value, 3> high = ordered_operands(function_, partners_, value);
+    unsigned apart = 0;
+    bool shares = false;
+    for (size_t i = 0; i < instruction.operand_count; ++i) {
+      const Value source = register_of(function_, partners_, high[i]);
+      if (source >= previous) return false;
+      const bool together = source == register_of(function_, partners_, low[i]);
+      apart += together ? 0 : 1;
+      shares |= together && low[i] != high[i];
+    }
+    return apart <= 1 && shares;
+  }
+
+  void pair_operations(Value earlier, Value later) {
+    const std::array<Value, 3> low = ordered_operands(function_, partners_, earlier);
+    const std::array<Value, 3> high = ordered_operands(function_, partners_, later);
+    pair(earlier, later);
+    for (size_t i = 0; i < low.size(); ++i) pair_phis(low[i], high[i]);
+  }
+
   void offer(Value value, Value region) {
+    const Value previous = std::exchange(previous_, value);
+    if (previous > region && suits_neighbour(previous, value)) return pair_operations(previous, value);
     const Instruction& instruction = function_[value];
     const std::array<Value, 3> own = registers(value);
     uint64_t hash = static_cast<uint64_t>(instruction.op);
@@ -84,12 +114,9 @@ class Pairing {
     });
     if (other <= region || !is_single(other)) {
       other = value;
-      return;
+    } else {
+      pair_operations(other, value);
     }
-    const std::array<Value, 3> low = ordered_operands(function_, partners_, other);
-    const std::array<Value, 3> high = ordered_operands(function_, partners_, value);
-    pair(other, value);
-    for (size_t i = 0; i < low.size(); ++i) pair_phis(low[i], high[i]);
   }
 
   // And those of the loops around, from which a loop's phis get their first values.
@@ -119,6 +146,7 @@ class Pairing {
   const Function& function_;
   std::vector<Value> partners_;
   ValueTable waiting_;
+  Value previous_ = Value::none;
 };
 
 class Packer : public Rebuilder {

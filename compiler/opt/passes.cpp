@@ -1,6 +1,7 @@
 #include "compiler/opt/passes.h"
 
 #include "compiler/opt/steps.h"
+#include "compiler/opt/structure.h"
 
 namespace vkgraft::opt {
 namespace {
@@ -30,8 +31,10 @@ class Runner {
 
 void run_early_passes(ir::Function& function, const PassOptions& options) {
   Runner run(function, options);
+  gather_inputs(function, options.switches);
   if (!run("promote", promote_locals)) run.clean_up("dead-code");
   run("control-flow", simplify_control_flow);
+  if (has_loops(function)) run("if-convert", convert_branches);
   if (run("unroll", unroll_loops)) run("control-flow", simplify_control_flow);
   run("promote", promote_locals);
   if (run("indexed-locals", lower_indexed_locals)) run("promote", promote_locals);

@@ -7,6 +7,9 @@
 // All but remove_dead_code may leave dead code behind.
 namespace vkgraft::opt {
 
+// Moves a fragment shader's plain inputs to its start, so that branches share them. move_code() sinks them again.
+bool gather_inputs(ir::Function& function, ir::Switches switches);
+
 // Turns into values the locals that no access indexes dynamically.
 bool promote_locals(ir::Function& function, ir::Switches switches);
 

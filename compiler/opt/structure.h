@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "compiler/ir/ir.h"
 
 // Small questions about a function's control flow.
@@ -13,6 +15,11 @@ inline bool is_reached(const ir::Instruction& marker) { return marker.as<ir::Mar
 
 inline ir::Value first_phi(const ir::Construct& construct) {
   return after(construct.kind == ir::ConstructKind::loop ? construct.begin : construct.end);
+}
+
+inline bool has_loops(const ir::Function& function) {
+  return std::any_of(function.constructs.begin(), function.constructs.end(),
+                     [](const ir::Construct& construct) { return construct.kind == ir::ConstructKind::loop; });
 }
 
 // The first instruction from `at` on that is not floating; it may be the function's size.

@@ -13,13 +13,13 @@ using namespace ir;
 
 constexpr size_t kMaxSliceSize = 32;
 
-// The part of a loop that a condition depends on, with the present bits of each value.
+// The part of a loop that a value depends on, with the present bits of each value.
 class Slice {
  public:
   Slice(const Function& function, ConstructId loop) : function_(function), loop_(function[loop]) {}
 
-  bool collect(Value condition, const ConstantLookup& constant) {
-    values_ = {condition};
+  bool collect(Value watched, const ConstantLookup& constant) {
+    values_ = {watched};
     for (size_t i = 0; i < values_.size(); ++i) {
       if (values_.size() > kMaxSliceSize || !add_operands(values_[i])) return false;
     }
@@ -90,13 +90,12 @@ class Slice {
 
 }  // namespace
 
-std::optional<uint32_t> count_trips(const Function& function, ConstructId loop, ConstructId exit, uint32_t limit,
-                                    const ConstantLookup& constant) {
-  const Value condition = function.operand(function[exit].begin, 0);
+std::optional<uint32_t> count_trips(const Function& function, ConstructId loop, Value watched, uint64_t threshold,
+                                    uint32_t limit, const ConstantLookup& constant) {
   Slice slice(function, loop);
-  if (!slice.collect(condition, constant)) return std::nullopt;
+  if (!slice.collect(watched, constant)) return std::nullopt;
   for (uint32_t trips = 0; trips <= limit && slice.compute(); ++trips) {
-    if (slice.bits(condition) != 0) return trips;
+    if (slice.bits(watched) >= threshold) return trips;
     slice.next_round();
   }
   return std::nullopt;

@@ -11,9 +11,9 @@ namespace vkgraft::opt {
 // The bits of a value from before the loop, if it is a constant.
 using ConstantLookup = std::function<std::optional<uint64_t>(ir::Value)>;
 
-// How often a loop goes back to its start before it leaves by `exit`: a branch in its top level whose then-side always
-// breaks out of it. Found by running what the condition depends on; nothing if that takes over `limit` rounds.
-std::optional<uint32_t> count_trips(const ir::Function& function, ir::ConstructId loop, ir::ConstructId exit,
-                                    uint32_t limit, const ConstantLookup& constant);
+// How often a loop goes back to its start before `watched` reaches `threshold`, as an unsigned number. Found by running
+// what the value depends on; nothing if that is not known or takes over `limit` rounds.
+std::optional<uint32_t> count_trips(const ir::Function& function, ir::ConstructId loop, ir::Value watched,
+                                    uint64_t threshold, uint32_t limit, const ConstantLookup& constant);
 
 }  // namespace vkgraft::opt

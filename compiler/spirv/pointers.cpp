@@ -63,7 +63,9 @@ void add_index(Context& c, Pointer& pointer, Id id, uint32_t stride, uint32_t le
   } else if (pointer.place == Place::global) {
     add_global_index(c, pointer, id, stride, constant ? 0 : length);
   } else if (stride != 0) {
-    add_offset(c, pointer, index, stride);
+    const bool in_local = pointer.part.packing == Packing::scalars;
+    add_offset(c, pointer, in_local ? c.b.emit(Op::array_index, ir::Type::b32, {index}, ir::Index{length}) : index,
+               stride);
     pointer.highest_offset += (std::max(length, 1U) - 1) * stride;
   }
 }

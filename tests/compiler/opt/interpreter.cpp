@@ -121,6 +121,7 @@ class Interpreter {
     Cell cell = Cell::of(0);
     switch (instruction.op) {
       case Op::load_local: return local(at);
+      case Op::array_index: return operand(at, 0);
       case Op::extract: return Cell::of(operand(at, 0).dwords.at(instruction.payload));
       case Op::tuple:
         for (unsigned i = 0; i < instruction.operand_count; ++i) cell.dwords.at(i) = operand(at, i).bits();

@@ -160,12 +160,18 @@ TEST_F(Passes, ShortBranchesBecomeSelects) {
 
 TEST_F(Passes, UnrollingKeepsAnArrayInRegisters) {
   const uint32_t local = array(80, false);
-  repeat(
-      b.u32(3), [&](Value i) { repeat(i, [&](Value j) { store_result(b, read(local, 0, b.iadd(i, j))); }); },
-      ControlHint::flatten_or_unroll);
+  repeat(b.u32(3), [&](Value i) { repeat(i, [&](Value j) { store_result(b, read(local, 0, b.iadd(i, j))); }); });
   EXPECT_EQ(optimise().constructs.size(), 1U) << print(optimise());
   EXPECT_EQ(optimise().facts.scratch_bytes, 0U);
   EXPECT_EQ(optimise(Switch::unroll).facts.scratch_bytes, 320U);
+}
+
+TEST_F(Passes, AnArraysLengthBoundsALoopOverIt) {
+  const uint32_t local = array(4, false);
+  repeat(uniform, [&](Value i) { store_result(b, read(local, 0, b.emit(Op::array_index, Type::b32, {i}, Index{4}))); });
+  const Function function = optimise();
+  EXPECT_EQ(count(function, Op::loop_begin) + count(function, Op::select), 0);
+  EXPECT_EQ(count(function, Op::store), 4);
 }
 
 TEST_F(Passes, LongLoopsAndThoseThatAskStayRolled) {

@@ -54,7 +54,12 @@ class Generator {
     return pick(4) == 0 ? b.u32(pick(9)) : read(pick(kVariables));
   }
 
-  Value array_index() { return b.bit_and(leaf(), std::bit_floor(array_slots_) - 1); }
+  // No counter passes 3, so it is a valid index as it is.
+  Value array_index() {
+    const bool counts = !counters_.empty() && pick(2) == 0;
+    const Value index = counts ? read(counters_.back()) : b.bit_and(leaf(), std::bit_floor(array_slots_) - 1);
+    return b.emit(Op::array_index, Type::b32, {index}, Index{array_slots_});
+  }
 
   Value expression(unsigned depth) {
     constexpr Op kOps[] = {Op::iadd,    Op::iadd, Op::isub, Op::imul, Op::bit_and, Op::bit_or,
