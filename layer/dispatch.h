@@ -39,8 +39,7 @@ namespace vkgraft::layer {
   X(GetPipelineKeyKHR)                               \
   X(CreatePipelineBinariesKHR)                       \
   X(DestroyPipelineBinaryKHR)                        \
-  X(GetPipelineBinaryDataKHR)                        \
-  X(ReleaseCapturedPipelineDataKHR)
+  X(GetPipelineBinaryDataKHR)
 
 #define VKGRAFT_DECLARE(name) PFN_vk##name name = nullptr;
 #define VKGRAFT_LOAD(name) name = reinterpret_cast<PFN_vk##name>(find(handle, "vk" #name));

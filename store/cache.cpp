@@ -19,6 +19,7 @@ namespace {
 
 // A transaction costs as much as dozens of entries, so the writer gathers them for a while.
 constexpr std::chrono::milliseconds kGatherTime{250};
+constexpr std::chrono::seconds kLongestFlush{10};
 constexpr size_t kLargeBatch = size_t{2} << 20;
 // With a stalled disk, entries beyond this are dropped.
 constexpr size_t kLargestBacklog = size_t{64} << 20;
@@ -96,6 +97,7 @@ struct Connection {
   int patience_ms;
   std::optional<Database> database;
   int repairs_seen = 0;
+  int busy_failures = 0;  // In a row.
 };
 
 }  // namespace
@@ -136,7 +138,7 @@ class Cache::State {
     std::unique_lock lock(mutex_);
     ++flushes_;
     work_arrived_.notify_one();
-    work_done_.wait(lock, [&] { return waiting_.empty() && writing_.empty(); });
+    work_done_.wait_for(lock, kLongestFlush, [&] { return waiting_.empty() && writing_.empty(); });
     --flushes_;
   }
 
@@ -202,10 +204,11 @@ class Cache::State {
           connection.repairs_seen = repairs_;
           connection.database.emplace(folder_, connection.patience_ms);
         }
-        return action(*connection.database);
+        action(*connection.database);
+        connection.busy_failures = 0;
       } catch (const DatabaseError& error) {
         if (error.kind == DatabaseError::Kind::damaged && repair(connection)) continue;
-        const bool may_pass = error.kind == DatabaseError::Kind::busy && ++busy_failures_ < kMostBusyFailures;
+        const bool may_pass = error.kind == DatabaseError::Kind::busy && ++connection.busy_failures < kMostBusyFailures;
         if (!may_pass) give_up(ability, error.message);
       } catch (const std::bad_alloc&) {
         give_up(ability, "out of memory");
@@ -237,7 +240,6 @@ class Cache::State {
 
   std::mutex repair_mutex_;
   std::atomic<int> repairs_ = 0;
-  std::atomic<int> busy_failures_ = 0;
   std::atomic<bool> readable_ = true;
   std::atomic<bool> writable_ = true;
   std::atomic<bool> warned_ = false;

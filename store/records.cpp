@@ -1,5 +1,6 @@
 #include "store/records.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "store/hash.h"
@@ -22,8 +23,9 @@ size_t multibyte_length(std::string_view text) {
   return overlong || surrogate || point > 0x10ffff ? 0 : length;
 }
 
-// A JSON library builds a tree first, which costs a tenth of a small pipeline's whole creation. This only appends,
-// and never consults the locale.
+bool is_plain(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
+
+// A JSON library would build a tree first, while the game waits. This only appends, and never consults the locale.
 class JsonLine {
  public:
   JsonLine() { line_.reserve(kUsualSize); }
@@ -47,7 +49,11 @@ class JsonLine {
 
   void text(std::string_view value) {
     open('"');
-    while (!value.empty()) value.remove_prefix(append_character(value));
+    if (std::all_of(value.begin(), value.end(), is_plain)) {
+      line_ += value;
+    } else {
+      while (!value.empty()) value.remove_prefix(append_character(value));
+    }
     close('"');
   }
 

@@ -130,7 +130,11 @@ class Creation {
   // No code is made: a fast link, or a library without shaders.
   VkResult link_only() {
     kept_.provenance.source = store::Source::linked;
-    if (device_.mode == Mode::compiling) kept_.provenance.compiler = store::Compiler::vkgraft;
+    if (device_.mode == Mode::compiling) {
+      const Contents& contents = request_.contents;
+      if (contents.stages.empty()) kept_.provenance.fallback = contents.obstacle.reason();
+      if (kept_.provenance.fallback.empty()) kept_.provenance.compiler = store::Compiler::vkgraft;
+    }
     DriverCall call(device_, arguments_);
     make_link_safe(call);
     return call_driver(call);
@@ -141,9 +145,7 @@ class Creation {
     const bool has_own_stages =
         std::any_of(stages.begin(), stages.end(), [](const Stage& stage) { return !stage.inherited; });
     if (has_import() && !has_own_stages) {
-      if (!any_library(request_, [](const KeptPipeline& library) { return !library.provenance.fallback.empty(); })) {
-        kept_.provenance.note = "linked without optimisation: " + reason;
-      }
+      kept_.provenance.note = "linked without optimisation: " + reason;
       return link_only();
     }
     kept_.provenance.fallback = reason;

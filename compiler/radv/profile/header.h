@@ -8,6 +8,19 @@
 // Fields of a binary's header by name. The bytes must be at least as long as the profile's header.
 namespace vkgraft::radv {
 
+// With a constant size, memcpy is one move and not a call.
+inline void copy_field(void* to, const void* from, uint8_t size) {
+  if (size == 1) {
+    std::memcpy(to, from, 1);
+  } else if (size == 4) {
+    std::memcpy(to, from, 4);
+  } else if (size == 2) {
+    std::memcpy(to, from, 2);
+  } else if (size == 8) {
+    std::memcpy(to, from, 8);
+  }
+}
+
 class HeaderReader {
  public:
   HeaderReader(const Profile& profile, const char* bytes) : profile_(profile), bytes_(bytes) {}
@@ -15,7 +28,7 @@ class HeaderReader {
   uint64_t get(Field field, unsigned index = 0) const {
     const Place& place = profile_[field];
     uint64_t value = 0;
-    if (index < place.count) std::memcpy(&value, bytes_ + place.offset + index * place.size, place.size);
+    if (index < place.count) copy_field(&value, bytes_ + place.offset + index * place.size, place.size);
     return value;
   }
 
@@ -36,7 +49,7 @@ class HeaderWriter {
 
   void set(Field field, uint64_t value, unsigned index = 0) {
     const Place& place = profile_[field];
-    if (index < place.count) std::memcpy(bytes_ + place.offset + index * place.size, &value, place.size);
+    if (index < place.count) copy_field(bytes_ + place.offset + index * place.size, &value, place.size);
   }
 
   void fill(Field field, uint64_t value) {

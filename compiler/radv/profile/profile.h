@@ -22,7 +22,7 @@ inline constexpr size_t kFieldCount = static_cast<size_t>(Field::count);
 
 std::string_view name(Field field);
 
-// `count` elements of `size` bytes. A size of 0: the release has no such field.
+// `count` elements of 1, 2, 4 or 8 bytes. A size of 0: the release has no such field.
 struct Place {
   uint16_t offset = 0;
   uint8_t size = 0;
