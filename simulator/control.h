@@ -26,6 +26,8 @@ struct Report {
   uint64_t vertex_waves = 0;
   uint64_t fragment_waves = 0;
   uint64_t fragments = 0;  // Lanes of those waves that were not helpers at launch.
+  // Samples whose level came from a quad that was only partly active, so that it may be undefined.
+  uint64_t partial_quad_derivatives = 0;
 };
 
 inline constexpr const char* kTakeReportSymbol = "vkgraft_simulator_take_report";

@@ -34,6 +34,7 @@ struct Counters {
   std::array<uint64_t, 3> waves{};  // By Stage.
   uint64_t compute_invocations = 0;
   uint64_t fragments = 0;  // Lanes of fragment waves that were not helpers at launch.
+  uint64_t partial_quad_derivatives = 0;
 };
 
 // The state that all engines share. One submission runs at a time, so nothing here needs a lock.

@@ -48,16 +48,20 @@ class Sampling {
       if (uses_quads && lane / kQuadLanes != quad) {
         quad = lane / kQuadLanes;
         of_quad = quad_footprint(quad * kQuadLanes);
+        const bool is_partial = (~operands_.exec() >> quad * kQuadLanes & first_lanes(kQuadLanes)) != 0;
+        operands_.wave().gpu().counters.partial_quad_derivatives += is_partial;
         if (has_unwritten_gradient(quad * kQuadLanes)) unwritten |= first_lanes(kQuadLanes) << quad * kQuadLanes;
       }
       Footprint footprint = needs_lod && address_.ddx[0] ? explicit_footprint(lane) : of_quad;
       const float lod = footprint.lod + address_.lod.real(lane) + address_.bias.real(lane);
-      footprint.lod = address_.lod_clamp ? filter_.adjust_lod(lod, address_.lod_clamp.real(lane)) : filter_.adjust_lod(lod);
+      footprint.lod =
+          address_.lod_clamp ? filter_.adjust_lod(lod, address_.lod_clamp.real(lane)) : filter_.adjust_lod(lod);
       if (is_query) {
         results[lane] = {std::bit_cast<uint32_t>(filter_.select_level(footprint.lod)),
                          std::bit_cast<uint32_t>(lod + sampler_.lod_bias)};
       } else if (instruction.info().has(isa::kGather)) {
-        results[lane] = filter_.gather(point(lane), footprint.lod, std::countr_zero<unsigned>(instruction.modifiers.dmask));
+        results[lane] =
+            filter_.gather(point(lane), footprint.lod, std::countr_zero<unsigned>(instruction.modifiers.dmask));
       } else {
         results[lane] = filter_.sample(point(lane), footprint);
       }

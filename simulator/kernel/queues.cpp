@@ -43,6 +43,7 @@ void add_to_report(const Counters& before, const Counters& after) {
   thread_report.vertex_waves += waves(Stage::vertex);
   thread_report.fragment_waves += waves(Stage::fragment);
   thread_report.fragments += after.fragments - before.fragments;
+  thread_report.partial_quad_derivatives += after.partial_quad_derivatives - before.partial_quad_derivatives;
 }
 
 // The program may have changed the rounding or denormal mode of its thread.

@@ -1,2 +1,4 @@
-vkgraft_test(graphics)
-add_dependencies(test_graphics draw_scenes vkgraft vkgraft_simulator)
+find_package(PNG REQUIRED)
+
+vkgraft_test(graphics PNG::PNG)
+add_dependencies(test_graphics draw_scenes product sample_torus)

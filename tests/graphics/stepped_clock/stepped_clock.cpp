@@ -35,9 +35,11 @@ bool is_in_program(void* address) {
 }
 
 VkResult present(VkQueue queue, const VkPresentInfoKHR* info) {
-  const VkResult result = next_present(queue, info);
   const char* limit = std::getenv("STEPPED_CLOCK_FRAMES");
-  if (++frames >= std::strtoul(limit != nullptr ? limit : "1", nullptr, 10)) std::exit(EXIT_SUCCESS);
+  const bool is_last = ++frames >= std::strtoul(limit != nullptr ? limit : "1", nullptr, 10);
+  if (is_last) sleep(1);  // The screenshot layer writes at most one frame a second.
+  const VkResult result = next_present(queue, info);
+  if (is_last) _exit(EXIT_SUCCESS);
   return result;
 }
 
@@ -62,7 +64,12 @@ PFN_vkVoidFunction get_device_function(VkDevice device, const char* name) {
 
 }  // namespace
 
-EXPORT std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept { return time_point(::now()); }
+EXPORT std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept {
+  if (is_in_program(__builtin_return_address(0))) return time_point(::now());
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time_point(seconds(time.tv_sec) + nanoseconds(time.tv_nsec));
+}
 
 extern "C" {
 
