@@ -3,6 +3,7 @@
 
 #include "compiler/ir/unsupported.h"
 #include "compiler/radv/lowering.h"
+#include "compiler/radv/partial_quads.h"
 #include "compiler/radv/pixel_exports.h"
 
 // A fragment shader's inputs, and what the driver must know to feed them.
@@ -291,7 +292,8 @@ class FragmentLowering final : public Lowering {
 }  // namespace
 
 LoweredShader lower_fragment(const ir::Function& function, const Environment& environment) {
-  return FragmentLowering(function, environment).lower();
+  const std::optional<ir::Function> repaired = take_derivatives_early(function, environment.switches);
+  return FragmentLowering(repaired ? *repaired : function, environment).lower();
 }
 
 }  // namespace vkgraft::radv

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "compiler/radv/lowering.h"
 
 // Operations on images and texel buffers.
@@ -8,6 +10,10 @@ namespace vkgraft::radv {
 using ir::ImageOperand;
 
 struct ImageOperation {
+  ImageOperation(const ir::Instruction& instruction, ir::Values given) : access(instruction.as<ir::ImageAccess>()) {
+    std::ranges::copy(given, operands.begin());
+  }
+
   ir::ImageAccess access;
   std::array<Value, static_cast<unsigned>(ImageOperand::count)> operands{};
   uint8_t components = 0;  // Of a read: those that are used.

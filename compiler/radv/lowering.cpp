@@ -103,8 +103,7 @@ Value Lowering::rewrite(Value old, const ir::Instruction& instruction, ir::Value
 }
 
 Value Lowering::image(Value old, const ir::Instruction& instruction, ir::Values operands) {
-  ImageOperation operation{instruction.as<ir::ImageAccess>()};
-  std::ranges::copy(operands, operation.operands.begin());
+  ImageOperation operation(instruction, operands);
   if (instruction.op == Op::image_read) operation.components = context_.usage.texel_components[index(old)];
 
   const ir::ImageAccess& access = operation.access;

@@ -400,6 +400,29 @@ void smooth_lines(Scene& scene) {
   }
 }
 
+// Undefined in Vulkan, but games rely on it and RADV provides it.
+void derivatives_in_partial_quads(Scene& scene) {
+  const Resource source = scene.sampled(
+      scene.random_image({.width = 128, .height = 64, .levels = 8}),
+      {.magFilter = VK_FILTER_LINEAR, .minFilter = VK_FILTER_LINEAR, .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR});
+  for (const std::string statements :
+       {"if (r.x < 0.5) result = texture(source, uv);",
+        "if (r.x < 0.5) return; result = texture(source, vec2(uv.y, 0.3), 1.5);",
+        "for (float x = r.x; x < 0.9; x += 0.4) result = 0.5 * result + texture(source, uv);",
+        "if (r.x < 0.5) result = vec4(dFdxFine(uv.x), dFdyCoarse(uv.y), texture(source, uv).xy) * 16;"}) {
+    Pass pass = scene.pass(kFullScreen,
+                           R"(
+      layout(binding = 0) uniform sampler2D source;
+      layout(location = 0) in vec2 uv;
+      layout(location = 0) out vec4 result;
+      void main() { vec4 r = noise(uint(gl_FragCoord.x + 32 * gl_FragCoord.y)); result = r;)" +
+                               statements + "}",
+                           {.format = kFloats});
+    pass.resources = {source};
+    scene.draw_and_report(statements, pass, {0.01});
+  }
+}
+
 }  // namespace
 
 std::vector<SceneEntry> interface_scenes() {
@@ -418,6 +441,7 @@ std::vector<SceneEntry> radv_interface_scenes() {
   return {{"halves_between_stages", halves_between_stages},
           {"doubles_and_packed_floats", doubles_and_packed_floats},
           {"smooth_lines", smooth_lines},
+          {"derivatives_in_partial_quads", derivatives_in_partial_quads},
           {"blended_halves", [](Scene& scene) { blended_formats(scene, "f16vec4"); }}};
 }
 
