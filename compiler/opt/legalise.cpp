@@ -166,7 +166,7 @@ Value Legaliser::rewrite(Value old, const Instruction& instruction, Values opera
   switch (need_of(source, instruction)) {
     case Need::narrow: return narrow(instruction, operands);
     case Need::wide: return expand_64_bit(b, op, operands);
-    case Need::division: return expand_division(b, op, operands[0], operands[1]);
+    case Need::division: return expand_division(b, op, operands[0], operands[1], bit_size(instruction.type));
     case Need::conversion: return conversion(instruction, operands[0]);
     case Need::float_division:
       if (instruction.type == b64) return expand_double(b, op, operands);

@@ -15,10 +15,10 @@ struct Division {
 // The dividend plus a half lies so far from any multiple of the divisor that a float's errors cannot cross one.
 constexpr uint32_t kLargestFloatDividend = 1 << 20;
 
-Division divide_32(Builder& b, Value dividend, Value divisor) {
+Division divide_32(Builder& b, Value dividend, Value divisor, unsigned bits) {
   b.float_flags = {.exact = true};
   const Value inverse = b.alu(Op::frcp, b.convert(Op::u2f, b32, divisor));
-  if (b.upper_bound(dividend) <= kLargestFloatDividend) {
+  if (bits < 32 || b.upper_bound(dividend) <= kLargestFloatDividend) {
     const Value centred = b.fadd(b.convert(Op::u2f, b32, dividend), b.f32(0.5F));
     const Value quotient = b.convert(Op::f2u, b32, b.fmul(centred, inverse));
     return {quotient, b.isub(dividend, b.imul(quotient, divisor))};
@@ -60,7 +60,7 @@ Division divide_64(Builder& b, Value dividend, Value divisor) {
   const Value high = b.high32(dividend);
   b.begin_if(b.ieq(b.bit_or(high, b.high32(divisor)), 0), ControlHint::keep);
   const Value low = b.low32(dividend);
-  const Division small = divide_32(b, low, b.low32(divisor));
+  const Division small = divide_32(b, low, b.low32(divisor), 32);
   b.begin_else(std::array{b.pack64(small.quotient, b.u32(0)), b.pack64(small.remainder, b.u32(0))});
   const Division large = b.reachable() ? divide_bit_by_bit(b, dividend, divisor) : Division{dividend, dividend};
   const Values results = b.end_if(std::array{large.quotient, large.remainder});
@@ -75,19 +75,19 @@ bool is_never_negative(const Builder& b, Value x) { return b.type(x) == b32 && b
 
 }  // namespace
 
-Value expand_division(Builder& b, Op op, Value dividend, Value divisor) {
+Value expand_division(Builder& b, Op op, Value dividend, Value divisor, unsigned bits) {
   const Type type = b.type(dividend);
-  if (const auto bits = b.constant_bits(divisor); bits && b.switches()[Switch::divide_by_constant]) {
-    if (const Value result = divide_by_constant(b, op, dividend, *bits); result != Value::none) return result;
+  if (const auto constant = b.constant_bits(divisor); constant && b.switches()[Switch::divide_by_constant]) {
+    if (const Value result = divide_by_constant(b, op, dividend, *constant); result != Value::none) return result;
   }
-  const auto divide = type == b64 ? divide_64 : divide_32;
+  const auto divide = [&](Value x, Value y) { return type == b64 ? divide_64(b, x, y) : divide_32(b, x, y, bits); };
   if (op == Op::udiv || op == Op::urem || (is_never_negative(b, dividend) && is_never_negative(b, divisor))) {
-    const Division result = divide(b, dividend, divisor);
+    const Division result = divide(dividend, divisor);
     return op == Op::udiv || op == Op::sdiv ? result.quotient : result.remainder;
   }
 
   const Value positive_dividend = magnitude(b, dividend);
-  const Division result = divide(b, positive_dividend, magnitude(b, divisor));
+  const Division result = divide(positive_dividend, magnitude(b, divisor));
   const auto sign_of = [&](Value x) { return b.ashr(x, bit_size(type) - 1); };
   const auto with_sign = [&](Value x, Value sign) { return b.isub(b.bit_xor(x, sign), sign); };
   const Value signs_differ = sign_of(b.bit_xor(dividend, divisor));

@@ -8,12 +8,11 @@ namespace vkgraft::opt {
 // legalise_integers.cpp
 ir::Value resize_integer(ir::Builder& b, ir::Op extension, ir::Type to, ir::Value x);
 ir::Value expand_64_bit(ir::Builder& b, ir::Op op, ir::Values operands);
-ir::Value multiply_64(ir::Builder& b, ir::Value x, ir::Value y);
 // An operation on integers of `bits` bits, whose operands have been extended to b32 as its sign asks.
 ir::Value expand_narrow(ir::Builder& b, ir::Op op, unsigned bits, ir::Values operands);
 
-// legalise_division.cpp: udiv, urem, sdiv, srem and smod of b32 and b64.
-ir::Value expand_division(ir::Builder& b, ir::Op op, ir::Value dividend, ir::Value divisor);
+// legalise_division.cpp: udiv, urem, sdiv, srem and smod of b32 and b64, extended from so many bits.
+ir::Value expand_division(ir::Builder& b, ir::Op op, ir::Value dividend, ir::Value divisor, unsigned bits);
 
 // legalise_floats.cpp
 ir::Value expand_double(ir::Builder& b, ir::Op op, ir::Values operands);  // fdiv, frcp, frsq and fsqrt.

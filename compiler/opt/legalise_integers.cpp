@@ -16,6 +16,17 @@ Value full_product(Builder& b, Op high, Value x, Value y) {
 
 bool is_sign_extended(Builder& b, Value x) { return b.high32(x) == b.ashr(b.low32(x), 31); }
 
+Value multiply_64(Builder& b, Value x, Value y) {
+  const Value x_low = b.low32(x);
+  const Value y_low = b.low32(y);
+  if (is_sign_extended(b, x) && is_sign_extended(b, y)) return full_product(b, Op::imul_high, x_low, y_low);
+  const Value low = b.imul(x_low, y_low);
+  Value high = b.alu(Op::umul_high, x_low, y_low);
+  high = b.iadd(high, b.imul(x_low, b.high32(y)));
+  high = b.iadd(high, b.imul(b.high32(x), y_low));
+  return b.pack64(low, high);
+}
+
 Value high_product(Builder& b, Value x, Value y) {
   const Value lows = widen(b, b.alu(Op::umul_high, b.low32(x), b.low32(y)));
   const Value first = b.iadd(full_product(b, Op::umul_high, b.high32(x), b.low32(y)), lows);
@@ -52,17 +63,6 @@ Value resize_integer(Builder& b, Op extension, Type to, Value x) {
   if (to != b64) return b.convert(to < b.type(x) ? Op::trunc : extension, to, x);
   const Value low = b.convert(extension, b32, x);
   return b.pack64(low, extension == Op::sext ? b.ashr(low, 31) : b.u32(0));
-}
-
-Value multiply_64(Builder& b, Value x, Value y) {
-  const Value x_low = b.low32(x);
-  const Value y_low = b.low32(y);
-  if (is_sign_extended(b, x) && is_sign_extended(b, y)) return full_product(b, Op::imul_high, x_low, y_low);
-  const Value low = b.imul(x_low, y_low);
-  Value high = b.alu(Op::umul_high, x_low, y_low);
-  high = b.iadd(high, b.imul(x_low, b.high32(y)));
-  high = b.iadd(high, b.imul(b.high32(x), y_low));
-  return b.pack64(low, high);
 }
 
 Value expand_64_bit(Builder& b, Op op, Values operands) {
@@ -123,7 +123,7 @@ Value expand_narrow(Builder& b, Op op, unsigned bits, Values operands) {
     case Op::urem:
     case Op::sdiv:
     case Op::srem:
-    case Op::smod: return expand_division(b, op, x, y);
+    case Op::smod: return expand_division(b, op, x, y, bits);
     default: return operands.size() == 1 ? b.alu(op, x) : b.alu(op, x, y);
   }
 }

@@ -50,7 +50,7 @@ struct Entry {
   Id only_store;  // From the survey: what is stored in a variable, if that happens in one place only.
   Traits traits;
   Kind kind;
-  uint8_t references;  // From the survey, up to two: branches to a label, or places that may write a variable.
+  uint8_t references;  // From the survey: places that may write a variable, up to two; 1 if a label is branched to.
 };
 
 struct Operand {

@@ -15,7 +15,6 @@ inline constexpr uint32_t kNoFrame = UINT32_MAX;
 struct Label {
   // From the survey.
   Id id = 0;
-  bool is_branched_to = false;  // By other than a switch or a back edge. For a case: another falls into it.
   bool has_phis = false;
   const Function* function = nullptr;
   const uint32_t* body = nullptr;   // After its OpLabel.

@@ -1,5 +1,6 @@
 #include "compiler/spirv/maths.h"
 
+#include <limits>
 #include <numbers>
 
 namespace vkgraft::spirv {
@@ -42,6 +43,10 @@ Value Maths::with_sign_of(Value magnitude, Value x) {
 }
 
 Value Maths::sign(Value x) {
+  if (b.type(x) == ir::Type::b32) {
+    const Value zero_or_infinite = b.alu(Op::fmul_legacy, x, like(x, std::numeric_limits<double>::infinity()));
+    return clamp(zero_or_infinite, like(x, -1), like(x, 1));
+  }
   const Value zero = like(x, 0);
   return b.select(b.alu(Op::flg, x, zero), with_sign_of(like(x, 1), x), zero);
 }
@@ -67,7 +72,11 @@ Value Maths::smooth_step(Value low, Value high, Value x) {
 Value Maths::exp(Value x) { return b.alu(Op::fexp2, scale(x, std::numbers::log2e)); }
 Value Maths::log(Value x) { return scale(b.alu(Op::flog2, x), std::numbers::ln2); }
 
-Value Maths::pow(Value x, Value y) { return b.alu(Op::fexp2, b.fmul(b.alu(Op::flog2, x), y)); }
+// Games rely on pow(0, 0) being 1, as it is with RADV.
+Value Maths::pow(Value x, Value y) {
+  const Op multiply = b.type(x) == ir::Type::b32 ? Op::fmul_legacy : Op::fmul;
+  return b.alu(Op::fexp2, b.alu(multiply, b.alu(Op::flog2, x), y));
+}
 
 Value Maths::sin(Value x) { return b.alu(Op::fsin_turns, scale(x, 0.5 / pi)); }
 Value Maths::cos(Value x) { return b.alu(Op::fcos_turns, scale(x, 0.5 / pi)); }

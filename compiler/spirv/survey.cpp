@@ -34,14 +34,12 @@ void Survey::visit_outside_block(Instruction in) {
       function_ = c.declare(in[2], Kind::function).function = c.arena.make(Function{.start = in.begin()});
       break;
     case OpFunctionParameter: note_pointer(in, 0); break;
-    case OpLabel: {
+    case OpLabel:
       require(function_ != nullptr, "a block stands outside a function");
-      Entry& entry = c.declare(in[1], Kind::label);
-      block_ = entry.label = c.arena.make(
-          Label{.id = in[1], .is_branched_to = entry.references != 0, .function = function_, .body = in.end()});
+      block_ = c.arena.make(Label{.id = in[1], .function = function_, .body = in.end()});
+      c.declare(in[1], Kind::label).label = block_;
       if (function_->first_block == nullptr) function_->first_block = block_;
       break;
-    }
     case OpFunctionEnd: function_ = nullptr; break;
     case OpLine:
     case OpNoLine:
@@ -77,7 +75,6 @@ void Survey::note_escape(Id pointer) {
   variable.only_store = 0;
 }
 
-// A branch to a block that has been seen is a back edge, and does not count.
 void Survey::note_branch(Id target) { c.entry(target).references = 1; }
 
 void Survey::end_block(Instruction in) {

@@ -73,7 +73,7 @@ Cases& read_cases(Context& c, Instruction in) {
 std::vector<Label*> joined_cases(Context& c, const Cases& cases) {
   std::vector<Label*> joined;
   for (const Arm& arm : cases.arms) {
-    if (arm.target->is_branched_to && arm.target->claimed_by == kNoFrame) joined.push_back(arm.target);
+    if (c.entry(arm.target->id).references != 0 && arm.target->claimed_by == kNoFrame) joined.push_back(arm.target);
   }
   if (joined.size() < 2) return joined;
 

@@ -42,6 +42,7 @@ const Value* constant_table(Context& c, const Variable& variable) {
 
 void initialise_local(Context& c, Pointer& pointer) {
   Variable& variable = *pointer.variable;
+  if (!variable.type->has_values) unsupported("a variable that is opaque or too large");
   if (variable.storage != Storage::Output) variable.table = constant_table(c, variable);
   if (variable.table != nullptr) {
     pointer.place = Place::table;
