@@ -161,10 +161,10 @@ class FloatFolder {
     switch (c_.op) {
       case Op::fneg: return bits ^ sign;
       case Op::fabs: return bits & ~sign;
-      case Op::u2f: return result(integer_rounding_to_odd(bits));
+      case Op::u2f: return result(from_integer(bits));
       case Op::i2f:
-        if ((bits & sign) == 0) return result(integer_rounding_to_odd(bits));
-        return result(-integer_rounding_to_odd((0 - bits) & bit_mask(c_.operand_type)));
+        if ((bits & sign) == 0) return result(from_integer(bits));
+        return result(-from_integer((0 - bits) & bit_mask(c_.operand_type)));
       default: return arithmetic(operand(0), operand(1));
     }
   }
@@ -207,6 +207,10 @@ class FloatFolder {
       case Op::f2u: return clamp_unsigned(to_integer(a), bit_size(c_.type));
       default: return std::nullopt;
     }
+  }
+
+  double from_integer(uint64_t value) const {
+    return c_.type == Type::b64 ? static_cast<double>(value) : integer_rounding_to_odd(value);
   }
 
   uint64_t flushed(Type type, uint64_t bits) const {

@@ -57,6 +57,7 @@ const Case kCases[] = {
     {{Op::f2u, b32, b32, {f(-1)}}, 0},
     {{Op::f2u, b32, b32, {kNan}}, 0},
     {{Op::u2f, b32, b64, {0x8000008000000001}}, f(0x1.000002p63F)},
+    {{Op::u2f, b64, b64, {0x8000000000000001}}, std::bit_cast<uint64_t>(0x1p63)},
     {{Op::i2f, b64, b32, {0x80000000}}, std::bit_cast<uint64_t>(-0x1p31)},
     {{Op::fadd, b16x2, b16x2, {0x3C004000, 0x3C003C00}}, 0x40004200},
     {{Op::sdiv, b32, b32, {0x80000000, 0xFFFFFFFF}}, 0x80000000},
