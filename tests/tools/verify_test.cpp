@@ -1,9 +1,12 @@
 #include <cmath>
 #include <spirv/unified1/spirv.hpp11>
 
+#include "tests/support/shaders.h"
 #include "tests/tools/fixtures.h"
 #include "tests/tools/game_archive.h"
+#include "tools/reflect/validate.h"
 #include "tools/verify/compare.h"
+#include "tools/verify/module_edits.h"
 
 namespace vkgraft::test {
 namespace {
@@ -59,6 +62,31 @@ TEST_F(VerifyTest, AnInvariantPositionMustMatchToTheBit) {
   };
   EXPECT_TRUE(contains(verify(""), "1  same"));
   EXPECT_TRUE(contains(verify("invariant gl_Position;\n"), "differs: position, vertex 0, component 0"));
+}
+
+TEST_F(VerifyTest, AValueThatWasNeverWrittenIsNoDifference) {
+  const std::string path = compute_archive("float x; if (words[i] > 1000) x = 7; floats[i] = x;");
+  const ProcessResult result = run_vkgraft({"verify", path});
+  EXPECT_EQ(result.status, 0) << result.out << result.err;
+}
+
+TEST(ModuleEdits, GiveValidModules) {
+  // The optimiser fuses two of the operations, and turns the unwritten parts of `c` into OpUndef.
+  for (const auto& [flag, operations] : {std::pair{"-O0", size_t{4}}, {"-O", size_t{3}}}) {
+    const std::vector<uint32_t> original = compile_glsl("frag", R"(#version 450
+      layout(location = 0) in vec4 v;
+      layout(location = 0) out vec4 colour;
+      struct Pair { float a[2]; int b; } pair;
+      void main() { vec4 c; c.x = v.x * v.y + sin(v.z); pair.a[int(v.w)] = 1; colour = c + pair.a[1]; })",
+                                                        {flag});
+    std::vector<uint32_t> defined = original;
+    define_values(defined);
+    std::vector<uint32_t> strict = original;
+    define_values_and_forbid_contraction(strict);
+    EXPECT_EQ(tools::validate_spirv(strict), "");
+    EXPECT_NE(defined, original);
+    EXPECT_EQ(strict.size(), defined.size() + 3 * operations) << "a decoration of three words for each operation";
+  }
 }
 
 TEST_F(VerifyTest, WhatProvesNothingIsInconclusive) {

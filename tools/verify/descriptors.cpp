@@ -120,7 +120,7 @@ Descriptor DescriptorMaker::make_image(const Resource& resource, bool compares, 
     request.layers = program_.targets.layers;
   } else {
     request.usage = VK_IMAGE_USAGE_SAMPLED_BIT;
-    request.levels = shape.multisampled ? 1 : 2;
+    request.levels = scene_.inputs().mip_maps() && !shape.multisampled ? 2 : 1;
     set_size(request, 2 * kTextureSize, kTextureSize);
   }
   return {.image = {.imageView = scene_.make_image(request), .imageLayout = VK_IMAGE_LAYOUT_GENERAL}};

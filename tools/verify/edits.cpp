@@ -1,9 +1,7 @@
 #include "tools/verify/edits.h"
 
 #include <algorithm>
-#include <set>
 #include <span>
-#include <spirv/unified1/spirv.hpp11>
 
 namespace vkgraft::tools::verify {
 namespace {
@@ -63,57 +61,13 @@ void edit_render_pass(const foz::Record& record) {
   }
 }
 
-bool can_contract(spv::Op opcode) {
-  switch (opcode) {
-    case spv::Op::OpFAdd:
-    case spv::Op::OpFSub:
-    case spv::Op::OpFMul:
-    case spv::Op::OpFDiv:
-    case spv::Op::OpFRem:
-    case spv::Op::OpFMod:
-    case spv::Op::OpFNegate:
-    case spv::Op::OpFConvert:
-    case spv::Op::OpVectorTimesScalar:
-    case spv::Op::OpMatrixTimesScalar:
-    case spv::Op::OpVectorTimesMatrix:
-    case spv::Op::OpMatrixTimesVector:
-    case spv::Op::OpMatrixTimesMatrix:
-    case spv::Op::OpOuterProduct:
-    case spv::Op::OpDot:
-    case spv::Op::OpExtInst: return true;
-    default: return false;
-  }
-}
-
-void forbid_contraction(std::vector<uint32_t>& code) {
-  constexpr size_t kHeaderWords = 5;
-  constexpr uint32_t kDecorateWords = 3;
-  constexpr auto kNoContraction = static_cast<uint32_t>(spv::Decoration::NoContraction);
-  std::set<uint32_t> decorated;
-  std::vector<uint32_t> decorations;
-  size_t first_type = 0;
-  for (size_t at = kHeaderWords; at < code.size(); at += code[at] >> spv::WordCountShift) {
-    const auto opcode = static_cast<spv::Op>(code[at] & spv::OpCodeMask);
-    if (first_type == 0 && opcode >= spv::Op::OpTypeVoid && opcode <= spv::Op::OpTypeForwardPointer) first_type = at;
-    if (code[at] >> spv::WordCountShift < kDecorateWords) continue;
-    if (opcode == spv::Op::OpDecorate && code[at + 2] == kNoContraction) decorated.insert(code[at + 1]);
-    if (!can_contract(opcode) || decorated.contains(code[at + 2])) continue;
-    const uint32_t first_word = kDecorateWords << spv::WordCountShift | static_cast<uint32_t>(spv::Op::OpDecorate);
-    decorations.insert(decorations.end(), {first_word, code[at + 2], kNoContraction});
-  }
-  if (first_type != 0) code.insert(code.begin() + first_type, decorations.begin(), decorations.end());
-}
-
 }  // namespace
 
-ReplayEdits execution_edits() {
-  return {.graphics_pipeline = let_fragments_through, .render_pass = edit_render_pass, .keep_code = true};
-}
-
-ReplayEdits strict_edits() {
-  ReplayEdits edits = execution_edits();
-  edits.module = forbid_contraction;
-  return edits;
+ReplayEdits execution_edits(void (*edit_module)(std::vector<uint32_t>&)) {
+  return {.module = edit_module,
+          .graphics_pipeline = let_fragments_through,
+          .render_pass = edit_render_pass,
+          .keep_code = true};
 }
 
 }  // namespace vkgraft::tools::verify

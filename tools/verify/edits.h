@@ -10,9 +10,6 @@ inline constexpr VkRect2D kScissor = {{0, 0}, kTargetSize};
 
 // Changes fixed-function state so that no fragment is culled or fails a test, and so that a render pass draws
 // nothing of its own. Both compilers get the same changes.
-ReplayEdits execution_edits();
-
-// The same, and every floating-point operation is marked NoContraction.
-ReplayEdits strict_edits();
+ReplayEdits execution_edits(void (*edit_module)(std::vector<uint32_t>&) = nullptr);
 
 }  // namespace vkgraft::tools::verify

@@ -14,6 +14,7 @@ struct InputSet {
   unsigned style = 0;
   // Other than zero: every float of 32 or 64 bits moves by one unit in the last place, up or down by this seed.
   unsigned nudge = 0;
+  bool mip_maps = true;
 };
 
 inline constexpr unsigned kInputStyles = 8;
@@ -32,6 +33,8 @@ class Inputs {
   bool large() const { return set_.style % 2 == 1; }
   // Filtering rounds its weights, which makes the result of many samples jump when a coordinate is nudged.
   bool filters() const { return set_.style % 4 < 2; }
+
+  bool mip_maps() const { return set_.mip_maps; }
 
  private:
   uint64_t floating(const Slot& slot);

@@ -8,6 +8,7 @@
 #include "tools/system/error.h"
 #include "tools/verify/edits.h"
 #include "tools/verify/execution.h"
+#include "tools/verify/module_edits.h"
 
 namespace vkgraft::tools::verify {
 namespace {
@@ -78,8 +79,9 @@ std::optional<Result> check_reference(const Execution& reference) {
 }
 
 Result judge_stop(const Execution& reference, const simulator::Report& ours) {
-  if (ours.outcome == Outcome::unmodelled)
+  if (ours.outcome == Outcome::unmodelled) {
     return inconclusive("the simulator lacks what vkgraft's code does", ours.message);
+  }
   // Longer code reaches the limit a little earlier, but not long before the other would have.
   if (ours.outcome == Outcome::step_limit && ours.instructions < 4 * reference.report.instructions) {
     return inconclusive("it reached the step limit");
@@ -104,6 +106,8 @@ class Trial {
   Trial(Side& driver, Side& ours, foz::Key key)
       : driver_(driver.device, driver.plain, key),
         ours_(ours.device, ours.plain, key),
+        defined_driver_(driver.device, driver.defined, key),
+        defined_ours_(ours.device, ours.defined, key),
         strict_driver_(driver.device, driver.strict, key),
         strict_ours_(ours.device, ours.strict, key) {}
 
@@ -129,7 +133,8 @@ class Trial {
     }
     Result result{Verdict::same};
     if (compare(reference.outputs, found.outputs).count > 0) {
-      result = run_strictly(inputs, reference, found);
+      const bool level_undefined = inputs.mip_maps && reference.report.partial_quad_derivatives > 0;
+      result = level_undefined ? run_without_mip_maps(inputs) : run_strictly(inputs);
     } else if (const Mismatch moved = find_unstable(driver_, inputs, reference, 1); moved.count > 0) {
       result = unstable(moved);
     }
@@ -138,8 +143,17 @@ class Trial {
   }
 
  private:
-  // Fusing a multiply and an add differently can flip a branch, so a mismatch only counts without any fusing.
-  Result run_strictly(const InputSet& inputs, const Execution& fused_reference, const Execution& fused) {
+  Result run_without_mip_maps(InputSet inputs) {
+    inputs.mip_maps = false;
+    Result result = run(inputs);
+    if (result.verdict == Verdict::same && result.reason.empty())
+      result.reason = "only without mip maps, since it samples in divergent control flow";
+    return result;
+  }
+
+  // Fusing a multiply and an add differently can flip a branch, and a value that was never written can be anything.
+  // So a mismatch only counts without either.
+  Result run_strictly(const InputSet& inputs) {
     if (!strict_ours_.fallback().empty()) return inconclusive("left to the driver with contraction forbidden");
     const Execution reference = strict_driver_.run(inputs);
     if (const std::optional<Result> unusable = check_reference(reference)) return *unusable;
@@ -152,17 +166,30 @@ class Trial {
       return different(mismatch, "; also with contraction forbidden");
     }
     if (moved.count > 0) return unstable(moved);
+    return check_fusing(inputs, reference);
+  }
+
+  Result check_fusing(const InputSet& inputs, const Execution& reference) {
+    const Execution fused_reference = defined_driver_.run(inputs);
+    if (const std::optional<Result> unusable = check_reference(fused_reference)) return *unusable;
+    const Execution fused = defined_ours_.run(inputs);
+    if (!fused.completed()) return judge_stop(fused_reference, fused.report);
+    if (compare(fused_reference.outputs, fused.outputs).count == 0)
+      return {Verdict::same, "only with undefined values set to zero"};
     const Mismatch far_off = compare(fused_reference.outputs, fused.outputs, kFarOff);
     if (far_off.count == 0 || compare(fused_reference.outputs, reference.outputs).count > 0) {
       return {Verdict::same, "only with contraction forbidden"};
     }
-    if (++sets_far_off_ < kSetsFarOffBeforeDifference)
+    if (++sets_far_off_ < kSetsFarOffBeforeDifference) {
       return inconclusive("fusing multiplies and adds changes it much");
+    }
     return different(far_off, "; only where contraction is allowed, but for several sets of inputs");
   }
 
   Contender driver_;
   Contender ours_;
+  Contender defined_driver_;
+  Contender defined_ours_;
   Contender strict_driver_;
   Contender strict_ours_;
   unsigned sets_far_off_ = 0;
@@ -171,7 +198,10 @@ class Trial {
 }  // namespace
 
 Side::Side(const foz::Archive& archive, const foz::Application& application)
-    : device(application), plain(archive, device, execution_edits()), strict(archive, device, strict_edits()) {}
+    : device(application),
+      plain(archive, device, execution_edits()),
+      defined(archive, device, execution_edits(define_values)),
+      strict(archive, device, execution_edits(define_values_and_forbid_contraction)) {}
 
 Result judge(Side& driver, Side& ours, foz::Key pipeline, uint64_t seed, unsigned input_sets) {
   Trial trial(driver, ours, pipeline);

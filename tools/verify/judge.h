@@ -5,13 +5,14 @@
 
 namespace vkgraft::tools::verify {
 
-// One compiler's device, and the archive's pipelines on it: as they are, and with contraction forbidden.
+// One compiler's device, and the archive's pipelines on it.
 struct Side {
   Side(const foz::Archive& archive, const foz::Application& application);
 
   Device device;
   Replayer plain;
-  Replayer strict;
+  Replayer defined;  // No value is undefined.
+  Replayer strict;   // Nor is contraction allowed.
 };
 
 // Executes a pipeline on both sides with up to `input_sets` conclusive sets of inputs, and gives the verdict.
