@@ -1,0 +1,1 @@
+vkgraft_test(backend_code vkgraft_harness)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tests/harness/harness.h"
+
+namespace vkgraft::test {
+
+// The listing of a compute shader whose results have been found equal to lavapipe's.
+class CheckedCode {
+ public:
+  // `body` is that of main(), with `uint id` and `result`, this invocation's word, at hand.
+  explicit CheckedCode(std::string_view body, const std::string& options = "", uint32_t wave_size = 64);
+
+  // The lines that hold the text.
+  int count(std::string_view text) const;
+  // The lines from the first label that a later branch goes back to, up to that branch.
+  CheckedCode first_loop() const;
+  const std::string& text() const { return text_; }
+
+ private:
+  CheckedCode() = default;
+  std::string text_;
+};
+
+}  // namespace vkgraft::test

@@ -1,0 +1,173 @@
+// Each optimisation of the backend, seen in the emitted code with its switch on and off. All of it is also executed.
+#include <gtest/gtest.h>
+
+#include "tests/compiler/backend/code/checked_code.h"
+
+namespace vkgraft::test {
+namespace {
+
+// Small whole numbers, so that float results are exact whether or not they are fused.
+const std::string kFloats = R"(
+  float x = float(inputs[id] & 15u), y = float(inputs[id + 64u] & 15u), z = float(inputs[id + 128u] & 15u);
+)";
+const std::string kHalves = R"(
+  f16vec2 a = unpackFloat2x16(inputs[id] & 0x8300u * 0x10001u | 0x44004400u);
+  f16vec2 b = unpackFloat2x16(inputs[id + 64u] & 0x8300u * 0x10001u | 0x44004400u);
+  f16vec2 c = unpackFloat2x16(inputs[id + 128u] & 0x8300u * 0x10001u | 0x44004400u);
+)";
+
+TEST(Affinity, ALoopsAccumulatorNeedsNoCopy) {
+  const std::string body = kFloats + R"(
+    for (uint i = 0u; i < push[1]; ++i) z = x * float(inputs[id + i] & 7u) + (y * float(i) + z);
+    result = uint(z);)";
+  const CheckedCode loop = CheckedCode(body).first_loop();
+  EXPECT_EQ(loop.count("v_fmac_f32"), 2) << loop.text();
+  EXPECT_EQ(loop.count("v_mov_b32"), 0) << loop.text();
+  EXPECT_EQ(loop.count("s_mov_b32"), 0) << loop.text();
+  EXPECT_GT(CheckedCode(body, "no-affinity").first_loop().count("_mov_b32"), 0);
+}
+
+TEST(Affinity, HalvesAccumulateInPlace) {
+  const CheckedCode packed(kHalves + "for (uint i = 0u; i < push[0]; ++i) c = a * b + c; result = packFloat2x16(c);",
+                           "no-hoist");
+  EXPECT_EQ(packed.first_loop().count("v_pk_fmac_f16"), 1) << packed.text();
+  const CheckedCode single(
+      kHalves + "for (uint i = 0u; i < push[0]; ++i) c.x = a.x * b.x + c.x; result = uint(c.x * c.x > 900.0hf);",
+      "no-hoist");
+  EXPECT_EQ(single.first_loop().count("v_fmac_f16"), 1) << single.text();
+}
+
+TEST(Affinity, SwappedPhisKeepTheirValues) {
+  const CheckedCode code(R"(
+    uint a = inputs[id], b = inputs[id + 64u], c = push[2], d = push[3];
+    for (uint i = 0u; i < (id & 3u) + push[0]; ++i) { uint t = a; a = b; b = t; t = c; c = d; d = t; }
+    result = a - 3u * b + c - 5u * d;)");
+  EXPECT_LE(code.first_loop().count("v_mov_b32"), 5) << code.text();
+}
+
+TEST(WideConstants, InlineOnesNeedNoRegister) {
+  const std::string body = R"(
+    double x = double(inputs[id] & 255u);
+    double inverse_two_pi = uint64BitsToDouble(0x3FC45F306DC9C882ul);
+    precise double y = (x * -4.0lf + 0.5lf) * inverse_two_pi;
+    uint64_t n = doubleBitsToUint64(y);
+    result = uint(n >> 20) + (n < 64ul ? 1u : 0u) + (int64_t(n) > -16l ? 2u : 0u);)";
+  const CheckedCode code(body);
+  EXPECT_EQ(code.count("0.1591549"), 1) << code.text();
+  EXPECT_EQ(code.count("0x6dc9c882"), 0) << code.text();
+  EXPECT_EQ(CheckedCode(body, "no-constants-64").count("0x6dc9c882"), 1);
+}
+
+TEST(WideConstants, OthersAreNotCutToALiteral) {
+  const CheckedCode code(R"(
+    uint64_t n = uint64_t(inputs[id]) << (id & 1u);
+    precise double x = double(id) * 0.1lf + 1.0000000001lf;
+    result = (n < 0x80000000ul ? 1u : 0u) + (n < 0xfffffff0ul ? 2u : 0u) + (n < 0x100000001ul ? 4u : 0u) +
+             (int64_t(n) - 0x90000000l < -0x11l ? 8u : 0u) + (uint(doubleBitsToUint64(x)) << 4);)");
+  EXPECT_EQ(code.count("0x9999999a"), 1) << code.text();
+}
+
+TEST(PackedFma, FusesPackedAndScalarProducts) {
+  const std::string packed = kHalves + "result = packFloat2x16(c - a.yx * b);";
+  const CheckedCode code(packed);
+  EXPECT_EQ(code.count("v_pk_fma_f16"), 1) << code.text();
+  EXPECT_EQ(code.count("op_sel:"), 1) << code.text();
+  EXPECT_EQ(code.count("neg_lo:"), 1) << code.text();
+  EXPECT_EQ(CheckedCode(packed, "no-packed-fma").count("v_pk_fma"), 0);
+
+  const CheckedCode scalar(kHalves + "result = packFloat2x16(c + f16vec2(-a.y * b.x));");
+  EXPECT_EQ(scalar.count("v_pk_fma_f16"), 1) << scalar.text();
+  EXPECT_EQ(scalar.count("v_mul_f16"), 0) << scalar.text();
+}
+
+TEST(PackedFma, FusesIntegers) {
+  const std::string halves =
+      "u16vec2 a = unpack16(inputs[id]), b = unpack16(inputs[id + 64u]), c = unpack16(inputs[id + 128u]);";
+  const CheckedCode packed(halves + "result = pack32(a * b.yx + c);");
+  EXPECT_EQ(packed.count("v_pk_mad_u16"), 1) << packed.text();
+  const CheckedCode scalar(halves + "result = pack32(u16vec2(a.x * b.y) + c);");
+  EXPECT_EQ(scalar.count("v_pk_mad_u16"), 1) << scalar.text();
+}
+
+TEST(PackedFma, LeavesWhatItCannotExpress) {
+  for (const char* sum : {"precise f16vec2 s = a * b + c;", "f16vec2 s = f16vec2(abs(a.x) * b.x) + c;",
+                          "f16vec2 s = clamp(a * b, 0.0hf, 1.0hf) + c;"}) {
+    const CheckedCode code(kHalves + sum + "result = packFloat2x16(s);");
+    EXPECT_EQ(code.count("v_pk_fma"), 0) << sum << "\n" << code.text();
+  }
+}
+
+TEST(ConstantExec, IsRestoredFromTheConstant) {
+  const std::string body = "if (inputs[id] > push[2]) result = inputs[id + 64u]; results[id + 64u] = id;";
+  const CheckedCode wave64(body);
+  EXPECT_EQ(wave64.count("s_mov_b64 exec, -1"), 1) << wave64.text();
+  EXPECT_EQ(wave64.count("saveexec"), 0) << wave64.text();
+  const CheckedCode wave32(body, "", 32);
+  EXPECT_EQ(wave32.count("s_mov_b32 exec_lo, -1"), 1) << wave32.text();
+  EXPECT_EQ(wave32.count("saveexec"), 0) << wave32.text();
+  EXPECT_EQ(CheckedCode(body, "no-constant-exec").count("exec, -1"), 0);
+}
+
+TEST(Selection, UniformValuesStayScalar) {
+  const CheckedCode code("uint n = 1u; for (uint i = 0u; i < push[1]; ++i) n = n * table[i].x + push[2]; result = n;");
+  EXPECT_EQ(code.first_loop().count(" v_"), 0) << code.text();
+  EXPECT_EQ(code.count("exec"), 0) << code.text();
+}
+
+TEST(Selection, FoldsModifiers) {
+  const std::string body =
+      kFloats + "result = floatBitsToUint(clamp(-abs(x - 8.0) * 0.125 + sqrt(y * y) * 0.25, 0.0, 1.0));";
+  const CheckedCode code(body);
+  EXPECT_EQ(code.count(" clamp"), 1) << code.text();
+  EXPECT_EQ(code.count("v_max_f32"), 0) << code.text();
+  EXPECT_EQ(CheckedCode(body, "no-modifiers").count("v_max_f32"), 1);
+}
+
+TEST(Selection, CombinesThreeOperands) {
+  const std::string body = "result = (inputs[id] << 3) + inputs[id + 64u];";
+  EXPECT_EQ(CheckedCode(body).count("v_lshl_add_u32"), 1);
+  EXPECT_EQ(CheckedCode(body, "no-three-operand").count("v_lshl_add_u32"), 0);
+}
+
+TEST(Selection, SelectsBytesInTheReader) {
+  const std::string body = "result = uint(bitfieldExtract(int(inputs[id]), 8, 8)) - (inputs[id + 64u] >> 24);";
+  const CheckedCode code(body);
+  EXPECT_EQ(code.count("src0_sel:BYTE_1 src1_sel:BYTE_3"), 1) << code.text();
+  EXPECT_EQ(CheckedCode(body, "no-sdwa").count("BYTE_"), 0);
+}
+
+TEST(Selection, SwizzlesInTheReader) {
+  const std::string body = "result = subgroupClusteredAdd(inputs[id], 4);";
+  EXPECT_EQ(CheckedCode(body).count("v_add_nc_u32_dpp"), 2);
+  EXPECT_EQ(CheckedCode(body, "no-dpp").count("v_add_nc_u32_dpp"), 0);
+}
+
+TEST(Scheduling, IssuesIndependentLoadsBeforeWaiting) {
+  const CheckedCode code(
+      "uint n = 0u; [[unroll]] for (uint i = 0u; i < 8u; ++i) n = n * 3u ^ inputs[id + 70u * i]; result = n;");
+  EXPECT_LT(code.text().rfind("buffer_load"), code.text().find("vmcnt")) << code.text();
+}
+
+// Every value is needed in every round, so no order of instructions helps.
+std::string many_live_values(unsigned count, const std::string& first) {
+  return "const uint N = " + std::to_string(count) +
+         "u; uint v[N];\n[[unroll]] for (uint i = 0u; i < N; ++i) v[i] = " + first + R"(;
+    for (uint round = 0u; round < push[0]; ++round) {
+      [[unroll]] for (uint i = 0u; i < N; ++i) v[i] = v[i] * 3u + v[(i + 7u) % N];
+    }
+    uint sum = id;
+    [[unroll]] for (uint i = 0u; i < N; ++i) sum = sum * 5u ^ v[i];
+    result = sum;)";
+}
+
+TEST(Spilling, VectorsGoToScratchAndScalarsToLanes) {
+  for (const uint32_t wave_size : {32, 64}) {
+    EXPECT_GT(CheckedCode(many_live_values(300, "inputs[id + i]"), "", wave_size).count("scratch_store"), 0);
+    const CheckedCode scalars(many_live_values(180, "table[i / 4u][i % 4u]"), "", wave_size);
+    EXPECT_GT(scalars.count("v_writelane"), wave_size);
+    EXPECT_EQ(scalars.count("scratch_store"), 0);
+  }
+}
+
+}  // namespace
+}  // namespace vkgraft::test
