@@ -51,7 +51,7 @@ Output compile(const ir::Function& function, const Options& options) {
     schedule(program, budget);
     trace(options, "scheduling", program);
   }
-  const Allocation allocation = allocate_registers(program, budget.limit(), options.switches);
+  const Allocation allocation = allocate_registers(program, budget, options.switches);
   if (options.validate) check_allocation(program, allocation);
 
   FinalProgram lowered = lower(program, allocation, options);

@@ -64,7 +64,7 @@ class Liveness::Walker {
       if (access.writes == 0 && block != previous) make_live_in(block);
       previous = block;
     }
-    spread(program_.virtuals[id].is_vector ? of_lanes_ : of_wave_);
+    spread(program_.virtuals[id].lives_per_lane() ? of_lanes_ : of_wave_);
     add_segments(accesses);
   }
 

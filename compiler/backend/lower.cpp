@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/backend/dead_code.h"
 #include "compiler/ir/unsupported.h"
 
 namespace vkgraft::backend {
@@ -12,7 +13,11 @@ using enum isa::Opcode;
 class Lowering {
  public:
   Lowering(const Program& program, const Allocation& allocation, const Options& options)
-      : program_(program), allocation_(allocation), options_(options), exec_(isa::exec(program.wave_size)) {}
+      : program_(program),
+        allocation_(allocation),
+        options_(options),
+        exec_(isa::exec(program.wave_size)),
+        exec_uses_(find_exec_uses(program)) {}
 
   FinalProgram run() {
     result_.wave_size = program_.wave_size;
@@ -70,6 +75,7 @@ class Lowering {
     block_begin_ = result_.instructions.size();
     for (uint32_t i = block.begin; i < block.end; ++i) {
       const Instruction& instruction = program_.instructions[i];
+      if (exec_uses_.is_dead_write[i]) continue;
       if (instruction.pseudo == Pseudo::none) {
         lower_instruction(instruction);
       } else if (!vanishes(instruction)) {
@@ -114,7 +120,7 @@ class Lowering {
       case Pseudo::copy: return move(physical(definitions[0]), program_.sources(instruction)[0]);
       case Pseudo::jump_to_epilog: return jump_to_epilog(program_.sources(instruction));
       case Pseudo::enter_quads:
-        emit(by_wave(s_mov_b32, s_mov_b64), {physical(definitions[0])}, {exec_});
+        if (!definitions.empty()) emit(by_wave(s_mov_b32, s_mov_b64), {physical(definitions[0])}, {exec_});
         return emit(by_wave(s_wqm_b32, s_wqm_b64), {exec_}, {exec_});
       default: {
         const isa::Operand low = physical(definitions[0].part(0));
@@ -147,7 +153,7 @@ class Lowering {
   }
 
   void start_wave() {
-    if (options_.exec_undefined_on_entry)
+    if (options_.exec_undefined_on_entry && exec_uses_.needed_on_entry)
       emit(by_wave(s_mov_b32, s_mov_b64), {exec_}, {isa::inline_integer(-1, exec_.dwords())});
     if (program_.scratch_bytes != 0) point_to_scratch();
   }
@@ -197,6 +203,7 @@ class Lowering {
   const Allocation& allocation_;
   const Options& options_;
   isa::Operand exec_;
+  ExecUses exec_uses_;
   FinalProgram result_;
   uint32_t block_begin_ = 0;
 };

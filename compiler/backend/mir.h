@@ -55,7 +55,7 @@ struct Operand {
 enum class Pseudo : uint8_t {
   none,
   entry,          // Defines the arguments.
-  enter_quads,    // Defines the mask of live pixels, and turns their helpers on.
+  enter_quads,    // Turns the helper lanes on. It may define the mask of live pixels.
   copy,           // One dword.
   undefine,       // Starts a register's life without giving it a value.
   data_address,   // Defines the address of the constant data.
@@ -112,6 +112,10 @@ struct Virtual {
   uint8_t group_size = 1;
   bool is_vector = false;
   bool unspillable = false;
+  // Derivatives read it in inactive lanes too, so it lives along the wave's path as scalars do.
+  bool read_by_neighbours = false;
+
+  bool lives_per_lane() const { return is_vector && !read_by_neighbours; }
 };
 
 // Vector registers that are written in inactive lanes too. They are kept apart from all that any lane holds in these

@@ -24,10 +24,13 @@ class RegisterBudget {
   // With more, a workgroup would never start.
   unsigned limit() const { return for_waves(fewest_waves_); }
 
+  unsigned round_to_granule(unsigned needed) const {
+    return std::max((needed + granule_ - 1) / granule_, 1U) * granule_;
+  }
+
   // The most registers that allow as many waves as `needed` do.
   unsigned round_up(unsigned needed) const {
-    const unsigned allocated = std::max((needed + granule_ - 1) / granule_, 1U) * granule_;
-    return for_waves(std::clamp(file_ / allocated, fewest_waves_, most_waves_));
+    return for_waves(std::clamp(file_ / round_to_granule(needed), fewest_waves_, most_waves_));
   }
 
  private:

@@ -90,6 +90,7 @@ enum class Effect : uint8_t {
   /* Across lanes. Masks are b64 in both wave sizes. */ \
   X(lane_index, 0, pure, false) \
   X(mask_count, 1, pure, false)       /* the bits of a mask below this lane */ \
+  X(first_lanes, 1, pure, false)      /* true in so many lanes: a uniform count, at most the wave size */ \
   X(inverse_ballot, 1, pure, false)   /* this lane's bit of a mask that is the same in all lanes */ \
   X(ballot, 1, lanes, false) \
   X(elect, 0, lanes, false) \

@@ -35,6 +35,7 @@ Source source_of(const Instruction& instruction, unsigned wave_size) {
     case Op::clock: return Source::uniform;
     case Op::lane_index:
     case Op::mask_count:
+    case Op::first_lanes:
     case Op::inverse_ballot:
     case Op::elect:
     case Op::is_helper:

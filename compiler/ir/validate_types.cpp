@@ -116,6 +116,7 @@ bool others_fit(const Function& function, const Instruction& instruction, Signat
     case Op::terminate: return s.is(none, b1);
     case Op::lane_index: return s.is(b32);
     case Op::mask_count: return s.is(b32, b64);
+    case Op::first_lanes: return s.is(b1, b32);
     case Op::inverse_ballot: return s.is(b1, b64);
     case Op::ballot: return s.is(b64, b1);
     case Op::elect:

@@ -54,7 +54,8 @@ std::vector<bool> find_draw_constants(const ir::Function& function) {
     const bool reads_constant = instruction.op == Op::descriptor ||
                                 (instruction.op == Op::load && instruction.as<ir::MemoryAccess>().flags.readonly != 0);
     const bool computes = effect == ir::Effect::pure && instruction.operand_count != 0 &&
-                          instruction.op != Op::mask_count && instruction.op != Op::inverse_ballot;
+                          instruction.op != Op::mask_count && instruction.op != Op::first_lanes &&
+                          instruction.op != Op::inverse_ballot;
     constant[i] = (effect == ir::Effect::floating || reads_constant || computes) &&
                   std::ranges::all_of(function.operands(instruction), [&](Value v) { return constant[index(v)]; });
   }

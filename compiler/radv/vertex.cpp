@@ -53,9 +53,7 @@ class VertexLowering final : public Lowering {
   unsigned own_user_sgprs() const override { return 8; }
 
   Value wave_info(Field which) { return context_.field(context_.arguments.fixed_sgpr(kWaveInfoSgpr), which); }
-  void begin_first_lanes(Value count) {
-    b.begin_if(b.ult(b.emit(Op::lane_index, Type::b32), count), ir::ControlHint::keep);
-  }
+  void begin_first_lanes(Value count) { b.begin_if(b.emit(Op::first_lanes, Type::b1, {count}), ir::ControlHint::keep); }
 
   void begin() override {
     if (context_.environment.target.passthrough_needs_message) request_export_space();

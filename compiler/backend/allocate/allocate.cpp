@@ -31,16 +31,23 @@ Operand written_mask(const Program& program, const Instruction& instruction) {
   return info.definitions[info.definition_count - 1].type == isa::Type::mask && last.is_scalar() ? last : Operand{};
 }
 
+struct Strategy {
+  bool wide_first = true;  // Single registers then fill the holes.
+  bool use_hints = true;
+  // Single vector registers below this are taken in turn, which leaves the final scheduler free to reorder.
+  unsigned rotate_below = 0;
+};
+
 // Gives each bundle the lowest registers that are free throughout its life, unless others save code.
 class Placer {
  public:
   Placer(const Program& program, const Liveness& liveness, const Bundles& bundles, unsigned vector_limit,
-         bool use_hints)
+         Strategy strategy)
       : program_(program),
         liveness_(liveness),
         bundles_(bundles),
         vector_limit_(vector_limit),
-        use_hints_(use_hints),
+        strategy_(strategy),
         scalars_(liveness.gap_count()),
         vectors_(liveness.gap_count()) {
     result.registers.assign(program.virtuals.size(), kUnplaced);
@@ -50,9 +57,9 @@ class Placer {
     for (const Operand arguments : {program_.scalar_arguments, program_.vector_arguments}) {
       if (!arguments.is_off()) commit(arguments.value, 0);
     }
-    // The awkward ones first; single registers then fill the holes.
+
     for (const Instruction& instruction : program_.instructions) place_awkward(instruction);
-    if (use_hints_) trace_accumulators();
+    if (strategy_.use_hints) trace_accumulators();
     for (const Instruction& instruction : program_.instructions) {
       for (const Operand& definition : program_.definitions(instruction)) {
         if (definition.is_virtual() && !is_placed(definition.value))
@@ -83,7 +90,8 @@ class Placer {
     }
     for (const Operand& definition : program_.definitions(instruction)) {
       if (!definition.is_virtual() || definition == mask || is_placed(definition.value)) continue;
-      if (bundles_.bundle_of(definition.value).span() > 1) place(definition.value, kNoHints);
+      if (bundles_.bundle_of(definition.value).span() > 1 && (strategy_.wide_first || definition.is_scalar()))
+        place(definition.value, kNoHints);
     }
   }
 
@@ -108,7 +116,7 @@ class Placer {
 
   Hints hints_for(const Instruction& instruction, Operand definition) const {
     if (definition == written_mask(program_, instruction)) return {kVcc, kUnplaced};
-    if (!use_hints_) return kNoHints;
+    if (!strategy_.use_hints) return kNoHints;
     const bool follows = accumulates(instruction) && program_.sources(instruction)[2].is_vector();
     return {follows ? result.registers[program_.sources(instruction)[2].value] : kUnplaced,
             chain_end_[definition.value]};
@@ -144,6 +152,12 @@ class Placer {
       if (hint != kUnplaced && try_place(id, hint, blocked)) return;
     }
     const Bundle& bundle = bundles_.bundle_of(id);
+    if (program_.virtuals[id].is_vector && bundle.span() == 1 && strategy_.rotate_below != 0) {
+      const unsigned later = next_in_turn_ + blocked.shifted_down(next_in_turn_).first_missing(~uint64_t{0});
+      const unsigned reg = later < strategy_.rotate_below ? later : blocked.first_missing(~uint64_t{0});
+      next_in_turn_ = reg + 1 < strategy_.rotate_below ? reg + 1 : 0;
+      if (reg < vector_limit_) return commit(id, reg);
+    }
     constexpr uint64_t kEvery[] = {0, ~uint64_t{0}, 0x5555555555555555, 0, 0x1111111111111111};
     const int base =
         blocked.first_missing(kEvery[bundle.alignment] << ((bundle.lowest - bundle.phase) & (bundle.alignment - 1)));
@@ -167,32 +181,64 @@ class Placer {
   const Liveness& liveness_;
   const Bundles& bundles_;
   unsigned vector_limit_;
-  bool use_hints_;
+  Strategy strategy_;
+  unsigned next_in_turn_ = 0;
   RegisterFile scalars_;
   RegisterFile vectors_;
   std::vector<uint16_t> chain_end_;
 };
 
+struct Attempt {
+  Allocation allocation;
+  bool scalars_ran_out = false;
+  bool vectors_ran_out = false;
+};
+
+// Tries tighter strategies for as long as holes cost waves.
+Attempt place(const Program& program, const Liveness& liveness, const RegisterBudget& budget, ir::Switches switches) {
+  const bool affinity = switches[ir::Switch::affinity];
+  Bundles bundles(program, liveness, budget.limit());
+  bundles.coalesce(affinity);
+  const std::vector<int32_t> pressure = measure_pressure(program, liveness, true);
+  const unsigned needed = *std::max_element(pressure.begin(), pressure.end());
+  const unsigned enough = budget.round_up(needed);
+  const Strategy strategies[] = {{true, affinity, std::min(budget.round_to_granule(needed + 2), enough)},
+                                 {true, affinity},
+                                 {false, affinity},
+                                 {true, false}};
+  Attempt best;
+  for (const Strategy& strategy : strategies) {
+    Placer placer(program, liveness, bundles, budget.limit(), strategy);
+    placer.place_all();
+    const bool is_better =
+        best.vectors_ran_out || (!placer.vectors_ran_out && budget.round_up(placer.result.vector_count) <
+                                                                budget.round_up(best.allocation.vector_count));
+    if (&strategy == strategies || is_better)
+      best = {std::move(placer.result), placer.scalars_ran_out, placer.vectors_ran_out};
+    if (best.scalars_ran_out || needed > budget.limit() ||
+        (!best.vectors_ran_out && best.allocation.vector_count <= enough))
+      break;
+  }
+  return best;
+}
+
 }  // namespace
 
-Allocation allocate_registers(Program& program, unsigned vector_limit, ir::Switches switches) {
+Allocation allocate_registers(Program& program, const RegisterBudget& budget, ir::Switches switches) {
   // Spilling leaves room for reloads and for holes. If that was too little, it leaves more.
   constexpr unsigned kRoomStep = 12;
   unsigned scalar_room = 0;
   unsigned vector_room = 0;
-  while (scalar_room + 2 * kRoomStep < isa::kSgprCount && vector_room + 2 * kRoomStep < vector_limit) {
+  while (scalar_room + kRoomStep < isa::kSgprCount && vector_room + kRoomStep < budget.limit()) {
     const Liveness liveness(program);
-    Bundles bundles(program, liveness, vector_limit);
-    bundles.coalesce(switches[ir::Switch::affinity]);
-    Placer placer(program, liveness, bundles, vector_limit, switches[ir::Switch::affinity]);
-    placer.place_all();
-    if (!placer.scalars_ran_out && !placer.vectors_ran_out) return std::move(placer.result);
+    Attempt attempt = place(program, liveness, budget, switches);
+    if (!attempt.scalars_ran_out && !attempt.vectors_ran_out) return std::move(attempt.allocation);
 
     // Scalars first, since they go to the lanes of vector registers.
-    SpillGoal goal{.of_vectors = !placer.scalars_ran_out, .rematerialise = switches[ir::Switch::rematerialise]};
+    SpillGoal goal{.of_vectors = !attempt.scalars_ran_out, .rematerialise = switches[ir::Switch::rematerialise]};
     unsigned& room = goal.of_vectors ? vector_room : scalar_room;
     room += std::max(kRoomStep, room / 2);
-    goal.most_live = std::max<int>((goal.of_vectors ? vector_limit : isa::kSgprCount) - room, kRoomStep);
+    goal.most_live = std::max<int>((goal.of_vectors ? budget.limit() : isa::kSgprCount) - room, kRoomStep);
     spill(program, liveness, goal);
   }
   throw ir::Unsupported("the shader's values do not fit the registers");

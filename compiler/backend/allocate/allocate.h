@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "compiler/backend/mir.h"
-#include "compiler/ir/switches.h"
+#include "compiler/backend/register_budget.h"
 
 namespace vkgraft::backend {
 
@@ -16,7 +16,7 @@ struct Allocation {
 };
 
 // Adds spill code where the registers do not suffice.
-Allocation allocate_registers(Program& program, unsigned vector_limit, ir::Switches switches);
+Allocation allocate_registers(Program& program, const RegisterBudget& budget, ir::Switches switches);
 
 // Throws ir::InternalError if a write can destroy a value that is still needed. It does not use Liveness.
 void check_allocation(const Program& program, const Allocation& allocation);

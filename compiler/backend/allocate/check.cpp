@@ -73,7 +73,7 @@ class Checker {
         if (successor == kNone) continue;
         for (const VirtualId id : on_entry_[successor]) {
           // Before its first write it holds nothing: the wave gets there only with no lane that needs it.
-          if (program_.virtuals[id].is_vector == of_lanes && first_write_[id] < block.end) expect(id);
+          if (program_.virtuals[id].lives_per_lane() == of_lanes && first_write_[id] < block.end) expect(id);
         }
       }
     }

@@ -210,7 +210,7 @@ int peak_in(const Program& program, uint32_t block, const std::vector<int32_t>& 
 
 }  // namespace
 
-unsigned schedule(Program& program, const RegisterBudget& budget) {
+void schedule(Program& program, const RegisterBudget& budget) {
   // Reordering within blocks changes nothing at their ends, so one analysis serves throughout.
   const Liveness liveness(program);
   const std::vector<int32_t> scalars = measure_pressure(program, liveness, false);
@@ -251,7 +251,6 @@ unsigned schedule(Program& program, const RegisterBudget& budget) {
       goal.scalars -= std::max(peak.scalars - limit.scalars, 0);
     }
   }
-  return allowed;
 }
 
 }  // namespace vkgraft::backend

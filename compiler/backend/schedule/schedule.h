@@ -6,7 +6,7 @@
 namespace vkgraft::backend {
 
 // Reorders each block: first to need few vector registers, then to issue loads as early as the registers that cost
-// no waves allow. Returns how many vector registers those are.
-unsigned schedule(Program& program, const RegisterBudget& budget);
+// no waves allow.
+void schedule(Program& program, const RegisterBudget& budget);
 
 }  // namespace vkgraft::backend

@@ -186,7 +186,12 @@ void narrow_exec(Context& context, Value value, bool wanted) {
       context.survey[condition.value].uses == 1) {
     return compare_vectors(context, condition.value, keep_false, {});
   }
+  const bool from_all = context.known_exec.is_constant() && !keep_false;
+  if (from_all && context.made_by(condition.value, Op::first_lanes) && context.exec().dwords == 2) {
+    return mask_first_lanes(context, context.exec(), context.function.operand(condition.value, 0));
+  }
   const Operand mask = context.operand(condition.value);
+  if (from_all) return context.fence(context.masks().mov, context.exec(), {mask});
   if (keep_false) return context.fence(context.masks().and_not, context.exec(), {context.exec(), mask});
   context.fence(context.masks().bit_and, context.exec(), {mask, context.exec()});
 }

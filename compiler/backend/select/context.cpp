@@ -64,6 +64,12 @@ Operand Context::vector_operand(Value value) {
   return result;
 }
 
+Operand Context::quad_operand(Value value) {
+  const Operand result = vector_operand(value);
+  program().virtuals[result.value].read_by_neighbours = true;
+  return result;
+}
+
 std::optional<uint64_t> Context::constant_of(Value value) const {
   if (function[value].op != Op::constant) return std::nullopt;
   return function[value].payload;

@@ -28,6 +28,10 @@ class Context : public Emitter {
   // The pixels that are neither helpers nor killed, while exec may hold others. Otherwise off.
   Operand live_pixels;
 
+  void start(ir::Value value) {
+    current = value;
+    first_own_register = program().virtuals.size();
+  }
   bool is_on(ir::Switch which) const { return options.switches[which]; }
   const ir::Instruction& instruction() const { return function[current]; }
   ir::Type type_of(ir::Value value) const { return function[value].type; }
@@ -56,6 +60,10 @@ class Context : public Emitter {
   void define_as_changed(ir::Value value);
   // Where an escaping value is found behind its loop.
   Operand& escaped(ir::Value value) { return escaped_[ir::index(value)]; }
+
+  // In a vector register that keeps its value in the lanes that have been turned off since it was made.
+  Operand quad_operand(ir::Value value);
+  bool is_defined(ir::Value value) const { return !locations_[ir::index(value)].operand.is_off(); }
 
   // Registers for use with all lanes on, until the next call.
   Operand whole_wave_registers(unsigned slot, unsigned dwords);

@@ -117,7 +117,8 @@ void select_image(Context& context) {
   if (context.input(2) != Value::none) instruction.add(context.vector_operand(context.input(2)));
   const auto addresses = context.function.operands(context.current).subspan(kFirstAddress);
   if (addresses.size() > isa::kMaxImageAddresses) context.reject();
-  for (const Value address : addresses) instruction.add(context.vector_operand(address));
+  for (const Value address : addresses)
+    instruction.add(payload.needs_quads ? context.quad_operand(address) : context.vector_operand(address));
   instruction.add_descriptor(context, context.input(0));
   if (context.input(1) != Value::none) instruction.add_descriptor(context, context.input(1));
   finish_access(context, instruction, payload.flags);
@@ -138,8 +139,15 @@ void select_export(Context& context) {
 
 void select_message(Context& context) {
   const Operand value = context.not_in_vector(context.source(0));
-  const Emitter::Glue glue(context);
-  if (!value.is_off()) context.raw(s_mov_b32, {Operand::fixed(isa::Reg::m0)}, {value}, {}, Order::ordered);
+  const Operand m0 = Operand::fixed(isa::Reg::m0);
+  const bool made_in_m0 = value.is_scalar() && context.private_maker(context.input(0)) == &context.last() &&
+                          isa::is_salu(context.last().info().format);
+  if (made_in_m0) {
+    context.program().definitions(context.last())[0] = m0;
+    context.last().order = Order::ordered;
+  } else if (!value.is_off()) {
+    context.raw(s_mov_b32, {m0}, {value}, {}, Order::ordered);
+  }
   const auto message = static_cast<uint16_t>(context.instruction().as<ir::Index>().index);
   context.raw(s_sendmsg, {}, {}, {.imm = message}, Order::ordered);
 }

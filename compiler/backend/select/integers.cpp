@@ -75,7 +75,7 @@ Operand combine_vector(Context& context) {
     if (combination.outer != outer.op || combination.type != outer.type) continue;
     for (unsigned side = 0; side < sides; ++side) {
       const Value inner = context.input(side);
-      if (!context.made_only_for_this_by(inner, combination.inner) || !context.operand(inner).is_vector()) continue;
+      if (!context.made_only_for_this_by(inner, combination.inner)) continue;
       const Operand sources[] = {context.operand(context.function.operand(inner, 0)),
                                  context.operand(context.function.operand(inner, 1)), context.source(1 - side)};
       if (fit_together(sources)) return context.alu(combination.opcode, sources);

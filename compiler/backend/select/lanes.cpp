@@ -1,5 +1,5 @@
 // Operations that read other lanes.
-#include "compiler/backend/select/context.h"
+#include "compiler/backend/select/conditions.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -137,15 +137,38 @@ Operand select_exchange(Context& context, Operand value) {
 
 }  // namespace
 
+void mask_first_lanes(Context& context, Operand mask, Value count) {
+  // s_bfe_u64 takes the width from the low seven bits of the third byte, and the offset from the first.
+  constexpr unsigned kByte = 8;
+  const auto is_constant = [&](unsigned position, uint64_t bits) {
+    return context.constant_of(context.function.operand(count, position)) == bits;
+  };
+  Operand field;
+  if (context.made_by(count, Op::ubfe) && is_constant(1, kByte) && is_constant(2, kByte)) {
+    field = context.alu(s_lshl_b32, {context.operand(context.function.operand(count, 0)), Operand::constant(kByte)});
+  } else {
+    const bool is_low_byte = context.made_by(count, Op::bit_and) && is_constant(1, UINT8_MAX);
+    field = context.alu(s_lshl_b32, {context.operand(is_low_byte ? context.function.operand(count, 0) : count),
+                                     Operand::constant(2 * kByte)});
+  }
+  context.alu_into(s_bfe_u64, {mask}, {Operand::constant(~uint64_t{0}, 2), field}).order =
+      mask.is_virtual() ? Order::free : Order::fence;
+}
+
 void select_lanes(Context& context) {
   switch (context.instruction().op) {
     case Op::lane_index: return context.define(count_below(context, Operand::constant(~uint64_t{0}, 2)));
     case Op::mask_count: return context.define(count_below(context, context.source(0)));
     case Op::inverse_ballot:
       return context.define(context.not_in_vector(context.source(0).part(0, context.program().mask_dwords())));
+    case Op::first_lanes: {
+      const Operand mask = context.new_scalar(2);
+      mask_first_lanes(context, mask, context.input(0));
+      return context.define(mask.part(0, context.program().mask_dwords()));
+    }
     case Op::ballot: return context.define(select_ballot(context));
     case Op::elect: return context.define(select_elect(context));
-    case Op::derivative: return context.define(select_derivative(context, context.in_vector(context.source(0))));
+    case Op::derivative: return context.define(select_derivative(context, context.quad_operand(context.input(0))));
     default: {
       const Operand value = context.source(0);
       return context.define(value.is_vector() ? select_exchange(context, value) : value);

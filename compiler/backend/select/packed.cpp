@@ -98,12 +98,9 @@ class PackedSources {
 };
 
 bool is_fusable_product(const Context& context, Value value, bool is_float) {
-  if (!context.made_only_for_this_by(value, is_float ? Op::fmul : Op::imul) &&
-      !(context.type_of(value) == Type::b16 && context.made_by(value, is_float ? Op::fmul : Op::imul) &&
-        context.survey[value].uses == 2) &&
-      !(is_float && will_be_fused(context, value))) {
-    return false;
-  }
+  // It may be read once for each half.
+  const bool is_private = context.made_by(value, is_float ? Op::fmul : Op::imul) && context.survey[value].uses <= 2;
+  if (!is_private && !(is_float && will_be_fused(context, value))) return false;
   if (!is_float) return true;
   for (const Value factor : context.function.operands(value)) {
     if (strip_signs(context, factor).abs) return false;

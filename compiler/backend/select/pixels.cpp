@@ -27,8 +27,9 @@ void ControlFlow::begin_shader() {
   }
   context_.pseudo(Pseudo::entry, arguments, {}, Order::fence);
   if (context_.survey.quads_until != ir::Value::none) {
-    context_.live_pixels = context_.new_mask();
-    context_.pseudo(Pseudo::enter_quads, {&context_.live_pixels, 1}, {}, Order::fence);
+    const bool keeps_mask = context_.survey.minds_helpers;
+    if (keeps_mask) context_.live_pixels = context_.new_mask();
+    context_.pseudo(Pseudo::enter_quads, {&context_.live_pixels, keeps_mask ? 1U : 0U}, {}, Order::fence);
   }
   // Nothing else in a fragment shader needs m0.
   if (context_.survey.primitive_mask != ir::Value::none) {
@@ -53,6 +54,7 @@ void ControlFlow::end_shader() {
 }
 
 void ControlFlow::leave_quads() {
+  if (context_.live_pixels.is_off()) return;
   context_.fence(context_.masks().mov, context_.exec(), {context_.live_pixels});
   context_.last().order = Order::leaves_quads;
   context_.live_pixels = {};

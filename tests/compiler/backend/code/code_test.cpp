@@ -24,7 +24,7 @@ TEST(Affinity, ALoopsAccumulatorNeedsNoCopy) {
   EXPECT_EQ(loop.count("v_fmac_f32"), 2) << loop.text();
   EXPECT_EQ(loop.count("v_mov_b32"), 0) << loop.text();
   EXPECT_EQ(loop.count("s_mov_b32"), 0) << loop.text();
-  EXPECT_GT(CheckedCode(body, "no-affinity").first_loop().count("_mov_b32"), 0);
+  EXPECT_LT(CheckedCode(body, "no-affinity").first_loop().count("v_fmac_f32"), 2);
 }
 
 TEST(Affinity, HalvesAccumulateInPlace) {
@@ -149,21 +149,23 @@ TEST(Scheduling, IssuesIndependentLoadsBeforeWaiting) {
 }
 
 // Every value is needed in every round, so no order of instructions helps.
-std::string many_live_values(unsigned count, const std::string& first) {
-  return "const uint N = " + std::to_string(count) +
-         "u; uint v[N];\n[[unroll]] for (uint i = 0u; i < N; ++i) v[i] = " + first + R"(;
-    for (uint round = 0u; round < push[0]; ++round) {
-      [[unroll]] for (uint i = 0u; i < N; ++i) v[i] = v[i] * 3u + v[(i + 7u) % N];
-    }
-    uint sum = id;
-    [[unroll]] for (uint i = 0u; i < N; ++i) sum = sum * 5u ^ v[i];
-    result = sum;)";
+std::string many_live_values(unsigned count, bool uniform) {
+  std::string first;
+  std::string round;
+  std::string last;
+  for (unsigned i = 0; i < count; ++i) {
+    const std::string n = std::to_string(i);
+    first += "uint v" + n + " = " + (uniform ? "inputs[" : "inputs[id + ") + n + "u];\n";
+    round += "v" + n + " += v" + std::to_string((i + 7) % count) + ";\n";
+    last += "sum = sum * 5u ^ v" + n + ";\n";
+  }
+  return first + "for (uint i = 0u; i < push[0]; ++i) {" + round + "}\nuint sum = id;" + last + "result = sum;";
 }
 
 TEST(Spilling, VectorsGoToScratchAndScalarsToLanes) {
   for (const uint32_t wave_size : {32, 64}) {
-    EXPECT_GT(CheckedCode(many_live_values(300, "inputs[id + i]"), "", wave_size).count("scratch_store"), 0);
-    const CheckedCode scalars(many_live_values(180, "table[i / 4u][i % 4u]"), "", wave_size);
+    EXPECT_GT(CheckedCode(many_live_values(270, false), "", wave_size).count("scratch_store"), 0);
+    const CheckedCode scalars(many_live_values(180, true), "", wave_size);
     EXPECT_GT(scalars.count("v_writelane"), wave_size);
     EXPECT_EQ(scalars.count("scratch_store"), 0);
   }
