@@ -65,6 +65,7 @@ void choose_encodings(Code& code, bool shorten);
 void schedule_blocks(Code& code, const FinalProgram& program);
 void group_memory_instructions(Code& code);
 void place_waits(Code& code, const FinalProgram& program, bool counted);
+void merge_waits(Code& code);
 MachineCode assemble(const Code& code, std::span<const uint32_t> constant_data, const FinalOptions& options);
 
 // Whether two memory instructions are likely to touch nearby addresses, and so gain from being issued together.

@@ -38,6 +38,7 @@ MachineCode finalise(FinalProgram& program, const FinalOptions& options) {
   code.prefixes.resize(code.instructions.size());
   if (options.clauses) final::group_memory_instructions(code);
   final::place_waits(code, program, options.counted_waits);
+  if (options.merge_waits) final::merge_waits(code);
   MachineCode result = final::assemble(code, program.constant_data, options);
   if (options.validate && result.error.empty()) {
     result.error = check_waits_and_hazards({std::span(result.words).first(result.exec_words), program.wave_size,

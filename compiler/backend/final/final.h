@@ -53,6 +53,7 @@ struct FinalOptions {
   bool peephole = true;         // copies and comparisons that the registers make needless
   bool schedule_alu = true;     // local reordering that hides ALU latency and groups loads
   bool counted_waits = true;    // otherwise every wait is for zero
+  bool merge_waits = true;      // one wait for two that are close together
   bool clauses = true;          // s_clause
   bool align_loops = true;      // small loops start on a cache line
   bool validate = false;        // check each instruction's encoding, and the waits and hazards of the words

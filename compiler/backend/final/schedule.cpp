@@ -142,7 +142,7 @@ class Scheduler {
   void add_memory_order(unsigned index, const Instruction& in, isa::Unit unit) {
     write(index, kFirstUnit + static_cast<unsigned>(unit));
     if (in.modifiers.gds) follow(index, isa::code(isa::Reg::m0));
-    if (in.info().has(isa::kLoad | isa::kCrossLane)) {
+    if (in.info().has(isa::kLoad | isa::kCrossLane) || in.encoding == Format::exp) {
       follow(index, kMemory);
     } else {
       write(index, kMemory);

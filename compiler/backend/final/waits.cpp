@@ -1,4 +1,6 @@
 // Places each wait as late as possible, with the highest counts that are safe on every path.
+#include <algorithm>
+
 #include "compiler/backend/final/code.h"
 #include "compiler/backend/final/scoreboard.h"
 
@@ -109,5 +111,31 @@ class WaitPlacer {
 }  // namespace
 
 void place_waits(Code& code, const FinalProgram& program, bool counted) { WaitPlacer(code, counted).run(program); }
+
+// A wait that moves up over a few ALU instructions loses at most their cycles of overlap, and saves its own. The
+// counts stay right, since no memory operation is issued in between.
+void merge_waits(Code& code) {
+  constexpr unsigned kMostDelayed = 4;
+  for (const Block& block : code.blocks) {
+    Wait* earlier = nullptr;
+    unsigned between = 0;
+    for (uint32_t index = block.begin; index < block.end; ++index) {
+      Wait& wait = code.prefixes[index].wait;
+      if (!wait.is_empty() && earlier != nullptr && between <= kMostDelayed) {
+        for (unsigned counter = 0; counter < kCounterCount; ++counter) {
+          earlier->most[counter] = std::min(earlier->most[counter], wait.most[counter]);
+        }
+        wait = {};
+      } else if (!wait.is_empty()) {
+        earlier = &wait;
+        between = 0;
+      }
+      ++between;
+      if (earlier == nullptr) continue;
+      const isa::CostClass cost = code.instructions[index].info().cost;
+      if (cost != isa::CostClass::valu && cost != isa::CostClass::salu) earlier = nullptr;
+    }
+  }
+}
 
 }  // namespace vkgraft::backend::final

@@ -9,7 +9,8 @@ using namespace isa;
 using backend::make_branch;
 using enum Opcode;
 
-constexpr backend::FinalOptions kPeephole{.schedule_alu = false, .align_loops = false, .validate = true};
+constexpr backend::FinalOptions kPeephole{
+    .schedule_alu = false, .merge_waits = false, .align_loops = false, .validate = true};
 
 constexpr Operand kExec = exec(64), kVcc = vcc(64), kZero = inline_integer(0);
 

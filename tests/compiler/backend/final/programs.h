@@ -12,7 +12,7 @@ using Blocks = std::vector<std::vector<isa::Instruction>>;
 
 // With validation, and without the passes that would hide what a test is about.
 inline constexpr backend::FinalOptions kInOrder{
-    .peephole = false, .schedule_alu = false, .align_loops = false, .validate = true};
+    .peephole = false, .schedule_alu = false, .merge_waits = false, .align_loops = false, .validate = true};
 
 backend::FinalProgram program_of(const Blocks& blocks, unsigned wave_size = 64);
 

@@ -87,6 +87,20 @@ TEST(Waits, RequestsAreMergedOrDropped) {
   EXPECT_EQ(waits({{buffer_store(0), stores}, {stores, end()}}), ".[s_waitcnt_vscnt null, 0x0].");
 }
 
+TEST(Waits, CloseOnesBecomeOne) {
+  backend::FinalOptions merged = kInOrder;
+  merged.merge_waits = true;
+  const auto with_between = [&](const std::vector<Instruction>& between) {
+    std::vector<Instruction> block = {buffer_load(0), sample(1), copy(5, 0)};
+    block.insert(block.end(), between.begin(), between.end());
+    block.insert(block.end(), {copy(5, 1), end()});
+    return waits_in(listing({block}, merged));
+  };
+  EXPECT_EQ(with_between({copy(6, 7)}), "..[vmcnt(0)]....");
+  EXPECT_EQ(with_between({buffer_load(2)}), "..[vmcnt(1)]..[vmcnt(1)]..");
+  EXPECT_EQ(with_between(std::vector(4, copy(6, 7))), "..[vmcnt(1)].....[vmcnt(0)]..");
+}
+
 TEST(Waits, PrologAndEpilog) {
   backend::FinalProgram program =
       program_of({{copy(9, 5), copy(5, 13), lds_read(1), make(s_setpc_b64, {}, {sgpr(0, 2)})}});
