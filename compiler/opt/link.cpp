@@ -23,8 +23,7 @@ constexpr unsigned kClasses = static_cast<unsigned>(Class::count);
 struct Varying {
   Value value;  // In the vertex shader.
   Class kind;
-  bool may_be_flat = false;  // Interpolated, but equal at all vertices.
-  uint8_t position = 0;      // Four for each location.
+  uint8_t position = 0;  // Four for each location.
 };
 
 bool in_range(const InterfaceSlot& slot) { return slot.location < kLocations && slot.component < kComponents; }
@@ -71,7 +70,6 @@ class Linker {
     for (uint32_t i = 0; i < fragment_.size(); ++i) {
       if (fragment_.instructions[i].op == Op::load_input) connect(static_cast<Value>(i));
     }
-    flatten_draw_constants();
     assign_positions();
     rewrite_interface();
     remove_dead_code(vertex_);
@@ -120,29 +118,6 @@ class Linker {
     return sizes;
   }
 
-  // A flat input costs half as much. As many become flat as can without taking another location.
-  void flatten_draw_constants() {
-    if (varyings_.empty()) return;
-    const std::vector<bool> constant = find_draw_constants(vertex_);
-    unsigned candidates = 0;
-    for (Varying& varying : varyings_) {
-      varying.may_be_flat = varying.kind == Class::interpolated_32 && constant[index(varying.value)];
-      candidates += varying.may_be_flat ? 1 : 0;
-    }
-    const auto sizes = class_sizes();
-    const auto locations = [&](unsigned moved) {
-      return (sizes[static_cast<unsigned>(Class::interpolated_32)] - moved + kComponents - 1) / kComponents +
-             (sizes[static_cast<unsigned>(Class::flat)] + moved + kComponents - 1) / kComponents;
-    };
-    unsigned moved = candidates;
-    while (locations(moved) > locations(0)) --moved;
-    for (Varying& varying : varyings_) {
-      if (moved == 0 || !varying.may_be_flat) continue;
-      varying.kind = Class::flat;
-      --moved;
-    }
-  }
-
   // In the order in which the vertex shader computes them, so that each export can leave early.
   void assign_positions() {
     const auto sizes = class_sizes();
@@ -161,6 +136,8 @@ class Linker {
   }
 
   void rewrite_interface() {
+    if (varyings_.empty()) return;
+    const std::vector<bool> constant = find_draw_constants(vertex_);
     const auto placed = [](InterfaceSlot slot, const Varying& varying) {
       slot.location = varying.position / kComponents;
       slot.component = varying.position % kComponents;
@@ -173,11 +150,13 @@ class Linker {
                                       .payload = ir::to_bits(placed({}, varying))});
       vertex_.operand_pool.push_back(varying.value);
     }
+    // What is equal at all vertices can be read from the first, for half the cost, whatever its location's class.
     for (const Use& use : uses_) {
       Instruction& load = fragment_[use.load];
       const Varying& varying = varyings_[use.varying];
       InterfaceSlot slot = placed(load.as<InterfaceSlot>(), varying);
-      if (varying.kind == Class::flat) slot.interpolation = ir::Interpolation::flat;
+      if (varying.kind == Class::interpolated_32 && constant[index(varying.value)])
+        slot.interpolation = ir::Interpolation::flat;
       load.payload = ir::to_bits(slot);
     }
   }

@@ -60,6 +60,8 @@ void check_support(const radv::Target& target, const Description& description) {
   if (target.gfx_level != radv::GfxLevel::gfx10_3) throw ir::Unsupported("a GPU other than RDNA2");
   if (target.release != radv::Release::mesa_25_0) throw ir::Unsupported("a Mesa release other than 25.0");
   for (const StageDescription& stage : description.stages) {
+    const unsigned size = stage.state.required_subgroup_size;
+    if (size != 0 && size != 32 && size != 64) throw ir::InvalidInput("a subgroup size other than 32 or 64");
     if (stage.stage == geometry) throw ir::Unsupported("geometry shader");
     if (stage.stage == tessellation_control || stage.stage == tessellation_evaluation) {
       throw ir::Unsupported("tessellation shaders");
