@@ -11,12 +11,14 @@ endforeach()
 
 add_library(stand_in_compiler MODULE stand_in/compiler.cpp)
 target_compile_definitions(stand_in_compiler PRIVATE VKGRAFT_REAL_COMPILER="$<TARGET_FILE:vkgraft_compiler>")
+add_library(stand_in_layer MODULE stand_in/layer.cpp)
+target_link_libraries(stand_in_layer PRIVATE vkgraft_layer)
 add_library(stand_in_runtime MODULE stand_in/runtime.c)
-set_target_properties(stand_in_compiler stand_in_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(stand_ins stand_in_compiler stand_in_layer stand_in_runtime)
+set_target_properties(${stand_ins} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 vkgraft_test(layer vkgraft_layer volk::volk)
 target_sources(test_layer PRIVATE ${modules})
 target_compile_definitions(test_layer PRIVATE VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
 target_precompile_headers(test_layer PRIVATE <gtest/gtest.h> <volk.h>)
-add_dependencies(test_layer vkgraft VkLayer_vkgraft vkgraft_compiler vkgraft_simulator sample_prefix_sum
-  stand_in_compiler stand_in_runtime)
+add_dependencies(test_layer vkgraft VkLayer_vkgraft vkgraft_compiler vkgraft_simulator sample_prefix_sum ${stand_ins})

@@ -37,14 +37,24 @@ SampleRun run_sample(Strings environment) {
   return log.pipelines.empty() ? SampleRun{result.out} : SampleRun{result.out, log.runs.at(0), log.pipelines[0]};
 }
 
+std::string add_archive(const TempDir& folder) {
+  std::string archive = folder.path() + "/add.foz";
+  EXPECT_EQ(run_vkgraft({"compile", "--archive", archive, build_dir() + "/tests/layer/add.comp.spv"}).status, 0);
+  return archive;
+}
+
 // Implicit layers come before explicit ones, and among themselves in the order of XDG_DATA_DIRS.
-std::string put_above(const TempDir& folder, const std::string& library) {
+void add_layer(const TempDir& folder, const std::string& library) {
   const std::string manifests = folder.path() + "/vulkan/implicit_layer.d";
   run_process({"mkdir", "-p", manifests});
-  write_file(manifests + "/above.json", R"({"file_format_version": "1.2.0", "layer": {"name": "VK_LAYER_TEST_above",
-      "type": "GLOBAL", "api_version": "1.4.309", "implementation_version": "1", "description": "Validation",
-      "disable_environment": {"NOT_ABOVE": "1"}, "library_path": ")" +
+  write_file(manifests + "/other.json", R"({"file_format_version": "1.2.0", "layer": {"name": "VK_LAYER_TEST_other",
+      "type": "GLOBAL", "api_version": "1.4.309", "implementation_version": "1", "description": "Another layer",
+      "disable_environment": {"NO_OTHER": "1"}, "library_path": ")" +
                                             library + "\"}}");
+}
+
+std::string put_above(const TempDir& folder, const std::string& library) {
+  add_layer(folder, library);
   return "XDG_DATA_DIRS=" + folder.path() + ":" + inherited("XDG_DATA_DIRS");
 }
 
@@ -81,6 +91,24 @@ TEST(Process, AValidationLayerThatIsTooOldWorksAboveAndTurnsUsOffBelow) {
   EXPECT_TRUE(fell_back(below.pipeline, "validation layer is older"));
 }
 
+TEST(Process, ALayerBelowIsHarmlessUnlessItHidesTheDriverFromTheProbes) {
+  const TempDir folder;
+  add_layer(folder, build_dir() + "/tests/layer/libstand_in_layer.so");
+  const std::string archive = add_archive(folder);
+  const auto replay = [&](const std::string& behaviour) {
+    const std::string log = folder.path() + "/log-" + behaviour;
+    EXPECT_EQ(
+        run_process({build_dir() + "/bin/vkgraft", "replay", "--log", log, "--no-cache", archive},
+                    {{"XDG_DATA_DIRS=" + folder.path(), "STAND_IN=" + behaviour, "MESA_SHADER_CACHE_DISABLE=true"}})
+            .status,
+        0);
+    return store::read_log(log).pipelines.at(0);
+  };
+  EXPECT_TRUE(is_ours(replay("record")));
+  EXPECT_TRUE(fell_back(replay("replace-handles"), "a layer below replaces handles"));
+  EXPECT_TRUE(fell_back(replay("move-registers"), "in the compute shader, regs_pgm_lo is 0"));
+}
+
 TEST(Process, StandardOutputIsTheProgramsAlone) {
   const TempDir dumps;
   const SampleRun plain = run_sample({"VKGRAFT_DISABLE=1"});
@@ -103,8 +131,7 @@ TEST(Process, OtherDriversAndChipsAreLeftAlone) {
 
 TEST(Process, EachChipPassesItsProbesAndHasItsOwnCacheEntries) {
   const TempDir folder;
-  const std::string archive = folder.path() + "/add.foz";
-  ASSERT_EQ(run_vkgraft({"compile", "--archive", archive, build_dir() + "/tests/layer/add.comp.spv"}).status, 0);
+  const std::string archive = add_archive(folder);
   const auto replay_on = [&](const std::string& chip) {
     const std::string log = folder.path() + "/" + chip;
     run_process({build_dir() + "/bin/vkgraft", "replay", "--log", log, "--cache", folder.path(), archive},
