@@ -29,8 +29,10 @@ class RegisterBudget {
   }
 
   // The most registers that allow as many waves as `needed` do.
-  unsigned round_up(unsigned needed) const {
-    return for_waves(std::clamp(file_ / round_to_granule(needed), fewest_waves_, most_waves_));
+  unsigned round_up(unsigned needed) const { return for_waves(waves(needed)); }
+
+  unsigned waves(unsigned needed) const {
+    return std::clamp(file_ / round_to_granule(needed), fewest_waves_, most_waves_);
   }
 
  private:

@@ -17,6 +17,8 @@ unsigned memories_of(const Instruction& instruction) {
   return format == isa::Format::ds ? kShared : isa::is_vmem(format) ? kOther : kShared | kOther;
 }
 
+}  // namespace
+
 Fetch fetch_of(const Instruction& instruction) {
   if (instruction.definition_count == 0) return Fetch::none;
   switch (instruction.info().cost) {
@@ -27,15 +29,13 @@ Fetch fetch_of(const Instruction& instruction) {
   }
 }
 
-}  // namespace
-
 void BlockGraph::build(const Block& block) {
   first_number_ += units_.size();
   units_.clear();
   reads_.clear();
   writes_.clear();
   predecessors_.clear();
-  has_fetch_ = false;
+  registers_.clear();
   start_region();
   for (uint32_t i = block.begin; i < block.end;) {
     start_unit(i);
@@ -73,18 +73,21 @@ void BlockGraph::add_instruction(const Instruction& instruction) {
   program_.for_each_read(instruction, [&](VirtualId id) {
     LastAccess& last = last_access_[id];
     if (last.writer == number || last.reader == number) return;
+    if (std::max(last.writer, last.reader) < first_number_) registers_.push_back(id);
     last.reader = number;
     reads_.push_back(id);
     if (last.writer >= first_number_ + region_begin_) follow(last.writer - first_number_);
   });
   program_.for_each_write(instruction, [&](VirtualId id) {
-    if (last_access_[id].writer != number) writes_.push_back(id);
-    last_access_[id].writer = number;
+    LastAccess& last = last_access_[id];
+    if (std::max(last.writer, last.reader) < first_number_) registers_.push_back(id);
+    if (last.writer != number) writes_.push_back(id);
+    last.writer = number;
   });
   Unit& unit = units_.back();
   unit.order = std::max(unit.order, instruction.order);
   unit.fetch = std::min(unit.fetch, fetch_of(instruction));
-  has_fetch_ |= unit.fetch != Fetch::none;
+
   touched_ |= memories_of(instruction);
   // Most copies vanish.
   const unsigned cycles = instruction.pseudo != Pseudo::none          ? 0

@@ -10,6 +10,8 @@ namespace vkgraft::backend {
 enum class Fetch : uint8_t { vector_memory, shared_memory, scalar_memory, none };
 inline constexpr unsigned kFetchKinds = static_cast<unsigned>(Fetch::none);
 
+Fetch fetch_of(const Instruction& instruction);
+
 // A run of glued instructions.
 struct Unit {
   uint32_t first_instruction = 0;
@@ -32,7 +34,8 @@ class BlockGraph {
 
   uint32_t size() const { return units_.size() - 1; }
   const Unit& operator[](uint32_t unit) const { return units_[unit]; }
-  bool has_fetch() const { return has_fetch_; }
+  // All that the block reads or writes, each once.
+  std::span<const VirtualId> registers() const { return registers_; }
   std::span<const Instruction> instructions(uint32_t unit) const {
     return slice(program_.instructions, &Unit::first_instruction, unit);
   }
@@ -78,7 +81,7 @@ class BlockGraph {
   uint32_t leaves_quads_ = kNone;
   Memory memories_[2];
   unsigned touched_ = 0;  // A bit for each of those that the present unit touches.
-  bool has_fetch_ = false;
+  std::vector<VirtualId> registers_;
 };
 
 }  // namespace vkgraft::backend

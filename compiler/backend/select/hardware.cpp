@@ -112,7 +112,7 @@ void select_image(Context& context) {
   modifiers.a16 = payload.a16 != 0;
   modifiers.d16 = payload.d16 != 0;
   if (has_result(context, isa::info(instruction.opcode))) {
-    instruction.result = context.new_vector(isa::image_data_dwords(instruction.opcode, modifiers));
+    instruction.result = context.new_vector(isa::image_result_dwords(instruction.opcode, modifiers));
   }
   if (context.input(2) != Value::none) instruction.add(context.vector_operand(context.input(2)));
   const auto addresses = context.function.operands(context.current).subspan(kFirstAddress);

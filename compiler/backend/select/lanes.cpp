@@ -1,4 +1,6 @@
 // Operations that read other lanes.
+#include <algorithm>
+
 #include "compiler/backend/select/conditions.h"
 
 namespace vkgraft::backend {
@@ -104,6 +106,22 @@ Operand select_shuffle(Context& context, Operand value) {
   return result;
 }
 
+// The derivatives of a value along x and y usually stand close together, and share this.
+Operand first_of_quad(Context& context, Operand value) {
+  constexpr uint32_t kLookBack = 32;
+  constexpr uint32_t kControl = isa::dpp::quad_perm(0, 0, 0, 0);
+  const Program& program = context.program();
+  const auto end = static_cast<uint32_t>(program.instructions.size());
+  for (uint32_t i = end; i-- > std::max(context.block().begin, end - std::min(end, kLookBack));) {
+    const Instruction& earlier = program.instructions[i];
+    if (earlier.order == Order::fence) break;
+    if (earlier.opcode == v_mov_b32 && earlier.modifiers == swizzle(kControl) && program.sources(earlier)[0] == value) {
+      return program.definitions(earlier)[0];
+    }
+  }
+  return swizzled(context, value, kControl);
+}
+
 Operand select_derivative(Context& context, Operand value) {
   using isa::dpp::quad_perm;
   const auto derivative = context.instruction().as<ir::Derivative>();
@@ -114,7 +132,7 @@ Operand select_derivative(Context& context, Operand value) {
     to = derivative.along_y ? quad_perm(2, 3, 2, 3) : quad_perm(1, 1, 3, 3);
   }
   const Opcode subtract = context.instruction().type == ir::Type::b16 ? v_sub_f16 : v_sub_f32;
-  const Operand base = swizzled(context, value, from);
+  const Operand base = derivative.fine ? swizzled(context, value, from) : first_of_quad(context, value);
   if (!context.is_on(ir::Switch::dpp)) return context.alu(subtract, {swizzled(context, value, to), base});
   return bound_to_lanes(context, context.alu(subtract, {value, base}, swizzle(to)));
 }

@@ -1,0 +1,150 @@
+#include "compiler/backend/schedule/block_scheduler.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace vkgraft::backend {
+namespace {
+
+constexpr uint32_t kLatency[kFetchKinds] = {340, 40, 56};
+// Addresses of the later kinds often come from the earlier ones' results, so from the end these go first.
+constexpr Fetch kReleaseOrder[] = {Fetch::shared_memory, Fetch::vector_memory, Fetch::scalar_memory};
+
+}  // namespace
+
+void BlockScheduler::start_block(uint32_t block, Pressure at_end) {
+  block_ = block;
+  at_end_ = at_end;
+  graph_.build(program_.blocks[block]);
+}
+
+BlockScheduler::Outcome BlockScheduler::run(Pressure budget) {
+  budget_ = budget;
+  reset();
+  for (uint32_t end = graph_.size(); end > 0;) {
+    uint32_t begin = end;
+    while (begin > 0 && graph_[begin - 1].order != Order::fence) --begin;
+    run_region(begin, end);
+    if (begin > 0) place(--begin);
+    end = begin;
+  }
+  return outcome_;
+}
+
+void BlockScheduler::apply() {
+  reordered_.clear();
+  for (auto unit = order_.rbegin(); unit != order_.rend(); ++unit) {
+    for (const Instruction& instruction : graph_.instructions(*unit)) reordered_.push_back(instruction);
+  }
+  std::copy(reordered_.begin(), reordered_.end(), program_.instructions.begin() + program_.blocks[block_].begin);
+}
+
+void BlockScheduler::reset() {
+  pressure_ = at_end_;
+  outcome_ = {at_end_};
+  order_.clear();
+  waiting_.resize(graph_.size());
+  for (uint32_t unit = 0; unit < graph_.size(); ++unit) waiting_[unit] = graph_[unit].successor_count;
+  const uint32_t gap = last_gap(program_, block_);
+  for (const VirtualId id : graph_.registers()) live_[id] = liveness_.is_live(id, gap) ? 1 : 0;
+}
+
+void BlockScheduler::run_region(uint32_t begin, uint32_t end) {
+  in_region_ = true;
+  for (uint32_t unit = end; unit-- > begin;) {
+    if (waiting_[unit] == 0) make_ready(unit);
+  }
+  while (order_.size() < graph_.size() - begin) step();
+  in_region_ = false;
+  for (Queue& queue : queues_) {
+    queue.held.clear();
+    queue.next = 0;
+  }
+}
+
+Pressure BlockScheduler::change_by(uint32_t unit) const {
+  int change[2] = {0, 0};
+  for (const VirtualId id : graph_.writes(unit)) change[program_.virtuals[id].is_vector] -= live_[id];
+  for (const VirtualId id : graph_.reads(unit)) change[program_.virtuals[id].is_vector] += 1 - live_[id];
+  return {change[0], change[1]};
+}
+
+void BlockScheduler::make_ready(uint32_t unit) {
+  const Fetch fetch = graph_[unit].fetch;
+  if (fetch != Fetch::none && budget_.vectors != 0) {
+    ++held_count_;
+    return queue_of(fetch).held.push_back({unit, outcome_.cycles + kLatency[static_cast<unsigned>(fetch)]});
+  }
+  const Pressure change = change_by(unit);
+  const bool spares_scalars = change.scalars <= 0 || (change.vectors < 0 && pressure_.scalars < kScalarBudget / 2);
+  if (change.vectors <= 0 && spares_scalars && graph_[unit].order < Order::ordered) return urgent_.push_back(unit);
+  ready_.push_back(unit);
+  std::push_heap(ready_.begin(), ready_.end());
+}
+
+void BlockScheduler::step() {
+  if (urgent_.empty()) {
+    if (ready_.empty()) {
+      const auto is_held = [&](Fetch fetch) { return !queue_of(fetch).empty(); };
+      return release(*std::find_if(std::begin(kReleaseOrder), std::end(kReleaseOrder), is_held), true);
+    }
+    if (held_count_ != 0 && release_for(ready_.front())) return;
+    std::pop_heap(ready_.begin(), ready_.end());
+  }
+  std::vector<uint32_t>& from = urgent_.empty() ? ready_ : urgent_;
+  const uint32_t unit = from.back();
+  from.pop_back();
+  place(unit);
+}
+
+// Places a load that need not or must not move above `next`, if there is one.
+bool BlockScheduler::release_for(uint32_t next) {
+  const Pressure change = change_by(next);
+  for (const Fetch fetch : kReleaseOrder) {
+    const Queue& queue = queue_of(fetch);
+    if (queue.empty()) continue;
+    const bool is_scalar = fetch == Fetch::scalar_memory;
+    const bool is_full = is_scalar ? pressure_.scalars + change.scalars > budget_.scalars
+                                   : pressure_.vectors + change.vectors > budget_.vectors;
+    const uint32_t before = outcome_.cycles;
+    if (!is_full && before < queue.held[queue.next].covered_at) continue;
+    // Scalar loads return in any order, so a wait for one is a wait for all.
+    release(fetch, is_scalar);
+    if (!is_scalar) outcome_.cramped_cycles += outcome_.cycles - before;
+    return true;
+  }
+  return false;
+}
+
+void BlockScheduler::release(Fetch fetch, bool as_many_as_fit) {
+  Queue& queue = queue_of(fetch);
+  const size_t end = as_many_as_fit ? queue.held.size() : queue.next + 1;
+  for (const size_t first = queue.next; queue.next < end;) {
+    const Held held = queue.held[queue.next];
+    const Pressure change = change_by(held.unit);
+    const bool fits = (change.vectors <= 0 || pressure_.vectors + change.vectors <= budget_.vectors) &&
+                      (change.scalars <= 0 || pressure_.scalars + change.scalars <= budget_.scalars);
+    if (!fits && queue.next != first) return;
+    ++queue.next;
+    --held_count_;
+    outcome_.cycles = std::max(outcome_.cycles, held.covered_at);
+    place(held.unit);
+  }
+}
+
+void BlockScheduler::place(uint32_t unit) {
+  order_.push_back(unit);
+  outcome_.cycles += graph_[unit].cycles;
+  int change[2] = {0, 0};
+  for (const VirtualId id : graph_.writes(unit)) change[program_.virtuals[id].is_vector] -= std::exchange(live_[id], 0);
+  for (const VirtualId id : graph_.reads(unit))
+    change[program_.virtuals[id].is_vector] += 1 - std::exchange(live_[id], 1);
+  pressure_ = {pressure_.scalars + change[0], pressure_.vectors + change[1]};
+  outcome_.peak = {std::max(outcome_.peak.scalars, pressure_.scalars),
+                   std::max(outcome_.peak.vectors, pressure_.vectors)};
+  for (const uint32_t predecessor : graph_.predecessors(unit)) {
+    if (--waiting_[predecessor] == 0 && in_region_) make_ready(predecessor);
+  }
+}
+
+}  // namespace vkgraft::backend
