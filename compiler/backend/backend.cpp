@@ -22,7 +22,7 @@ FinalOptions final_options(const Options& options) {
   FinalOptions result;
   result.remove_skips = result.thread_jumps = options.switches[Switch::short_branches];
   result.short_encodings = options.switches[Switch::short_encodings];
-  result.peephole = options.switches[Switch::late_peepholes];
+  result.peephole = result.merge_waits = options.switches[Switch::late_peepholes];
   result.schedule_alu = options.switches[Switch::late_schedule];
   result.clauses = options.switches[Switch::clauses];
   result.validate = options.validate;

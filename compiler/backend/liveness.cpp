@@ -31,6 +31,42 @@ class Predecessors {
   std::vector<uint32_t> blocks_;
 };
 
+// A loop is the blocks from the target of a backward branch to that branch.
+class Loops {
+ public:
+  explicit Loops(const Program& program) : innermost_(program.blocks.size(), kNone), loops_(program.blocks.size()) {
+    uint32_t open = kNone;
+    for (uint32_t b = program.blocks.size(); b-- > 0;) {
+      if (const uint32_t top = program.blocks[b].wave_successors[1]; top <= b) {
+        loops_[top] = {b, open};
+        open = top;
+      }
+      innermost_[b] = open;
+      while (open == b) open = loops_[b].outer;
+    }
+  }
+
+  // The last block of the loops that hold `block` but begin after `after`, or kNone.
+  uint32_t end_around(uint32_t block, uint32_t after) const {
+    uint32_t last = kNone;
+    for (uint32_t top = innermost_[block]; top != kNone && top > after; top = loops_[top].outer)
+      last = loops_[top].last;
+    return last;
+  }
+
+ private:
+  struct Loop {
+    uint32_t last = 0;
+    uint32_t outer = kNone;
+  };
+
+  std::vector<uint32_t> innermost_;
+  std::vector<Loop> loops_;  // By their first block.
+};
+
+// Holes in a life this long seldom matter, and finding them takes time in proportion to it.
+constexpr uint32_t kLongLifeBlocks = 200;
+
 // A wave64 vector instruction runs in two passes, and the first may not overwrite a scalar that the second reads.
 bool rereads_scalars(const Program& program, const Instruction& instruction) {
   if (program.wave_size != 64 || !isa::is_valu(instruction.info().format) || instruction.definition_count == 0)
@@ -49,6 +85,7 @@ class Liveness::Walker {
         result_(result),
         of_wave_(program, false),
         of_lanes_(program, true),
+        loops_(program),
         marks_(program.blocks.size()) {}
 
   void walk(VirtualId id) {
@@ -57,6 +94,7 @@ class Liveness::Walker {
     // No path on which it is needed comes from before its first write. The wave's shortcuts only seem to.
     first_block_ = result_.block_at(accesses.front().gap);
     last_block_ = result_.block_at(accesses.back().gap);
+    if (result_.is_written_once(id) && add_long_life(accesses)) return;
     uint32_t previous = kNone;
     for (const Access access : accesses) {
       const uint32_t block = result_.block_at(access.gap);
@@ -74,6 +112,16 @@ class Liveness::Walker {
     uint32_t live_in = 0;
     uint32_t live_out = 0;
   };
+
+  // One segment from the write to the last read, or to the end of the loops that repeat it.
+  bool add_long_life(std::span<const Access> accesses) {
+    const uint32_t loop_end = loops_.end_around(last_block_, first_block_);
+    if ((loop_end == kNone ? last_block_ : loop_end) - first_block_ <= kLongLifeBlocks) return false;
+    const Access read = accesses.back();
+    result_.add_segment(accesses.front().gap,
+                        loop_end == kNone ? read.gap + read.outlasts_result : last_gap(program_, loop_end) + 1);
+    return true;
+  }
 
   void make_live_in(uint32_t block) {
     if (block == first_block_ || marks_[block].live_in == mark_) return;
@@ -109,6 +157,7 @@ class Liveness::Walker {
   Liveness& result_;
   Predecessors of_wave_;
   Predecessors of_lanes_;
+  Loops loops_;
   std::vector<Marks> marks_;
   std::vector<uint32_t> work_;
   uint32_t mark_ = 0;

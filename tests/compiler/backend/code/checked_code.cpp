@@ -6,7 +6,7 @@
 
 namespace vkgraft::test {
 
-CheckedCode::CheckedCode(std::string_view body, const std::string& options, uint32_t wave_size) {
+CheckedCode::CheckedCode(std::string_view body, const std::string& options, uint32_t wave_size, Way reference) {
   const std::string source = std::string(kStandardHeader) +
                              "layout(local_size_x = 64) in;\n#define result results[id]\n"
                              "void main() { uint id = gl_LocalInvocationID.x;\n" +
@@ -16,7 +16,7 @@ CheckedCode::CheckedCode(std::string_view body, const std::string& options, uint
   const TempDir dump;
   RunOptions run{.dump_folder = dump.path()};
   if (!options.empty()) run.compiler_options += "," + options;
-  EXPECT_EQ(compare_with(run_jobs(Way::lavapipe, {job}), Way::ours, {job}, run), "");
+  EXPECT_EQ(compare_with(run_jobs(reference, {job}), Way::ours, {job}, run), "");
   const std::vector<std::string> listings = find_files(dump.path(), ".s");
   EXPECT_EQ(listings.size(), 1U);
   if (!listings.empty()) text_ = read_file(listings[0]);

@@ -7,11 +7,12 @@
 
 namespace vkgraft::test {
 
-// The listing of a compute shader whose results have been found equal to lavapipe's.
+// The listing of a compute shader whose results have been found equal to another compiler's.
 class CheckedCode {
  public:
   // `body` is that of main(), with `uint id` and `result`, this invocation's word, at hand.
-  explicit CheckedCode(std::string_view body, const std::string& options = "", uint32_t wave_size = 64);
+  explicit CheckedCode(std::string_view body, const std::string& options = "", uint32_t wave_size = 64,
+                       Way reference = Way::lavapipe);
 
   // The lines that hold the text.
   int count(std::string_view text) const;

@@ -2,6 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "tests/compiler/backend/code/checked_code.h"
+#include "tests/support/files.h"
+#include "tests/support/process.h"
+#include "tests/support/shaders.h"
 
 namespace vkgraft::test {
 namespace {
@@ -108,6 +111,22 @@ TEST(ConstantExec, IsRestoredFromTheConstant) {
   EXPECT_EQ(CheckedCode(body, "no-constant-exec").count("exec, -1"), 0);
 }
 
+TEST(ConstantExec, NoRegisterHoldsItInAVertexShader) {
+  const TempDir folder;
+  const std::string shader = folder.write(
+      "a.spv", as_bytes(compile_glsl("vert", "#version 450\nvoid main() { gl_Position = vec4(gl_VertexIndex); }")));
+  for (const char* wave : {"RADV_PERFTEST", "RADV_PERFTEST=gewave32"}) {
+    const auto saves_exec = [&](const std::string& options) {
+      const ProcessResult result = run_vkgraft({"compile", "--options", options, shader}, {{wave}});
+      EXPECT_EQ(result.status, 0) << result.err;
+      EXPECT_EQ(result.out.find("exec_lo") != std::string::npos, wave != std::string("RADV_PERFTEST")) << result.out;
+      return result.out.find("saveexec") != std::string::npos || result.out.find(", exec") != std::string::npos;
+    };
+    EXPECT_FALSE(saves_exec("validate")) << wave;
+    EXPECT_TRUE(saves_exec("validate,no-constant-exec")) << wave;
+  }
+}
+
 TEST(Selection, UniformValuesStayScalar) {
   const CheckedCode code("uint n = 1u; for (uint i = 0u; i < push[1]; ++i) n = n * table[i].x + push[2]; result = n;");
   EXPECT_EQ(code.first_loop().count(" v_"), 0) << code.text();
@@ -162,10 +181,11 @@ std::string many_live_values(unsigned count, bool uniform) {
   return first + "for (uint i = 0u; i < push[0]; ++i) {" + round + "}\nuint sum = id;" + last + "result = sum;";
 }
 
+// lavapipe takes many seconds over these.
 TEST(Spilling, VectorsGoToScratchAndScalarsToLanes) {
   for (const uint32_t wave_size : {32, 64}) {
-    EXPECT_GT(CheckedCode(many_live_values(270, false), "", wave_size).count("scratch_store"), 0);
-    const CheckedCode scalars(many_live_values(180, true), "", wave_size);
+    EXPECT_GT(CheckedCode(many_live_values(270, false), "", wave_size, Way::aco).count("scratch_store"), 0);
+    const CheckedCode scalars(many_live_values(180, true), "", wave_size, Way::aco);
     EXPECT_GT(scalars.count("v_writelane"), wave_size);
     EXPECT_EQ(scalars.count("scratch_store"), 0);
   }

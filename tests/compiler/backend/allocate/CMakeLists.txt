@@ -1,0 +1,1 @@
+vkgraft_test(backend_allocate vkgraft_backend)
