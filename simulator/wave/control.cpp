@@ -19,6 +19,7 @@ void do_nothing(WaveState& /*wave*/, const Op& /*op*/) {}
 
 void end_wave(WaveState& wave, const Op& /*op*/) {
   wave.waits.wait({0, 0, 0});
+  wave.group->caches.wait_for_stores(wave.index, 0);
   Wave view(wave);
   wave.group->hooks->end(view);
   wave.status = Status::ended;
@@ -77,7 +78,7 @@ void wait_for_one(WaveState& wave, const Op& op) {
     case Opcode::s_waitcnt_vmcnt: return stall(wave, {.vm = count});
     case Opcode::s_waitcnt_expcnt: return stall(wave, {.exp = count});
     case Opcode::s_waitcnt_lgkmcnt: return stall(wave, {.lgkm = count});
-    default: return;
+    default: return wave.group->caches.wait_for_stores(wave.index, count);
   }
 }
 

@@ -55,7 +55,8 @@ void store(const WaveState& wave, const Places& places, const Access& access, is
 
 void write_results(WaveState& wave, const Op& op, const Vector* results) {
   const isa::Operand target = op.instruction.definitions[0];
-  for (unsigned i = 0; i < target.dwords(); ++i) wave.load_vgpr(target.index() + i, results[i], op.access.loaded_bits());
+  for (unsigned i = 0; i < target.dwords(); ++i)
+    wave.load_vgpr(target.index() + i, results[i], op.access.loaded_bits());
 }
 
 Places lds_places(WaveState& wave, const Op& op, uint32_t offset) {
@@ -78,7 +79,8 @@ void note_lds_store(WaveState& wave, const Places& places, const Access& access)
   std::vector<LdsWriter>& writers = wave.group->lds_writers;
   if (writers.empty()) return;
   const LdsWriter writer{wave.index, wave.waits.issued(Queue::lds)};
-  for (const unsigned lane : EachLane(places.lanes)) std::fill_n(&writers[places.offsets[lane] / 4], access.words(), writer);
+  for (const unsigned lane : EachLane(places.lanes))
+    std::fill_n(&writers[places.offsets[lane] / 4], access.words(), writer);
 }
 
 // A barrier does not wait for stores, so their wave has to.
@@ -132,7 +134,8 @@ Scalar combine(const WaveState& wave, const Op& op, Scalar old, unsigned lane) {
   Scalar data = lane_value(wave, op.instruction.sources[1], lane);
   Scalar other = lane_value(wave, op.instruction.sources[2], lane);
   // Unlike in buffers, the value to compare with comes first.
-  if (op.access.atomic == Atomic::compare_swap || op.access.atomic == Atomic::float_compare_swap) std::swap(data, other);
+  if (op.access.atomic == Atomic::compare_swap || op.access.atomic == Atomic::float_compare_swap)
+    std::swap(data, other);
   return {apply_atomic(op.access, old.value, data.value, other.value),
           apply_atomic(op.access, old.twin, data.twin, other.twin)};
 }
@@ -216,7 +219,10 @@ Places scratch_places(WaveState& wave, const Op& op) {
 
 void access_scratch(WaveState& wave, const Op& op) {
   const Places places = scratch_places(wave, op);
-  if (op.instruction.info().has(isa::kStore)) return store(wave, places, op.access, op.instruction.sources[1]);
+  if (op.instruction.info().has(isa::kStore)) {
+    wave.group->caches.begin_store(wave.index);
+    return store(wave, places, op.access, op.instruction.sources[1]);
+  }
   Vector results[kMaxWords];
   load(places, op.access, results);
   wave.begin(Queue::vector_memory);

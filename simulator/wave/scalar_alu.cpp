@@ -225,7 +225,8 @@ void execute(WaveState& wave, const Op& op) {
   if (!info.has(isa::kWritesScc)) return;
   wave.scc = {first.scc.value_or(result.value != 0), second.scc.value_or(result.twin != 0)};
   // Two samples of a one-bit result agree too often by chance.
-  const bool doubtful = evaluate == evaluate_comparison ? !known : !first.scc && (result.value & result.twin) == 0 && !result.is_known();
+  const bool doubtful =
+      evaluate == evaluate_comparison ? !known : !first.scc && (result.value & result.twin) == 0 && !result.is_known();
   if (doubtful) wave.scc.twin = wave.scc.value ^ 1;
 }
 
@@ -247,7 +248,7 @@ Handler prepare_scalar_alu(Op& op) {
   if (evaluate_bits(opcode, {})) return execute<evaluate_bits>;
   if (evaluate_arithmetic(opcode, {})) return execute<evaluate_arithmetic>;
   if (evaluate_comparison(opcode, {})) return execute<evaluate_comparison>;
-  return op.instruction.info().has(isa::kReadsM0) ? move_relative : nullptr;
+  return opcode >= s_movrels_b32 && opcode <= s_movreld_b64 ? move_relative : nullptr;
 }
 
 }  // namespace vkgraft::simulator

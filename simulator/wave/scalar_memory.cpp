@@ -12,10 +12,12 @@ void load(WaveState& wave, const Op& op, uint64_t base, uint64_t size) {
   const isa::Instruction& instruction = op.instruction;
   const isa::Operand target = instruction.definitions[0];
   const uint64_t offset = wave.read_known(instruction.sources[1], "the offset") + instruction.modifiers.offset;
-  const auto in_bounds = [&](unsigned word) { return size == ~uint64_t{0} || (offset & ~uint64_t{3}) + word * 4 < size; };
+  const auto in_bounds = [&](unsigned word) {
+    return size == ~uint64_t{0} || (offset & ~uint64_t{3}) + word * 4 < size;
+  };
   const uint64_t address = (base + offset) & ~uint64_t{3};
   // Compilers round a load's size up, so only its first word is sure to be used.
-  if (!instruction.modifiers.glc && in_bounds(0)) wave.group->caches.scalar_load(wave.index, address);
+  if (in_bounds(0)) wave.group->caches.scalar_load(wave.index, address, instruction.modifiers.glc);
   for (unsigned word = 0; word < target.dwords(); ++word) {
     const uint32_t value = in_bounds(word) ? wave.gpu->memory.load<uint32_t>(address + word * 4) : 0;
     wave.write_scalar({target.reg() + word, 1}, Scalar(value));

@@ -97,10 +97,8 @@ void load(WaveState& wave, const Op& op) {
   Memory& memory = wave.gpu->memory;
   Targets targets;
   find_targets(wave, op, targets);
-  if (!op.instruction.modifiers.glc) {
-    for (const unsigned lane : EachLane(targets.in_bounds[0])) {
-      wave.group->caches.vector_load(wave.index, targets.addresses[lane]);
-    }
+  for (const unsigned lane : EachLane(targets.in_bounds[0])) {
+    wave.group->caches.vector_load(wave.index, targets.addresses[lane], op.instruction.modifiers.glc);
   }
   Vector results[kMaxWords];
   for (unsigned word = 0; word < access.words(); ++word) {
@@ -120,6 +118,7 @@ void store(WaveState& wave, const Op& op) {
   const Access access = op.access;
   Targets targets;
   find_targets(wave, op, targets);
+  wave.group->caches.begin_store(wave.index);
   for (unsigned word = 0; word < access.words(); ++word) {
     const unsigned vgpr = data_of(op).index() + word;
     wave.waits.check_read(vgpr, wave.exec());
@@ -128,7 +127,7 @@ void store(WaveState& wave, const Op& op) {
       const uint64_t address = targets.addresses[lane] + word * 4;
       const uint32_t value = data[lane] >> access.shift();
       std::memcpy(wave.gpu->memory.writable(address, access.word_bytes()), &value, access.word_bytes());
-      wave.group->caches.store(wave.index, address);
+      wave.group->caches.store(wave.index, address, true);
     }
   }
 }
@@ -142,6 +141,8 @@ void change(WaveState& wave, const Op& op) {
   for (unsigned i = 0; i < data_of(op).dwords(); ++i) {
     data[i] = &wave.read_known_vgpr(data_of(op).index() + i, wave.exec(), "the atomic's data");
   }
+  const bool returns = op.instruction.definition_count != 0;
+  if (!returns) wave.group->caches.begin_store(wave.index);
   Vector results[2] = {};
   for (const unsigned lane : EachLane(lanes)) {
     const uint64_t address = targets.addresses[lane];
@@ -154,11 +155,11 @@ void change(WaveState& wave, const Op& op) {
     std::memcpy(&old, place, access.bytes);
     const uint64_t changed = apply_atomic(access, old, operands[0], operands[1]);
     std::memcpy(place, &changed, access.bytes);
-    wave.group->caches.store(wave.index, address);
+    wave.group->caches.store(wave.index, address, !returns);
     results[0].value[lane] = static_cast<uint32_t>(old);
     results[1].value[lane] = old >> 32;
   }
-  if (op.instruction.definition_count != 0) write_results(wave, op, results, 0, ~0u);
+  if (returns) write_results(wave, op, results, 0, ~0u);
 }
 
 // The format of a typed access, and how its channels map to registers.
@@ -202,12 +203,14 @@ void load_channels(WaveState& wave, const Op& op, const Targets& targets, const 
     Channels element{};
     if (has_lane(targets.in_bounds[0], lane) && typed.format.bytes != 0) {
       typed.check_alignment(targets.addresses[lane]);
-      element = decode_buffer_element(typed.number, wave.gpu->memory.readable(targets.addresses[lane], typed.format.bytes));
+      element =
+          decode_buffer_element(typed.number, wave.gpu->memory.readable(targets.addresses[lane], typed.format.bytes));
     }
     for (unsigned i = 0; i < op.access.channels; ++i) {
       const uint32_t value = typed.select(element, i);
       if (halves) {
-        const uint32_t half = typed.format.integer ? value & 0xffff : float_to_half_toward_zero(std::bit_cast<float>(value));
+        const uint32_t half =
+            typed.format.integer ? value & 0xffff : float_to_half_toward_zero(std::bit_cast<float>(value));
         results[i / 2].value[lane] |= half << (i % 2 * 16 + op.access.shift());
       } else {
         results[i].value[lane] = value;
@@ -232,6 +235,7 @@ uint32_t widen_channel(uint32_t half, const BufferFormat& format) {
 void store_typed(WaveState& wave, const Op& op) {
   Targets targets;
   find_targets(wave, op, targets);
+  wave.group->caches.begin_store(wave.index);
   if (!targets.buffer) return;
   const Typed typed(op, *targets.buffer);
   const bool halves = op.access.part != RegisterPart::whole;
@@ -247,7 +251,8 @@ void store_typed(WaveState& wave, const Op& op) {
       element[channel] = halves ? widen_channel(value >> shift, typed.format) : value;
     }
     typed.check_alignment(targets.addresses[lane]);
-    encode_buffer_element(typed.number, element, wave.gpu->memory.writable(targets.addresses[lane], typed.format.bytes));
+    encode_buffer_element(typed.number, element,
+                          wave.gpu->memory.writable(targets.addresses[lane], typed.format.bytes));
   }
 }
 

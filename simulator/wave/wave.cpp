@@ -57,8 +57,10 @@ LaneMask Wave::unwritten(unsigned index, uint32_t bit_mask) const {
 
 void Wave::begin_load(LoadPath path) { state_->begin(Queue::vector_memory, path); }
 
-// Stores take their operands at once and have a counter of their own, so there is nothing to track.
-void Wave::begin_store() { state_->known_exec(); }
+void Wave::begin_store() {
+  state_->known_exec();
+  state_->group->caches.begin_store(index());
+}
 
 void Wave::write_loaded(unsigned index, const Lanes& values, LaneMask unwritten, uint32_t bit_mask) {
   state_->check_vgpr_count(index + 1);

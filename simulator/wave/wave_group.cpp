@@ -82,7 +82,7 @@ void WaveGroup::start(const ShaderSetup& shader, unsigned wave_count, StageHooks
   group.lds.reset(shader.lds_bytes);
   group.lds_writers.assign(wave_count > 1 ? shader.lds_bytes / 4 : 0, {});
   group.has_unwaited_lds = false;
-  group.caches.reset(shader.wgp_mode && wave_count > 1);
+  group.caches.reset(wave_count, shader.wgp_mode);
 }
 
 Wave WaveGroup::wave(unsigned index) { return Wave(state_->waves[index]); }

@@ -1,1 +1,1 @@
-vkgraft_test(compute vkgraft_harness)
+vkgraft_test(compute vkgraft_harness vkgraft_pipeline)

@@ -1,0 +1,1 @@
+vkgraft_test(simulator vkgraft_kernel)
