@@ -25,7 +25,7 @@ enum Trait : uint16_t {
   kCentroid = 1 << 10,
   kSample = 1 << 11,
   kPerVertex = 1 << 12,
-  kInvariant = 1 << 13,
+  kInvariant = 1 << 13,  // Also on what feeds an invariant output.
 };
 using Traits = uint16_t;
 inline constexpr Traits kMemoryTraits = kNonWritable | kCoherent | kVolatile | kNonUniform;

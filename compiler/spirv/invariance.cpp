@@ -135,7 +135,7 @@ void Slice::run(const uint32_t* position, const uint32_t* end) {
   }
   // If it has not settled, everything is exact.
   for (Id id = 0; id < marked_.size(); ++id) {
-    if (changed_ || marked_[id]) c.entry(id).traits |= kExact;
+    if (changed_ || marked_[id]) c.entry(id).traits |= kExact | kInvariant;
   }
 }
 
