@@ -214,6 +214,8 @@ class FragmentLowering final : public Lowering {
         return b.alu(Op::ffract, arguments_.pixel(offset(PixelInput::position_x, component)));
       case Builtin::sample_mask: return component == 0 ? sample_mask() : b.u32(0);
       case Builtin::shading_rate: return shading_rate();
+      case Builtin::barycentric:
+      case Builtin::barycentric_linear: throw ir::Unsupported("barycentric coordinates");
       case Builtin::view_index:
       case Builtin::layer: return ancillary(kLayer);
       case Builtin::viewport_index: return of_vertex(varying_viewport_index, 0);

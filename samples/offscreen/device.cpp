@@ -18,13 +18,13 @@ constexpr const char* kWantedExtensions[] = {
     VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME, VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME,
     VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME, VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME};
 
-std::vector<const char*> available_extensions(VkPhysicalDevice gpu) {
+std::vector<const char*> available_extensions(VkPhysicalDevice gpu, std::span<const char* const> wishes) {
   uint32_t count = 0;
   vkEnumerateDeviceExtensionProperties(gpu, nullptr, &count, nullptr);
   std::vector<VkExtensionProperties> offered(count);
   vkEnumerateDeviceExtensionProperties(gpu, nullptr, &count, offered.data());
   std::vector<const char*> names;
-  for (const char* wanted : kWantedExtensions) {
+  for (const char* wanted : wishes) {
     const auto matches = [&](const auto& extension) { return std::strcmp(extension.extensionName, wanted) == 0; };
     if (std::any_of(offered.begin(), offered.end(), matches)) names.push_back(wanted);
   }
@@ -37,9 +37,11 @@ VkImageUsageFlags usage_of(VkPhysicalDevice gpu, const ImageSpec& spec) {
   const VkFormatFeatureFlags features =
       spec.tiling == VK_IMAGE_TILING_LINEAR ? properties.linearTilingFeatures : properties.optimalTilingFeatures;
   if (features == 0) throw std::runtime_error("the GPU lacks format " + std::to_string(spec.format));
-  VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
+  VkImageUsageFlags usage =
+      VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
   if (spec.storage) usage |= VK_IMAGE_USAGE_STORAGE_BIT;
-  if (features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
+  if (features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT)
+    usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
   if (features & VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT) usage |= VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
   return usage;
 }
@@ -63,7 +65,8 @@ VkBufferImageCopy whole_level(const Image& image, uint32_t level, VkImageAspectF
 }  // namespace
 
 void check(VkResult result, const char* call) {
-  if (result != VK_SUCCESS) throw std::runtime_error(std::string(call) + " failed with VkResult " + std::to_string(result));
+  if (result != VK_SUCCESS)
+    throw std::runtime_error(std::string(call) + " failed with VkResult " + std::to_string(result));
 }
 
 size_t level_bytes(const Image& image, uint32_t level, VkImageAspectFlags aspect) {
@@ -96,11 +99,13 @@ void Image::change_layout(VkCommandBuffer commands, VkImageLayout next) {
 Device::Device(bool as_translation_layer) {
   check(volkInitialize(), "loading Vulkan");
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
-  const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                      .pApplicationInfo = &application};
   check(vkCreateInstance(&instance, nullptr, &instance_), "vkCreateInstance");
   volkLoadInstance(instance_);
   uint32_t count = 1;
-  if (vkEnumeratePhysicalDevices(instance_, &count, &gpu_) < 0 || count == 0) throw std::runtime_error("there is no GPU");
+  if (vkEnumeratePhysicalDevices(instance_, &count, &gpu_) < 0 || count == 0)
+    throw std::runtime_error("there is no GPU");
   create_device(as_translation_layer);
 
   vkGetDeviceQueue(device_, 0, 0, &queue_);
@@ -114,7 +119,8 @@ Device::Device(bool as_translation_layer) {
 
 void Device::create_device(bool as_translation_layer) {
   TranslationFeatures translation;
-  VkPhysicalDeviceCustomBorderColorFeaturesEXT borders{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT};
+  VkPhysicalDeviceCustomBorderColorFeaturesEXT borders{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT};
   if (as_translation_layer) borders.pNext = translation.chain();
   VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, &borders};
@@ -123,13 +129,14 @@ void Device::create_device(bool as_translation_layer) {
   VkPhysicalDeviceVulkan11Features core11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &core12};
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &core11};
   vkGetPhysicalDeviceFeatures2(gpu_, &features);
-  features.features.robustBufferAccess = as_translation_layer;  // Games seldom ask for it, and it changes vertex fetches.
+  features.features.robustBufferAccess =
+      as_translation_layer;  // Games seldom ask for it, and it changes vertex fetches.
 
-  std::vector<const char*> extensions = available_extensions(gpu_);
+  std::vector<const char*> extensions = available_extensions(gpu_, kWantedExtensions);
   if (as_translation_layer) {
-    extensions.insert(extensions.end(), kTranslationExtensions.begin(), kTranslationExtensions.end());
-    extra_buffer_usage_ = VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT | VK_BUFFER_USAGE_SAMPLER_DESCRIPTOR_BUFFER_BIT_EXT |
-                          VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    for (const char* name : available_extensions(gpu_, kTranslationExtensions)) extensions.push_back(name);
+    extra_buffer_usage_ = VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT |
+                          VK_BUFFER_USAGE_SAMPLER_DESCRIPTOR_BUFFER_BIT_EXT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   }
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{
@@ -160,9 +167,11 @@ VkDeviceMemory Device::allocate(const VkMemoryRequirements& requirements, VkMemo
   vkGetPhysicalDeviceMemoryProperties(gpu_, &memory);
   for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
     if ((requirements.memoryTypeBits >> type & 1) != 0 && (~memory.memoryTypes[type].propertyFlags & properties) == 0) {
-      const VkMemoryAllocateFlagsInfo addressed{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+      const VkMemoryAllocateFlagsInfo addressed{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                                VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
       return create(vkAllocateMemory, vkFreeMemory,
-                    {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extra_buffer_usage_ != 0 ? &addressed : nullptr, requirements.size, type});
+                    {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extra_buffer_usage_ != 0 ? &addressed : nullptr,
+                     requirements.size, type});
     }
   }
   throw std::runtime_error("the GPU has no suitable memory");
@@ -171,7 +180,9 @@ VkDeviceMemory Device::allocate(const VkMemoryRequirements& requirements, VkMemo
 Buffer Device::buffer(std::span<const uint8_t> contents) {
   constexpr VkBufferUsageFlags kEveryUse = 2 * VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT - 1;
   VkBuffer handle = create(vkCreateBuffer, vkDestroyBuffer,
-                           {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = contents.size(), .usage = kEveryUse | extra_buffer_usage_});
+                           {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                            .size = contents.size(),
+                            .usage = kEveryUse | extra_buffer_usage_});
   VkMemoryRequirements requirements;
   vkGetBufferMemoryRequirements(device_, handle, &requirements);
   VkDeviceMemory memory =
@@ -204,8 +215,9 @@ Image& Device::image(const ImageSpec& spec) {
 
 VkImageView Device::view(const Image& image, VkImageViewType type, const VkImageSubresourceRange& range,
                          const VkComponentMapping& swizzle) {
-  return create(vkCreateImageView, vkDestroyImageView,
-                {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image.handle, type, image.format, swizzle, range});
+  return create(
+      vkCreateImageView, vkDestroyImageView,
+      {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image.handle, type, image.format, swizzle, range});
 }
 
 void Device::submit(const std::function<void(VkCommandBuffer)>& record) {
@@ -214,9 +226,11 @@ void Device::submit(const std::function<void(VkCommandBuffer)>& record) {
   record(commands_);
   const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kAnyAccess, kAnyAccess};
   vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0,
+                       nullptr);
   check(vkEndCommandBuffer(commands_), "vkEndCommandBuffer");
-  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands_};
+  const VkSubmitInfo info{
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands_};
   check(vkQueueSubmit(queue_, 1, &info, VK_NULL_HANDLE), "vkQueueSubmit");
   check(vkQueueWaitIdle(queue_), "vkQueueWaitIdle");
 }

@@ -17,14 +17,15 @@ inline constexpr std::array kTranslationExtensions = {VK_EXT_ROBUSTNESS_2_EXTENS
                                                       VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME,
                                                       VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME,
                                                       VK_EXT_EXTENDED_DYNAMIC_STATE_3_EXTENSION_NAME,
-                                                      VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME};
+                                                      VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME,
+                                                      VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME};
 
 class TranslationFeatures {
  public:
   void* chain() {
     void* next = nullptr;
     for (void* link : std::initializer_list<void*>{&robustness_, &divisors_, &descriptor_buffers_, &mutable_, &queries_,
-                                                   &vertex_input_, &dynamic_state_, &lines_}) {
+                                                   &vertex_input_, &dynamic_state_, &lines_, &wide_texels_}) {
       static_cast<VkBaseOutStructure*>(link)->pNext = static_cast<VkBaseOutStructure*>(next);
       next = link;
     }
@@ -47,6 +48,8 @@ class TranslationFeatures {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT};
   VkPhysicalDeviceLineRasterizationFeaturesEXT lines_{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT};
+  VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT wide_texels_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT};
 };
 
 }  // namespace vkgraft::offscreen

@@ -33,7 +33,7 @@ TEST_P(Abi, AllWaysAgree) {
   expect_alike(aco, draw_with_vkgraft(selection(group, true), {"--gpu", "vangogh"}));
 }
 
-INSTANTIATE_TEST_SUITE_P(, Abi, testing::Values("binding", "interface", "radv_binding", "radv_interface"),
+INSTANTIATE_TEST_SUITE_P(, Abi, testing::Values("binding", "interface", "radv_binding", "radv_interface", "radv_image"),
                          [](const auto& info) { return info.param; });
 
 }  // namespace

@@ -84,7 +84,7 @@ TEST(Compile, TellsUnsupportedFromInvalid) {
   expect(
       whole, [](Pipeline& p) { p.bindings.clear(); }, Status::invalid_input, "binding 0 of set 0");
   expect(
-      whole, [](Pipeline& p) { p.stages[0].entry_point = "other"; }, Status::invalid_input, "other");
+      whole, [](Pipeline& p) { p.stages[0].entry_point = "other"; }, Status::invalid_input, "entry point");
   expect(
       whole, [](Pipeline& p) { p.stages[0].state.required_subgroup_size = 16; }, Status::invalid_input,
       "subgroup size");

@@ -57,7 +57,8 @@ class Runner {
                                                                       {"binding", binding_scenes()},
                                                                       {"interface", interface_scenes()},
                                                                       {"radv_binding", radv_binding_scenes()},
-                                                                      {"radv_interface", radv_interface_scenes()}};
+                                                                      {"radv_interface", radv_interface_scenes()},
+                                                                      {"radv_image", radv_image_scenes()}};
     bool is_known = false;
     for (const auto& [group, scenes] : groups) {
       for (const SceneEntry& entry : scenes) {
