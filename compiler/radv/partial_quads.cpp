@@ -20,12 +20,16 @@ ir::Values differentiated(const ir::Function& function, const ir::Instruction& i
   return operands.subspan(static_cast<unsigned>(ImageOperand::x), read.dimensions());
 }
 
-bool can_be_taken_early(const ir::Function& function, const ir::Instruction& instruction) {
+bool needs_gradients(const ir::Function& function, const ir::Instruction& instruction, bool terminated) {
   const auto is_input = [&](Value value) {
     const ir::Instruction& source = function[value];
     return source.op == Op::load_input && source.as<ir::InterfaceSlot>().point < ir::SamplePoint::at_offset;
   };
+  const auto is_interpolated = [&](Value value) {
+    return is_input(value) && function[value].as<ir::InterfaceSlot>().interpolation != ir::Interpolation::flat;
+  };
   const ir::Values values = differentiated(function, instruction);
+  if (!terminated && std::ranges::all_of(values, is_interpolated)) return false;
   return std::ranges::any_of(values, is_input) &&
          std::ranges::all_of(values, [&](Value v) { return is_input(v) || function[v].op == Op::constant; });
 }
@@ -58,7 +62,7 @@ std::vector<Value> find_in_partial_quads(const ir::Function& function, const ir:
         break;
       case Op::terminate: terminated = true; break;
       default:
-        if ((partial || terminated) && can_be_taken_early(function, instruction)) found.push_back(Value{i});
+        if ((partial || terminated) && needs_gradients(function, instruction, terminated)) found.push_back(Value{i});
     }
   }
   return found;

@@ -59,7 +59,7 @@ Value inline_block_descriptor(Context& context, const Binding& binding) {
                   b.u32(context.environment.target.address_high & 0xffff), b.u32(UINT32_MAX), b.u32(kRawBufferFlags)});
 }
 
-// Embedded samplers, and those of a push descriptor that was not written, are in no set.
+// The description gives the words of those samplers that are in no set.
 Value load_sampler(Context& context, const ir::DescriptorAccess& access, const Binding& binding, Value index) {
   ir::Builder& b = context.b;
   const auto element = present(index) ? b.constant_bits(index) : 0;

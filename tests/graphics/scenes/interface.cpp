@@ -407,11 +407,13 @@ void derivatives_in_partial_quads(Scene& scene) {
       {.magFilter = VK_FILTER_LINEAR, .minFilter = VK_FILTER_LINEAR, .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR});
   for (const std::string statements :
        {"if (r.x < 0.5) result = texture(source, uv);",
+        "if (r.x < 0.5) terminateInvocation; result = texture(source, uv);",
         "if (r.x < 0.5) return; result = texture(source, vec2(uv.y, 0.3), 1.5);",
         "for (float x = r.x; x < 0.9; x += 0.4) result = 0.5 * result + texture(source, uv);",
         "if (r.x < 0.5) result = vec4(dFdxFine(uv.x), dFdyCoarse(uv.y), texture(source, uv).xy) * 16;"}) {
     Pass pass = scene.pass(kFullScreen,
                            R"(
+      #extension GL_EXT_terminate_invocation : enable
       layout(binding = 0) uniform sampler2D source;
       layout(location = 0) in vec2 uv;
       layout(location = 0) out vec4 result;
