@@ -10,7 +10,7 @@ namespace vkgraft::isa {
 
 // Calls visit(code) for each register of the operand. scc counts as a register, with the code of Reg::scc.
 template <typename Visit>
-void for_each_register(Operand operand, Visit&& visit) {
+[[gnu::always_inline]] inline void for_each_register(Operand operand, Visit&& visit) {
   if (!operand.is_register() && operand.reg() != Reg::scc) return;
   const unsigned first = code(operand.reg());
   for (unsigned reg = first; reg < first + operand.dwords(); ++reg) visit(reg);
