@@ -18,7 +18,7 @@ layout(local_size_x = 80) in;
 #ifdef REFERENCE
 // lavapipe rounds doubles wrongly, except with floor.
 #define trunc(x) (sign(x) * floor(abs(x)))
-double round_even(double x) { double r = floor(x + 0.5); return r - x == 0.5 && r != floor(r * 0.5) * 2.0 ? r - 1.0 : r; }
+double round_even(double x) { double r = floor(x) + double(x - floor(x) >= 0.5); return r - x == 0.5 && r != floor(r * 0.5) * 2.0 ? r - 1.0 : r; }
 float round_even(float x) { return roundEven(x); }
 float16_t round_even(float16_t x) { return roundEven(x); }
 #define roundEven round_even
@@ -60,20 +60,24 @@ void main() { run(self, self < 64u ? DIVERGENT : self < 76u ? table[self - 64u].
 Job make_job(const ExpressionGroup& group, bool reference) {
   const size_t count = group.expressions.size();
   std::ostringstream source;
-  source << kStandardHeader << (reference ? "#define REFERENCE\n" : "") << group.declarations << "\nconst bool kExact = " << std::boolalpha << (group.tolerance == 0)
-         << ";" << kConversions << "void evaluate(uint slot, uint a, uint b, uint c) {\n"
+  source << kStandardHeader << (reference ? "#define REFERENCE\n" : "") << group.declarations
+         << "\nconst bool kExact = " << std::boolalpha << (group.tolerance == 0) << ";" << kConversions
+         << "void evaluate(uint slot, uint a, uint b, uint c) {\n"
          << group.setup << "\n";
-  for (size_t i = 0; i < count; ++i) source << "results[slot + " << i * kSlots << "u] = word(" << group.expressions[i] << ");\n";
+  for (size_t i = 0; i < count; ++i)
+    source << "results[slot + " << i * kSlots << "u] = word(" << group.expressions[i] << ");\n";
   source << "}" << kConstants << (reference ? kReferenceMain : kMain);
   return standard_job(group.name, compile_compute(source.str()), count * kSlots);
 }
 
 bool agree(uint32_t expected, uint32_t actual, float tolerance) {
   const float wanted = std::bit_cast<float>(expected), got = std::bit_cast<float>(actual);
-  return expected == actual || (tolerance != 0 && std::abs(got - wanted) <= tolerance * std::max(1.0F, std::abs(wanted)));
+  return expected == actual ||
+         (tolerance != 0 && std::abs(got - wanted) <= tolerance * std::max(1.0F, std::abs(wanted)));
 }
 
-void report_group(const ExpressionGroup& group, Way way, const JobResult& expected, const JobResult& actual, std::ostream& report) {
+void report_group(const ExpressionGroup& group, Way way, const JobResult& expected, const JobResult& actual,
+                  std::ostream& report) {
   if (!expected.error.empty() || !actual.error.empty()) {
     report << group.name << ", " << name(way) << ": " << difference(expected, actual) << "\n";
     return;
@@ -84,9 +88,11 @@ void report_group(const ExpressionGroup& group, Way way, const JobResult& expect
     // What the driver folds never reaches the simulator, and Mesa 25.0 folds some of it wrongly.
     const bool folded_by_driver = way == Way::aco && slot >= kDivergentSlots + kUniformSlots;
     if (folded_by_driver || agree(wanted[i], got[i], group.tolerance)) continue;
-    const char* operands = slot < kDivergentSlots ? "divergent" : slot < kDivergentSlots + kUniformSlots ? "uniform" : "constant";
-    report << group.name << ", " << name(way) << ": " << group.expressions[i / kSlots] << " of " << operands << " operands "
-           << std::dec << slot << " is 0x" << std::hex << got[i] << ", not 0x" << wanted[i] << "\n";
+    const char* operands = slot < kDivergentSlots                   ? "divergent"
+                           : slot < kDivergentSlots + kUniformSlots ? "uniform"
+                                                                    : "constant";
+    report << group.name << ", " << name(way) << ": " << group.expressions[i / kSlots] << " of " << operands
+           << " operands " << std::dec << slot << " is 0x" << std::hex << got[i] << ", not 0x" << wanted[i] << "\n";
     i += kSlots - 1 - slot;
   }
 }

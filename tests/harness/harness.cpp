@@ -1,5 +1,6 @@
 #include "tests/harness/harness.h"
 
+#include <csignal>
 #include <cstdio>
 #include <sstream>
 
@@ -62,8 +63,11 @@ std::vector<JobResult> run_in_one_process(Way way, std::span<const Job> jobs, co
   std::vector<JobResult> results;
   for (JobResult result; consume(rest, result);) results.push_back(result);
   if (way == Way::ours) require_our_code(log, process.status == 0, results);
-  if (results.size() < jobs.size()) {
-    results.push_back({.error = "the process ended with status " + std::to_string(process.status) + ": " + process.err});
+  if (process.status == 128 + SIGPROF && results.size() < jobs.size()) {
+    results.push_back({.error = "it ran out of CPU time"});
+  } else if (results.size() < jobs.size()) {
+    results.push_back(
+        {.error = "the process ended with status " + std::to_string(process.status) + ": " + process.err});
   }
   return results;
 }

@@ -1,6 +1,7 @@
 // run_jobs [--robust]: runs the jobs on standard input with the first Vulkan GPU, and writes their results.
 
 #include <dlfcn.h>
+#include <sys/time.h>
 
 #include <cstdio>
 #include <exception>
@@ -19,7 +20,14 @@ Words read_input() {
   return to_words(bytes);
 }
 
+// lavapipe takes minutes to compile a few shaders. SIGPROF then ends the process, and the harness goes on without it.
+void limit_cpu_time() {
+  constexpr itimerval kLimit{.it_value = {.tv_sec = 10}};
+  setitimer(ITIMER_PROF, &kLimit, nullptr);
+}
+
 JobResult run(compute::Device& device, const Job& job) {
+  limit_cpu_time();
   JobResult result{.buffers = job.buffers};
   device.run({.spirv = job.spirv,
               .uniform_bindings = job.uniform_bindings,

@@ -37,7 +37,9 @@ struct Arguments {
   std::vector<std::string> inputs;  // Files and single seeds.
 };
 
-bool is_number(const std::string& word) { return !word.empty() && word.find_first_not_of("0123456789") == std::string::npos; }
+bool is_number(const std::string& word) {
+  return !word.empty() && word.find_first_not_of("0123456789") == std::string::npos;
+}
 
 void add_input(Arguments& arguments, const std::string& word) {
   const size_t dash = word.find('-');
@@ -123,6 +125,24 @@ void print(const GeneratedShader& shader) {
               kFormNames[static_cast<size_t>(shader.form)], shader.body.c_str());
 }
 
+// Where the first way gives no result, the next one that does is the reference.
+bool compare_jobs(const Arguments& arguments, const std::vector<Job>& jobs) {
+  bool same = true;
+  std::vector<JobResult> reference(jobs.size(), {.error = "none yet"});
+  for (const Way way : arguments.ways) {
+    const std::vector<JobResult> results = run_jobs(way, jobs, arguments.options);
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      if (!reference[i].error.empty() && results[i].error.empty()) reference[i] = results[i];
+      const std::string problem = results[i].error.empty() ? difference(reference[i], results[i]) : results[i].error;
+      if (problem.empty()) continue;
+      std::printf("%s, %s: %s\n", jobs[i].name.c_str(), name(way), problem.c_str());
+      same = false;
+    }
+  }
+  std::fflush(stdout);
+  return same;
+}
+
 int compare(const Arguments& arguments) {
   bool same = true;
   for (size_t first = 0; first < arguments.inputs.size(); first += kJobsPerProcess) {
@@ -130,13 +150,7 @@ int compare(const Arguments& arguments) {
     for (size_t i = first; i < std::min(first + kJobsPerProcess, arguments.inputs.size()); ++i) {
       jobs.push_back(load_job(arguments, arguments.inputs[i]));
     }
-    const std::vector<JobResult> reference = run_jobs(arguments.ways.front(), jobs, arguments.options);
-    for (const Way way : std::span(arguments.ways).subspan(1)) {
-      const std::string report = compare_with(reference, way, jobs, arguments.options);
-      std::fputs(report.c_str(), stdout);
-      std::fflush(stdout);
-      same = same && report.empty();
-    }
+    same = compare_jobs(arguments, jobs) && same;
   }
   std::printf("%zu shaders: %s\n", arguments.inputs.size(), same ? "all ways agree" : "the ways differ");
   return same ? 0 : 1;
@@ -146,7 +160,8 @@ int run(const Arguments& arguments) {
   if (!arguments.print && !arguments.reduce) return compare(arguments);
   for (const std::string& input : arguments.inputs) {
     const GeneratedShader shader = load_shader(arguments, input);
-    print(arguments.reduce ? reduce(shader, arguments.ways.rbegin()[1], arguments.ways.back(), arguments.options) : shader);
+    print(arguments.reduce ? reduce(shader, arguments.ways.rbegin()[1], arguments.ways.back(), arguments.options)
+                           : shader);
   }
   return 0;
 }
