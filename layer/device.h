@@ -15,11 +15,11 @@
 namespace vkgraft::layer {
 
 struct Module;
+struct Sampler;
 struct SetLayout;
 struct PipelineLayout;
 struct RenderPass;
 struct KeptPipeline;
-struct ConvertingSampler {};
 
 enum class Mode : uint8_t {
   inactive,   // Every call goes on unchanged. Pipelines are logged without statistics.
@@ -45,7 +45,7 @@ struct Device {
   store::Cache* cache = nullptr;
 
   HandleMap<VkShaderModule, const Module> modules;
-  HandleMap<VkSampler, const ConvertingSampler> converting_samplers;
+  HandleMap<VkSampler, const Sampler> samplers;
   HandleMap<VkDescriptorSetLayout, const SetLayout> set_layouts;
   HandleMap<VkPipelineLayout, const PipelineLayout> pipeline_layouts;
   HandleMap<VkRenderPass, const RenderPass> render_passes;

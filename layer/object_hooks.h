@@ -11,6 +11,9 @@ namespace vkgraft::layer {
 inline Module describe_object(const Device& device, const VkShaderModuleCreateInfo& info, VkShaderModule handle) {
   return describe_module(device, info, handle);
 }
+inline Sampler describe_object(const Device&, const VkSamplerCreateInfo& info, VkSampler) {
+  return describe_sampler(info);
+}
 inline SetLayout describe_object(const Device& device, const VkDescriptorSetLayoutCreateInfo& info,
                                  VkDescriptorSetLayout) {
   return describe_set_layout(device, info);
@@ -43,22 +46,6 @@ void destroy_object(VkDevice handle, Handle object, const VkAllocationCallbacks*
   Device& device = device_of(handle);
   (device.*kMap).take(object);
   (device.next.*kDestroy)(handle, object, allocator);
-}
-
-// Only the samplers with a YCbCr conversion are remembered. Missing one would mean wrong code.
-inline VkResult create_sampler(VkDevice handle, const VkSamplerCreateInfo* info, const VkAllocationCallbacks* allocator,
-                               VkSampler* sampler) {
-  Device& device = device_of(handle);
-  const VkResult result = device.next.CreateSampler(handle, info, allocator, sampler);
-  if (result != VK_SUCCESS || !find_in_chain(info->pNext, VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO))
-    return result;
-  try {
-    device.converting_samplers.insert(*sampler, std::make_shared<ConvertingSampler>());
-  } catch (...) {
-    device.next.DestroySampler(handle, *sampler, allocator);
-    throw;
-  }
-  return VK_SUCCESS;
 }
 
 }  // namespace vkgraft::layer

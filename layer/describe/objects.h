@@ -23,6 +23,11 @@ struct Module {
   Obstacle obstacle;
 };
 
+struct Sampler {
+  uint64_t hash = 0;  // The driver folds immutable samplers into its code, so they tell pipelines apart.
+  bool converts_ycbcr = false;
+};
+
 struct SetLayout {
   store::Digest digest;                 // Of what the program said, so the same on every driver.
   std::vector<radv::Binding> bindings;  // Sorted. Their samplers count from this set's first.
@@ -53,6 +58,7 @@ struct RenderPass {
 
 // `handle` is null for a module that is given inline.
 Module describe_module(const Device& device, const VkShaderModuleCreateInfo& info, VkShaderModule handle);
+Sampler describe_sampler(const VkSamplerCreateInfo& info);
 SetLayout describe_set_layout(const Device& device, const VkDescriptorSetLayoutCreateInfo& info);
 PipelineLayout describe_pipeline_layout(const Device& device, const VkPipelineLayoutCreateInfo& info);
 RenderPass describe_render_pass(const VkRenderPassCreateInfo& info);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstddef>
 #include <span>
 
 #include "layer/describe/objects.h"
@@ -93,6 +94,17 @@ std::span<const VkSampler> immutable_samplers(const VkDescriptorSetLayoutBinding
   return {binding.pImmutableSamplers, binding.descriptorCount};
 }
 
+void identify_samplers(const Device& device, std::span<const VkSampler> handles, store::DigestBuilder& digest,
+                       Obstacle& obstacle) {
+  digest.add(!handles.empty());
+  for (VkSampler handle : handles) {
+    const std::shared_ptr<const Sampler> sampler = device.samplers.find(handle);
+    if (!sampler) return obstacle.note("a sampler that the layer has not seen");
+    if (sampler->converts_ycbcr) obstacle.note("YCbCr conversion");
+    digest.add(sampler->hash);
+  }
+}
+
 radv::SamplerWords sampler_words(const Device& device, VkSampler sampler) {
   const VkDescriptorGetInfoEXT info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT,
                                     .type = VK_DESCRIPTOR_TYPE_SAMPLER,
@@ -107,9 +119,6 @@ radv::SamplerWords sampler_words(const Device& device, VkSampler sampler) {
 void read_samplers(const Device& device, VkDescriptorSetLayoutCreateFlags flags,
                    const VkDescriptorSetLayoutBinding& given, radv::Binding& binding, SetLayout& layout) {
   const std::span<const VkSampler> samplers = immutable_samplers(given);
-  for (VkSampler sampler : samplers) {
-    if (device.converting_samplers.find(sampler)) layout.obstacle.note("YCbCr conversion");
-  }
   const bool never_written = (flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_EMBEDDED_IMMUTABLE_SAMPLERS_BIT_EXT) ||
                              ((flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT) &&
                               given.descriptorType == VK_DESCRIPTOR_TYPE_SAMPLER);
@@ -134,6 +143,14 @@ void check_allowed(const VkDescriptorSetLayoutCreateInfo& info, Obstacle& obstac
 
 }  // namespace
 
+Sampler describe_sampler(const VkSamplerCreateInfo& info) {
+  // The members from `flags` on are all four bytes wide, so they have no padding.
+  constexpr size_t kSettingsSize =
+      offsetof(VkSamplerCreateInfo, unnormalizedCoordinates) + sizeof(VkBool32) - offsetof(VkSamplerCreateInfo, flags);
+  return {store::hash_of(&info.flags, kSettingsSize),
+          find_in_chain(info.pNext, VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO) != nullptr};
+}
+
 SetLayout describe_set_layout(const Device& device, const VkDescriptorSetLayoutCreateInfo& info) {
   std::vector<VkDescriptorSetLayoutBinding> sorted(info.pBindings, info.pBindings + info.bindingCount);
   std::sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) { return a.binding < b.binding; });
@@ -147,7 +164,8 @@ SetLayout describe_set_layout(const Device& device, const VkDescriptorSetLayoutC
     const VkDescriptorSetLayoutBinding& given = sorted[rank];
     const bool is_mutable = given.descriptorType == VK_DESCRIPTOR_TYPE_MUTABLE_EXT;
     const auto types = is_mutable ? mutable_types(info, rank) : std::span(&given.descriptorType, 1);
-    digest.add(given.binding).add(given.descriptorCount).add_all(types).add(!immutable_samplers(given).empty());
+    digest.add(given.binding).add(given.descriptorCount).add_all(types);
+    identify_samplers(device, immutable_samplers(given), digest, layout.obstacle);
     if (device.mode != Mode::compiling) continue;
 
     const radv::DescriptorSizes& sizes = device.gpu->profile->descriptors;

@@ -193,6 +193,20 @@ TEST(Descriptors, ASamplerAloneInAPushSetNeedsDescriptorBuffers) {
   EXPECT_TRUE(fell_back(border.context.last(), "an immutable sampler alone in a push set"));
 }
 
+TEST(Descriptors, ImmutableSamplersCountInTheHashByTheirSettings) {
+  Context context;
+  Compute compute(context, 0);
+  for (const VkFilter filter : {VK_FILTER_NEAREST, VK_FILTER_NEAREST, VK_FILTER_LINEAR}) {
+    VkSampler sampler =
+        context.make(vkCreateSampler, vkDestroySampler, {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, nullptr, 0, filter});
+    compute.info.layout = context.layout(
+        {context.set_layout({{0, kStorage, 1, kAll}, {1, VK_DESCRIPTOR_TYPE_SAMPLER, 1, kAll, &sampler}})});
+    context.pipeline(compute.info);
+  }
+  EXPECT_EQ(context.records[0].hash, context.records[1].hash);
+  EXPECT_NE(context.records[0].hash, context.records[2].hash);
+}
+
 TEST(Descriptors, YcbcrConversionGoesToTheDriver) {
   Context context;
   const VkSamplerYcbcrConversionInfo conversion{
