@@ -60,7 +60,7 @@ bool ends_inside_a_line(const std::string& path) {
 
 std::string per_run_log_path(const std::string& folder, std::string_view program, const LogLimits& limits) {
   static const std::string started = start_time();
-  const std::string path =
+  std::string path =
       folder + "/" + plain_name(program) + "-" + started + "-" + std::to_string(getpid()) + std::string(kPerRunSuffix);
   if (access(path.c_str(), F_OK) != 0) delete_old_logs(folder, limits);
   return path;

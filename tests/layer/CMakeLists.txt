@@ -20,5 +20,4 @@ set_target_properties(${stand_ins} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_C
 vkgraft_test(layer vkgraft_layer volk::volk)
 target_sources(test_layer PRIVATE ${modules})
 target_compile_definitions(test_layer PRIVATE VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
-target_precompile_headers(test_layer PRIVATE <gtest/gtest.h> <volk.h>)
 add_dependencies(test_layer vkgraft VkLayer_vkgraft vkgraft_compiler vkgraft_simulator sample_prefix_sum ${stand_ins})
