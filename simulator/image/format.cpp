@@ -164,6 +164,12 @@ Numeric channel_numeric(const Format& format, unsigned channel) {
   return 0;
 }
 
+constexpr auto kUnormBytes = [] {
+  std::array<uint32_t, 256> table{};
+  for (unsigned i = 0; i < table.size(); ++i) table[i] = std::bit_cast<uint32_t>(static_cast<float>(i) / 255);
+  return table;
+}();
+
 // By far the most used format, for which the general code is worth specialising.
 bool is_four_unorm_bytes(const Format& format) {
   return std::bit_cast<uint32_t>(format.bits) == std::bit_cast<uint32_t>(Widths{8, 8, 8, 8}) &&
@@ -220,9 +226,7 @@ Format colour_format(unsigned code, Numeric numeric) {
 
 Texel unpack(const Format& format, const uint8_t* element) {
   if (is_four_unorm_bytes(format)) {
-    Texel texel;
-    for (unsigned i = 0; i < 4; ++i) texel[i] = decode_channel(element[i], 8, Numeric::unorm);
-    return texel;
+    return {kUnormBytes[element[0]], kUnormBytes[element[1]], kUnormBytes[element[2]], kUnormBytes[element[3]]};
   }
   Texel words{};
   copy_element(words.data(), element, format.bytes);
