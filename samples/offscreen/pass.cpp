@@ -10,7 +10,8 @@ namespace {
 constexpr VkShaderStageFlags kStages = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
 
 VkImageLayout layout_for(const Resource& resource) {
-  return resource.type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+  return resource.type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? VK_IMAGE_LAYOUT_GENERAL
+                                                           : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
 }
 
 VkDescriptorSetLayout make_set_layout(Device& device, const std::vector<Resource>& resources) {
@@ -25,7 +26,8 @@ VkDescriptorSet make_set(Device& device, const std::vector<Resource>& resources,
   std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};  // A pool may not be empty.
   for (const Resource& resource : resources) sizes.push_back({resource.type, 1});
   VkDescriptorPool pool = device.create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
-      {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, static_cast<uint32_t>(sizes.size()), sizes.data()});
+                                        {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1,
+                                         static_cast<uint32_t>(sizes.size()), sizes.data()});
   const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1, &layout};
   VkDescriptorSet set = VK_NULL_HANDLE;
   check(vkAllocateDescriptorSets(device.handle(), &info, &set), "vkAllocateDescriptorSets");
@@ -33,8 +35,16 @@ VkDescriptorSet make_set(Device& device, const std::vector<Resource>& resources,
     const Resource& resource = resources[binding];
     const VkDescriptorImageInfo image{resource.sampler, resource.view, layout_for(resource)};
     const VkDescriptorBufferInfo buffer{resource.buffer, 0, VK_WHOLE_SIZE};
-    const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, binding, 0, 1, resource.type,
-                                     &image, &buffer, &resource.texels};
+    const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     nullptr,
+                                     set,
+                                     binding,
+                                     0,
+                                     1,
+                                     resource.type,
+                                     &image,
+                                     &buffer,
+                                     &resource.texels};
     vkUpdateDescriptorSets(device.handle(), 1, &write, 0, nullptr);
   }
   return set;
@@ -47,7 +57,8 @@ VkRenderingAttachmentInfo attach(Device& device, VkCommandBuffer commands, const
                                        .clearValue = clear};
   if (image == nullptr) return attachment;
   image->change_layout(commands, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL);
-  attachment.imageView = device.view(*image, VK_IMAGE_VIEW_TYPE_2D_ARRAY, {image->aspects, pass.level, 1, 0, image->layers});
+  attachment.imageView =
+      device.view(*image, VK_IMAGE_VIEW_TYPE_2D_ARRAY, {image->aspects, pass.level, 1, 0, image->layers});
   attachment.imageLayout = image->layout;
   return attachment;
 }
@@ -55,7 +66,8 @@ VkRenderingAttachmentInfo attach(Device& device, VkCommandBuffer commands, const
 void begin_rendering(Device& device, VkCommandBuffer commands, const Pass& pass) {
   std::vector<VkRenderingAttachmentInfo> colours;
   colours.reserve(pass.colours.size());
-  for (Image* colour : pass.colours) colours.push_back(attach(device, commands, pass, colour, {.color = pass.clear_colour}));
+  for (Image* colour : pass.colours)
+    colours.push_back(attach(device, commands, pass, colour, {.color = pass.clear_colour}));
   if (pass.resolve != nullptr) {
     colours[0].resolveMode = VK_RESOLVE_MODE_AVERAGE_BIT;
     colours[0].resolveImageView = attach(device, commands, pass, pass.resolve, {}).imageView;
@@ -91,8 +103,9 @@ const Image& Pass::first_target() const {
 void run(Device& device, const Pass& pass) {
   VkDescriptorSetLayout set_layout = make_set_layout(device, pass.resources);
   const VkPushConstantRange range{kStages, 0, kPushConstantBytes};
-  VkPipelineLayout layout = device.create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
-                                          {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &range});
+  VkPipelineLayout layout =
+      device.create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                    {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &range});
   VkDescriptorSet set = make_set(device, pass.resources, set_layout);
   VkPipeline pipeline = create_pipeline(device, pass, pass.layout != VK_NULL_HANDLE ? pass.layout : layout);
 

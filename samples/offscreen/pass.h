@@ -44,9 +44,8 @@ struct Pass {
   VkPipelineInputAssemblyStateCreateInfo assembly{.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
   VkPipelineRasterizationStateCreateInfo rasterisation{.lineWidth = 1};
   VkPipelineMultisampleStateCreateInfo multisample{};
-  VkPipelineDepthStencilStateCreateInfo tests{.depthTestEnable = VK_TRUE,
-                                              .depthWriteEnable = VK_TRUE,
-                                              .depthCompareOp = VK_COMPARE_OP_LESS};
+  VkPipelineDepthStencilStateCreateInfo tests{
+      .depthTestEnable = VK_TRUE, .depthWriteEnable = VK_TRUE, .depthCompareOp = VK_COMPARE_OP_LESS};
   VkPipelineColorBlendStateCreateInfo blending{};
   VkPipelineColorBlendAttachmentState blend{.colorWriteMask = kAllChannels};  // For every colour.
   std::vector<VkViewport> viewports;                                          // By default, the whole target.

@@ -78,7 +78,8 @@ Texel decode_block_texel(const Format& format, const uint8_t* block, unsigned in
       return texel;
     }
     case Packing::bc4: return {decode_ramp(low, index, is_signed), 0, 0, format.one()};
-    case Packing::bc5: return {decode_ramp(low, index, is_signed), decode_ramp(high, index, is_signed), 0, format.one()};
+    case Packing::bc5:
+      return {decode_ramp(low, index, is_signed), decode_ramp(high, index, is_signed), 0, format.one()};
     case Packing::bc6: {
       const auto halves = decode_bc6(block, index, is_signed);
       return {widen_channel(format, halves[0]), widen_channel(format, halves[1]), widen_channel(format, halves[2]),

@@ -118,12 +118,14 @@ float Filter::adjust_lod(float lod, float shader_min_lod) const {
 float Filter::select_level(float adjusted_lod) const {
   if (sampler_.mip_filter == MipFilter::none) return 0;
   const float lowest = std::max(view_.min_lod - static_cast<float>(view_.first_level), 0.0f);
-  const float level = std::min(std::max(adjusted_lod, lowest), static_cast<float>(view_.last_level - view_.first_level));
+  const float level =
+      std::min(std::max(adjusted_lod, lowest), static_cast<float>(view_.last_level - view_.first_level));
   return sampler_.mip_filter == MipFilter::linear && !view_.format.is_integer() ? level : std::floor(level + 0.5f);
 }
 
 Texel Filter::sample(const SamplePoint& point, const Footprint& footprint) const {
-  const bool linear = !view_.format.is_integer() && (footprint.lod > 0 ? sampler_.minify_linear : sampler_.magnify_linear);
+  const bool linear =
+      !view_.format.is_integer() && (footprint.lod > 0 ? sampler_.minify_linear : sampler_.magnify_linear);
   const float level = select_level(footprint.lod);
   const auto lower = static_cast<unsigned>(level);
   const float upper_share = level - static_cast<float>(lower);
@@ -250,7 +252,8 @@ Texel Filter::border() const {
       break;
   }
   // Which of red, green, blue and alpha each channel in memory holds.
-  constexpr uint8_t kOrders[8][4] = {{0, 1, 2, 3}, {0, 3, 1, 2}, {3, 2, 1, 0}, {3, 0, 1, 2}, {2, 1, 0, 3}, {1, 0, 3, 2}};
+  constexpr uint8_t kOrders[8][4] = {{0, 1, 2, 3}, {0, 3, 1, 2}, {3, 2, 1, 0},
+                                     {3, 0, 1, 2}, {2, 1, 0, 3}, {1, 0, 3, 2}};
   const uint8_t* order = kOrders[view_.border_swizzle];
   return {colour[order[0]], colour[order[1]], colour[order[2]], colour[order[3]]};
 }
