@@ -95,5 +95,9 @@ EXPORT int nanosleep(const timespec* duration, timespec* remaining) {
   return next(duration, remaining);
 }
 
-EXPORT void srand(unsigned /*seed*/) noexcept { srandom(1); }
+// The program has a sequence of its own, since drivers draw different amounts from the C library's.
+EXPORT int rand() noexcept {
+  static unsigned state = 1;
+  return is_in_program(__builtin_return_address(0)) ? rand_r(&state) : static_cast<int>(random());
+}
 }
