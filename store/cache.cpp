@@ -20,6 +20,8 @@ namespace {
 // A transaction costs as much as dozens of entries, so the writer gathers them for a while.
 constexpr std::chrono::milliseconds kGatherTime{250};
 constexpr std::chrono::seconds kLongestFlush{10};
+// A few hits are not worth a thread while the program waits. They are noted with the next write, or at the end.
+constexpr size_t kHitsWorthAThread = 64;
 constexpr size_t kLargeBatch = size_t{2} << 20;
 // With a stalled disk, entries beyond this are dropped.
 constexpr size_t kLargestBacklog = size_t{64} << 20;
@@ -109,6 +111,7 @@ class Cache::State {
   ~State() {
     {
       const std::lock_guard lock(mutex_);
+      if (!waiting_.empty()) start_writer();
       stopping_ = true;
     }
     work_arrived_.notify_one();
@@ -136,6 +139,7 @@ class Cache::State {
 
   void flush() {
     std::unique_lock lock(mutex_);
+    if (!waiting_.empty()) start_writer();
     ++flushes_;
     work_arrived_.notify_one();
     work_done_.wait_for(lock, kLongestFlush, [&] { return waiting_.empty() && writing_.empty(); });
@@ -154,20 +158,21 @@ class Cache::State {
   template <typename Add>
   void enqueue(size_t bytes, Add add) {
     const std::lock_guard lock(mutex_);
-    if (!writable_ || waiting_.bytes > kLargestBacklog || !start_writer()) return;
+    if (!writable_ || waiting_.bytes > kLargestBacklog) return;
     const bool wake = waiting_.empty() || waiting_.bytes + bytes >= kLargeBatch;
     add();
     waiting_.bytes += bytes;
+    if (!waiting_.values.empty() || waiting_.used.size() >= kHitsWorthAThread) start_writer();
     if (wake) work_arrived_.notify_one();
   }
 
-  bool start_writer() {
+  void start_writer() {
     try {
       if (!writer_thread_.joinable()) writer_thread_ = start_without_signals([this] { write_batches(); });
     } catch (const std::system_error& error) {
       give_up(writable_, error.what());
+      waiting_ = {};
     }
-    return writer_thread_.joinable();
   }
 
   void write_batches() {

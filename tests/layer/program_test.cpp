@@ -5,6 +5,7 @@
 #include <cfenv>
 #include <clocale>
 #include <locale>
+#include <sstream>
 
 #include "store/log_reader.h"
 #include "tests/layer/pipelines.h"
@@ -130,7 +131,7 @@ TEST(Program, TheSurvivorOfTwoInstancesKeepsItsSettings) {
 
 // Word 0 becomes 1 inside `depth` nested branches on the buffer's length.
 Words nested_branches(int depth) {
-  std::string text = R"(OpCapability Shader
+  const std::string text = R"(OpCapability Shader
     OpMemoryModel Logical GLSL450
     OpEntryPoint GLCompute %main "main" %data
     OpExecutionMode %main LocalSize 1 1 1
@@ -143,16 +144,16 @@ Words nested_branches(int depth) {
     %main = OpFunction %void None %function  %entry = OpLabel
     %word = OpAccessChain %to_uint %data %zero %zero  %n0 = OpArrayLength %uint %data 0
   )";
+  std::ostringstream body;
   for (int i = 0; i < depth; ++i) {
-    const std::string n = std::to_string(i), next = std::to_string(i + 1);
-    text += "%n" + next + " = OpIAdd %uint %n" + n + " %n0  %c" + n + " = OpINotEqual %bool %n" + next +
-            " %one  OpSelectionMerge %m" + n + " None  OpBranchConditional %c" + n + " %t" + n + " %m" + n + "  %t" +
-            n + " = OpLabel\n";
+    body << "%n" << i + 1 << " = OpIAdd %uint %n" << i << " %n0\n"
+         << "%c" << i << " = OpINotEqual %bool %n" << i + 1 << " %one\n"
+         << "OpSelectionMerge %m" << i << " None\n"
+         << "OpBranchConditional %c" << i << " %t" << i << " %m" << i << "  %t" << i << " = OpLabel\n";
   }
-  text += "OpStore %word %one\n";
-  for (int i = depth - 1; i >= 0; --i)
-    text += "OpBranch %m" + std::to_string(i) + "  %m" + std::to_string(i) + " = OpLabel\n";
-  return assemble_spirv(text + "OpReturn OpFunctionEnd");
+  body << "OpStore %word %one\n";
+  for (int i = depth - 1; i >= 0; --i) body << "OpBranch %m" << i << "  %m" << i << " = OpLabel\n";
+  return assemble_spirv(text + body.str() + "OpReturn OpFunctionEnd");
 }
 
 TEST(Program, ThousandsOfNestedBranchesCompileOnASmallStack) {
