@@ -42,12 +42,16 @@ std::vector<Pattern> all_orders(const Pattern& pattern) {
   return orders;
 }
 
-// One byte for each operand's operation, and a last one for which operands are the same value.
-constexpr uint32_t kFirstTwoEqual = 1 << 24;
+// A key has one byte for each operand's operation, a bit for whether the first two are one value, and then one byte
+// for each operand that is a b32 constant: a hash of it.
+constexpr uint64_t kFirstTwoEqual = 1 << 24;
+constexpr unsigned kConstantShift = 32;
+
+constexpr uint64_t constant_hash(uint64_t bits) { return static_cast<uint32_t>(bits * 0x9E3779B1) >> 24; }
 
 struct Candidate {
-  uint32_t mask = 0;
-  uint32_t key = 0;
+  uint64_t mask = 0;
+  uint64_t key = 0;
   uint16_t pattern = 0;  // In RuleIndex::nodes.
   uint16_t replacement = 0;
   bool inexact = false;
@@ -71,15 +75,23 @@ struct RuleIndex {
     const uint16_t replacement = store(parsed.replacement);
     for (const Pattern& pattern : all_orders(parsed.pattern)) {
       Candidate candidate = {0, 0, store(pattern), replacement, parsed.inexact, rule.condition};
-      for (size_t at = 1, shift = 0; at < pattern.size(); at += pattern[at].size, shift += 8) {
+      auto& wanted = wanted_at[static_cast<unsigned>(pattern[0].op)];
+      for (size_t at = 1, position = 0; at < pattern.size(); at += pattern[at].size, ++position) {
         if (pattern[at].op == Op::nop) continue;
-        candidate.mask |= 0xFF << shift;
-        candidate.key |= static_cast<uint32_t>(pattern[at].op) << shift;
+        if (candidate.mask == 0) wanted[static_cast<unsigned>(pattern[at].op)] |= 1 << position;
+        candidate.mask |= uint64_t{0xFF} << 8 * position;
+        candidate.key |= static_cast<uint64_t>(pattern[at].op) << 8 * position;
+        if (pattern[at].kind != Kind::literal) continue;
+        candidate.mask |= uint64_t{0xFF} << (kConstantShift + 8 * position);
+        candidate.key |= constant_hash(pattern[at].literal(Type::b32)) << (kConstantShift + 8 * position);
       }
       if (pattern.size() > 2 && pattern[1].kind == Kind::variable && pattern[2].kind == Kind::variable &&
           pattern[1].variable == pattern[2].variable) {
         candidate.mask |= kFirstTwoEqual;
         candidate.key |= kFirstTwoEqual;
+      }
+      if (candidate.mask == 0) {
+        for (uint8_t& positions : wanted) positions |= 1;
       }
       by_op[static_cast<unsigned>(pattern[0].op)].push_back(candidate);
     }
@@ -87,7 +99,12 @@ struct RuleIndex {
 
   Pattern nodes;
   std::array<std::vector<Candidate>, kOpCount> by_op;
+  // By an expression's operation, then an operand's: a bit for each position at which some rule starts from it.
+  std::array<std::array<uint8_t, kOpCount>, kOpCount> wanted_at = {};
 };
+
+// Made when the library is loaded, so that no pipeline waits for it.
+const RuleIndex kIndex;
 
 class Matcher {
  public:
@@ -129,12 +146,22 @@ class Matcher {
 }  // namespace
 
 Value apply_rules(Builder& b, const Expression& e) {
-  static const RuleIndex kIndex;
-  uint32_t key = e.operands[0] == e.operands[1] ? kFirstTwoEqual : 0;
-  for (unsigned i = 0; i < e.operands.size(); ++i) key |= static_cast<uint32_t>(b.op(e.operands[i])) << (8 * i);
+  const auto& wanted = kIndex.wanted_at[static_cast<unsigned>(e.op)];
+  uint64_t key = e.operands[0] == e.operands[1] ? kFirstTwoEqual : 0;
+  uint64_t known = UINT32_MAX;
+  bool is_wanted = key != 0;
+  for (unsigned i = 0; i < e.operands.size(); ++i) {
+    const Instruction& operand = b.function()[e.operands[i]];
+    is_wanted |= (wanted[static_cast<unsigned>(operand.op)] >> i & 1) != 0;
+    key |= static_cast<uint64_t>(operand.op) << 8 * i;
+    if (operand.op != Op::constant || operand.type != Type::b32) continue;
+    key |= constant_hash(operand.payload) << (kConstantShift + 8 * i);
+    known |= uint64_t{0xFF} << (kConstantShift + 8 * i);
+  }
+  if (!is_wanted) return Value::none;
 
   for (const Candidate& candidate : kIndex.by_op[static_cast<unsigned>(e.op)]) {
-    if ((key & candidate.mask) != candidate.key) continue;
+    if (((key ^ candidate.key) & candidate.mask & known) != 0) continue;
     Matcher matcher(b, e.type);
     if (!matcher.operation(&kIndex.nodes[candidate.pattern], e.type, e.operands.data(), e.payload)) continue;
     if (candidate.inexact && matcher.flags != 0) continue;

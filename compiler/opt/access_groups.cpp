@@ -7,7 +7,7 @@
 
 #include "compiler/ir/fold.h"
 #include "compiler/ir/memory.h"
-#include "compiler/ir/uniformity.h"
+#include "compiler/opt/structure.h"
 
 namespace vkgraft::opt {
 namespace {
@@ -111,10 +111,23 @@ constexpr Width kLoadWidths[] = {
 constexpr Width kStoreWidths[] = {
     {Type::dwords4, 16}, {Type::dwords3, 12}, {Type::dwords2, 8}, {Type::b32, 4}, {Type::b16, 2}};
 
+// A load at a fixed place, through a descriptor at a fixed place. Most shaders have no others, and need no analysis.
+bool is_plainly_uniform(const Function& function, Value value, unsigned depth) {
+  constexpr unsigned kMaxDepth = 4;
+  const Instruction& instruction = function[value];
+  if (instruction.op == Op::argument) return instruction.as<Argument>().is_vector == 0;
+  if (instruction.op <= Op::undef) return true;
+  if (depth == kMaxDepth ||
+      (instruction.op != Op::pack64 && !(instruction.op == Op::load && memory_flags(instruction).readonly)))
+    return false;
+  return std::ranges::all_of(function.operands(instruction),
+                             [&](Value operand) { return is_plainly_uniform(function, operand, depth + 1); });
+}
+
 class Partitioner {
  public:
   Partitioner(const Function& function, Switches switches, AccessGroups& result)
-      : function_(function), switches_(switches), uniformity_(analyse_uniformity(function)), result_(result) {}
+      : function_(function), switches_(switches), uniformity_(function), result_(result) {}
 
   // Neighbours, by offset.
   void partition(std::span<Access> run) {
@@ -138,12 +151,13 @@ class Partitioner {
   }
 
  private:
-  std::span<const Width> widths_for(const Access& access) const {
+  std::span<const Width> widths_for(const Access& access) {
     const Instruction& instruction = function_[access.instruction];
     if (instruction.op == Op::store) return kStoreWidths;
     const Space space = instruction.as<MemoryAccess>().space;
-    const bool is_scalar = switches_[Switch::scalar_loads] && memory_flags(instruction).readonly &&
-                           space != Space::shared && !uniformity_.is_divergent(access.instruction);
+    const bool is_scalar =
+        switches_[Switch::scalar_loads] && memory_flags(instruction).readonly && space != Space::shared &&
+        (is_plainly_uniform(function_, access.instruction, 0) || !uniformity_->is_divergent(access.instruction));
     return is_scalar ? std::span<const Width>(kScalarWidths) : kLoadWidths;
   }
 
@@ -186,7 +200,7 @@ class Partitioner {
 
   const Function& function_;
   Switches switches_;
-  Uniformity uniformity_;
+  LazyUniformity uniformity_;
   AccessGroups& result_;
 };
 

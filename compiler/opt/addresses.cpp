@@ -2,8 +2,9 @@
 #include <bit>
 
 #include "compiler/ir/rebuilder.h"
-#include "compiler/ir/uniformity.h"
+#include "compiler/opt/narrow_multiply.h"
 #include "compiler/opt/steps.h"
+#include "compiler/opt/structure.h"
 
 // Brings the constant terms of an offset to the outside: (i + 1) * 16 + j becomes (i * 16 + j) + 16. Value numbering
 // then gives neighbouring accesses one varying part.
@@ -28,8 +29,7 @@ struct Sum {
 
 class AddressSplitter : public Rebuilder {
  public:
-  AddressSplitter(const Function& function, Switches switches)
-      : Rebuilder(function, switches), uniformity_(analyse_uniformity(function)) {}
+  AddressSplitter(const Function& function, Switches switches) : Rebuilder(function, switches), uniformity_(function) {}
 
  private:
   // The constant term of a value; it emits nothing.
@@ -40,7 +40,9 @@ class AddressSplitter : public Rebuilder {
     const uint32_t second = constant_term(b.operand(value, 1), depth + 1);
     switch (b.op(value)) {
       case Op::isub: return first - second;
-      case Op::imul: return first * second;
+      case Op::imul:
+      case Op::umul24:
+      case Op::imul24: return first * second;
       case Op::shl: return first << (second & 31);
       default: return first + second;
     }
@@ -51,6 +53,8 @@ class AddressSplitter : public Rebuilder {
       case Op::iadd:
       case Op::isub: return true;
       case Op::imul:
+      case Op::umul24:
+      case Op::imul24:
       case Op::shl: return b.is_constant(b.operand(value, 1));
       case Op::bit_or: {
         const auto is_below = [&](Value low, Value high) {
@@ -68,7 +72,8 @@ class AddressSplitter : public Rebuilder {
     const Op op = b.op(value);
     const Value second = b.operand(value, 1);
     const Value first = varying_term(b.operand(value, 0), depth + 1);
-    if (op == Op::imul || op == Op::shl) return b.alu(op, first, second);
+    if (op == Op::shl) return b.shl(first, second);
+    if (op == Op::imul || op == Op::umul24 || op == Op::imul24) return narrow_multiply(b, b.imul(first, second));
     return b.alu(op == Op::isub ? Op::isub : Op::iadd, first, varying_term(second, depth + 1));
   }
 
@@ -97,11 +102,11 @@ class AddressSplitter : public Rebuilder {
     }
   }
 
-  bool may_fold(Sum sum, const MemoryAccess& access, Value old) const {
+  bool may_fold(Sum sum, const MemoryAccess& access, Value old) {
     if (sum.varying == Value::none) return sum.constant < kMaxFolded;
     if (!b.switches()[Switch::fold_offsets] || sum.constant >= kMaxFolded || access.offset >= kMaxFolded) return false;
     if (access.space == Space::shared || b.upper_bound(sum.varying) <= UINT32_MAX - sum.constant) return true;
-    return access.space == Space::buffer && uniformity_.is_divergent_at(source.operand(old, 1), old);
+    return access.space == Space::buffer && uniformity_->is_divergent_at(source.operand(old, 1), old);
   }
 
   void raise_alignment(MemoryAccess& access, Sum sum) const {
@@ -112,6 +117,7 @@ class AddressSplitter : public Rebuilder {
   }
 
   Value rewrite(Value old, const Instruction& instruction, Values given) override {
+    if (instruction.op == Op::imul) return narrow_multiply(b, copy(instruction, given));
     if (!is_access(instruction.op)) return copy(instruction, given);
     std::array<Value, 4> operands = {};
     std::copy(given.begin(), given.end(), operands.begin());
@@ -130,10 +136,11 @@ class AddressSplitter : public Rebuilder {
     return b.emit(instruction.op, instruction.type, Values(operands.data(), given.size()), access);
   }
 
-  Uniformity uniformity_;
+  LazyUniformity uniformity_;
 };
 
-bool has_varying_address(const Function& function, const Instruction& instruction) {
+bool needs_work(const Function& function, const Instruction& instruction) {
+  if (instruction.op == Op::imul) return true;
   if (!is_access(instruction.op)) return false;
   const auto operands = function.operands(instruction);
   return function[operands[0]].op == Op::iadd || function[operands[1]].op > Op::undef;
@@ -142,8 +149,7 @@ bool has_varying_address(const Function& function, const Instruction& instructio
 }  // namespace
 
 bool split_addresses(Function& function, Switches switches) {
-  if (!switches[Switch::fold_offsets] && !switches[Switch::wide_memory]) return false;
-  const auto varies = [&](const Instruction& instruction) { return has_varying_address(function, instruction); };
+  const auto varies = [&](const Instruction& instruction) { return needs_work(function, instruction); };
   if (std::none_of(function.instructions.begin(), function.instructions.end(), varies)) return false;
   function = AddressSplitter(function, switches).run();
   return true;

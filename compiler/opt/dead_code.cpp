@@ -13,8 +13,7 @@ namespace {
 using namespace ir;
 
 bool must_stay(const Instruction& instruction) {
-  const Effect effect = info(instruction.op).effect;
-  return effect == Effect::write || (effect == Effect::read && memory_flags(instruction).is_volatile);
+  return info(instruction.op).effect == Effect::write || memory_flags(instruction).is_volatile;
 }
 
 // One sweep from the back. What a back edge or a block revives behind the sweep goes on a stack.
@@ -28,9 +27,17 @@ class Liveness {
     for (uint32_t at = function_.size() - 1; at > 0; --at) {
       sweep_ = static_cast<Value>(at);
       const Instruction& instruction = function_[sweep_];
-      if (info(instruction.op).effect != Effect::structure) {
-        live_[at] |= must_stay(instruction);
-      } else if (instruction.op == Op::block_break) {
+      const Effect effect = info(instruction.op).effect;
+      if (effect != Effect::structure) {
+        // The common case: all that it needs lies ahead of the sweep.
+        around_[at] = function_[current].begin;
+        if (live_[at] == 0 && (effect < Effect::read || !must_stay(instruction))) continue;
+        live_[at] = 1;
+        if (effect != Effect::floating) live_[index(around_[at])] = 1;
+        for (const Value operand : function_.operands(instruction)) live_[index(operand)] = 1;
+        continue;
+      }
+      if (instruction.op == Op::block_break) {
         Value& outermost = leaves_to[index(current)];
         outermost = std::min(outermost, function_[target_of(instruction)].begin);
       } else if (sweep_ == function_[current].begin) {
@@ -78,6 +85,7 @@ class Liveness {
   const Function& function_;
   std::vector<uint8_t> live_;
   std::vector<Value> around_;  // The first marker of the construct around each instruction.
+
   std::vector<Value> revived_;
   Value sweep_ = Value::none;
 };
@@ -90,48 +98,54 @@ class Compactor {
     function.constructs.reserve(old_constructs_.size());
     function.constructs.emplace_back();
     old_pool_.swap(function.operand_pool);
-    function.operand_pool.reserve(old_pool_.size());
+    function.operand_pool.resize(old_pool_.size());
   }
 
   void run() {
     for (uint32_t at = 1; at < values_.size(); ++at) {
-      const Instruction instruction = function_.instructions[at];
-      if (info(instruction.op).effect == Effect::structure && instruction.op != Op::phi &&
-          instruction.op != Op::block_break) {
+      const Instruction& instruction = function_.instructions[at];
+      if (instruction.op >= Op::if_begin && instruction.op <= Op::block_end) {
         keep_marker(static_cast<Value>(at), instruction);
       } else if (live_[at] != 0) {
-        values_[at] = keep_instruction(instruction);
+        values_[at] =
+            instruction.op == Op::phi || instruction.op == Op::block_break ? keep_join(instruction) : keep(instruction);
       }
     }
+    function_.operand_pool.resize(pool_size_);
     function_.instructions.resize(size_);
   }
 
  private:
-  // With `phis`, it keeps only the operands that are passed to live ones.
-  Value keep(Instruction instruction, Value phis = Value::none) {
-    auto& pool = function_.operand_pool;
-    const uint32_t first = pool.size();
-    for (unsigned i = 0; i < instruction.operand_count; ++i) {
-      if (phis == Value::none || live_[index(phis) + i] != 0)
-        pool.push_back(values_[index(old_pool_[instruction.first_operand + i])]);
-    }
-    instruction.first_operand = first;
-    instruction.operand_count = pool.size() - first;
+  Value keep(Instruction instruction) {
+    const Value* from = old_pool_.data() + instruction.first_operand;
+    Value* to = function_.operand_pool.data() + pool_size_;
+    for (unsigned i = 0; i < instruction.operand_count; ++i) to[i] = values_[index(from[i])];
+    instruction.first_operand = pool_size_;
+    pool_size_ += instruction.operand_count;
     function_.instructions[size_] = instruction;
     return static_cast<Value>(size_++);
   }
 
-  Value keep_instruction(Instruction instruction) {
+  // Keeps only the operands that are passed to live phis.
+  Value keep_passing(Instruction instruction, Value phis) {
+    Value* operands = old_pool_.data() + instruction.first_operand;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < instruction.operand_count; ++i) {
+      if (live_[index(phis) + i] != 0) operands[kept++] = operands[i];
+    }
+    instruction.operand_count = kept;
+    return keep(instruction);
+  }
+
+  Value keep_join(Instruction instruction) {
     if (instruction.op == Op::block_break) {
       const ConstructId old = target_of(instruction);
       Construct& block = function_[ids_[index(old)]];
       instruction.payload = to_bits(Break{ids_[index(old)], block.last_break});
-      return block.last_break = keep(instruction, first_phi(old_constructs_[index(old)]));
+      return block.last_break = keep_passing(instruction, first_phi(old_constructs_[index(old)]));
     }
-    if (instruction.op == Op::phi) {
-      const ConstructId id = ids_[index(instruction.as<Phi>().construct)];
-      instruction.payload = to_bits(Phi{id, function_[id].phi_count++});
-    }
+    const ConstructId id = ids_[index(instruction.as<Phi>().construct)];
+    instruction.payload = to_bits(Phi{id, function_[id].phi_count++});
     return keep(instruction);
   }
 
@@ -148,7 +162,7 @@ class Compactor {
     }
     marker.construct = id;
     instruction.payload = to_bits(marker);
-    const Value kept = keep(instruction, instruction.op == Op::if_begin ? Value::none : first_phi(old));
+    const Value kept = instruction.op == Op::if_begin ? keep(instruction) : keep_passing(instruction, first_phi(old));
     Construct& construct = function_[id];
     (at == old.begin ? construct.begin : at == old.end ? construct.end : construct.middle) = kept;
     if (at == old.end) current_ = construct.parent;
@@ -162,6 +176,7 @@ class Compactor {
   std::vector<Value> old_pool_;
   ConstructId current_ = ConstructId::none;
   uint32_t size_ = 1;
+  uint32_t pool_size_ = 0;
 };
 
 }  // namespace

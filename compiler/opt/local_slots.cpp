@@ -94,8 +94,10 @@ uint32_t LocalSlots::slot_of(const Instruction& access) const {
 void LocalSlots::number_slots() {
   enum class Use : uint8_t { none, fixed, dynamic };
   std::vector<Use> uses(function_.locals.size());
+
   for (const Instruction& instruction : function_.instructions) {
     if (!is_local_access(instruction.op)) continue;
+
     Use& use = uses[instruction.as<LocalAccess>().local];
     use = std::max(use, has_dynamic_index(function_, instruction) ? Use::dynamic : Use::fixed);
   }

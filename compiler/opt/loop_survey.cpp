@@ -29,7 +29,7 @@ Limits limits_for(const Construct& construct, const Loop& loop) {
   if (loop.has_rolled_loop) return loop.counter_indexes_locals ? kIndexingLimits : kNestingLimits;
   if (construct.hint == ControlHint::flatten_or_unroll) return kRequestedLimits;
   if (loop.counter_indexes_locals) return kIndexingLimits;
-  return loop.reads_memory && !loop.has_branches && loop.break_count == 1 ? kLoadingLimits : kPlainLimits;
+  return loop.reads_memory && !loop.has_branches && loop.targets.size() == 1 ? kLoadingLimits : kPlainLimits;
 }
 
 // Parts of a wide access count as one.
@@ -102,9 +102,7 @@ class LoopSurvey {
   }
 
   void note_break(Loop& loop, ConstructId target) const {
-    if (function_[target].begin > function_[open_.back()].begin) return;
-    if (loop.break_count++ == 0) loop.target = target;
-    loop.has_several_targets |= loop.target != target;
+    if (function_[target].begin < function_[open_.back()].begin) loop.targets.push_back(target);
   }
 
   void end_loop(Loop& loop) {
@@ -116,15 +114,10 @@ class LoopSurvey {
     Loop& outer = loops_[index(open_.back())];
     outer.cost += loop.cost * (loop.rounds ? std::max(loop.rounds->trips, 1U) : 1);
     outer.has_rolled_loop |= !loop.rounds || loop.has_rolled_loop;
-    outer.has_branches |= loop.has_branches || loop.break_count > 1;
+    outer.has_branches |= loop.has_branches || loop.targets.size() > 1;
     outer.reads_memory |= loop.reads_memory;
 
-    if (loop.has_several_targets) {  // One of them may lie outside the outer loop, too.
-      outer.has_several_targets = true;
-      outer.break_count += loop.break_count;
-    } else if (loop.break_count != 0) {
-      for (uint32_t i = 0; i < loop.break_count; ++i) note_break(outer, loop.target);
-    }
+    for (const ConstructId target : loop.targets) note_break(outer, target);
   }
 
   const Function& function_;
@@ -147,7 +140,7 @@ std::optional<Rounds> rounds_to_unroll(const Function& function, ConstructId id,
     if (trips) fewest = {*trips, forced_exit};
   };
   for (const ConstructId exit : loop.exits) consider(function.operand(function[exit].begin, 0), 1, ConstructId::none);
-  if (!fewest && loop.break_count == loop.exits.size()) {
+  if (!fewest && loop.targets.size() == loop.exits.size()) {
     for (const auto [index, exit] : loop.subscripts)
       consider(function.operand(index, 0), function[index].payload, exit);
   }

@@ -26,9 +26,7 @@ struct Loop {
   uint64_t cost = 0;                   // Of one round, with the loops inside it unrolled.
   std::vector<ir::ConstructId> exits;  // Branches in its top level whose then-side always leaves it.
   std::vector<Subscript> subscripts;
-  ir::ConstructId target = ir::ConstructId::none;  // Of the first break that leaves it.
-  uint32_t break_count = 0;
-  bool has_several_targets = false;
+  std::vector<ir::ConstructId> targets;  // Of each break that leaves it.
   bool has_branches = false;
   bool has_rolled_loop = false;
   bool reads_memory = false;

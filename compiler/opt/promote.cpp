@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include "compiler/ir/rebuilder.h"
 #include "compiler/ir/unsupported.h"
 #include "compiler/opt/local_slots.h"
+
 #include "compiler/opt/steps.h"
 #include "compiler/opt/structure.h"
 
@@ -86,9 +89,20 @@ class Promoter : public Rebuilder {
 }  // namespace
 
 bool promote_locals(Function& function, Switches switches) {
+  if (function.locals.empty()) return false;
+  const auto is_load = [](const Instruction& instruction) { return instruction.op == Op::load_local; };
+  if (std::ranges::none_of(function.instructions, is_load)) {  // The stores are dead code, and need no rebuild.
+    for (Instruction& instruction : function.instructions) {
+      if (instruction.op == Op::store_local) instruction = {};
+    }
+    function.locals.clear();
+    return true;
+  }
   const LocalSlots slots(function);
   if (!slots.any()) return false;
   function = Promoter(function, switches, slots).promote();
+  if (std::ranges::none_of(function.instructions, [](const Instruction& left) { return is_local_access(left.op); }))
+    function.locals.clear();
   return true;
 }
 

@@ -10,6 +10,9 @@ namespace vkgraft::opt {
 // Moves a fragment shader's plain inputs to its start, so that branches share them. move_code() sinks them again.
 bool gather_inputs(ir::Function& function, ir::Switches switches);
 
+// Marks the loads from buffers as read-only if the shader writes to none.
+bool infer_readonly(ir::Function& function, ir::Switches switches);
+
 // Turns into values the locals that no access indexes dynamically.
 bool promote_locals(ir::Function& function, ir::Switches switches);
 
@@ -26,6 +29,7 @@ bool unroll_loops(ir::Function& function, ir::Switches switches);
 bool convert_branches(ir::Function& function, ir::Switches switches);
 
 // Splits each address into a varying part, which neighbouring accesses then share, and a constant.
+// Multiplications, most of which are in addresses, are narrowed on the way.
 bool split_addresses(ir::Function& function, ir::Switches switches);
 
 // Merges neighbouring loads, and neighbouring stores. Wants split addresses.
@@ -36,8 +40,5 @@ bool pair_halves(ir::Function& function, ir::Switches switches);
 
 // Hoists work out of loops and sinks values towards their uses. Leaves no dead code if it finds none.
 bool move_code(ir::Function& function, ir::Switches switches);
-
-// Marks the multiplications whose operands fit 24 bits.
-bool narrow_multiplies(ir::Function& function, ir::Switches switches);
 
 }  // namespace vkgraft::opt

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/ir.h"
+#include "compiler/ir/uniformity.h"
 
 // Small questions about a function's control flow.
 namespace vkgraft::opt {
@@ -21,6 +22,21 @@ inline bool has_loops(const ir::Function& function) {
   return std::any_of(function.constructs.begin(), function.constructs.end(),
                      [](const ir::Construct& construct) { return construct.kind == ir::ConstructKind::loop; });
 }
+
+// For passes that seldom need it.
+class LazyUniformity {
+ public:
+  explicit LazyUniformity(const ir::Function& function) : function_(function) {}
+
+  const ir::Uniformity* operator->() {
+    if (uniformity_.values.empty()) uniformity_ = ir::analyse_uniformity(function_);
+    return &uniformity_;
+  }
+
+ private:
+  const ir::Function& function_;
+  ir::Uniformity uniformity_;
+};
 
 // The first instruction from `at` on that is not floating; it may be the function's size.
 inline ir::Value skip_floating(const ir::Function& function, ir::Value at) {

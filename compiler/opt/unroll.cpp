@@ -89,16 +89,19 @@ class Unroller : public Rebuilder {
   // A value of the loop that is used behind it differs between the copies of its breaks, so it needs a phi.
   bool pass_escaping_values(const Construct& construct, const Loop& loop, Rounds rounds) {
     const bool leaves_at_one_point =
-        loop.break_count == 1 && loop.exits.size() == 1 && rounds.forced_exit == ConstructId::none;
+        loop.targets.size() == 1 && loop.exits.size() == 1 && rounds.forced_exit == ConstructId::none;
     if (leaves_at_one_point || !is_reached(source[construct.end])) return true;
     std::vector<Value> escaping;
     for (Value at = construct.begin; at < construct.end; at = after(at)) {
       if (last_use_[index(at)] > construct.end && info(source[at].op).effect != Effect::floating)
         escaping.push_back(at);
     }
-    if (escaping.empty()) return true;
-    if (loop.has_several_targets || !escaping_[index(loop.target)].empty()) return false;
-    escaping_[index(loop.target)] = std::move(escaping);
+    if (escaping.empty() || loop.targets.empty()) return true;
+    const ConstructId target = loop.targets[0];
+    const bool has_other_targets =
+        std::ranges::any_of(loop.targets, [&](ConstructId other) { return other != target; });
+    if (has_other_targets || !escaping_[index(target)].empty()) return false;
+    escaping_[index(target)] = std::move(escaping);
     return true;
   }
 

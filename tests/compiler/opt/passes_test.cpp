@@ -213,6 +213,30 @@ TEST_F(Passes, AConstantStaysInAUniformOffsetThatMayWrap) {
   EXPECT_EQ(count(optimise(Switch::fold_offsets), Op::iadd), 3);
 }
 
+TEST_F(Passes, BuffersAreReadOnlyUntilTheShaderWritesOne) {
+  const auto is_readonly = [&] {
+    const Function function = optimise();
+    return function.instructions.at(position(function, Op::load)).as<MemoryAccess>().flags.readonly != 0;
+  };
+  b.emit(Op::store_output, Type::none, {load(x, 0, {})}, InterfaceSlot{});
+  EXPECT_TRUE(is_readonly());
+  store_result(b, y);
+  EXPECT_FALSE(is_readonly());
+}
+
+TEST_F(Passes, BranchesShareAFragmentShadersInputs) {
+  b.function().facts.stage = Stage::fragment;
+  const uint32_t sum = b.add_local(1);
+  write(sum, x);
+  for (uint32_t i = 0; i < 2; ++i) {
+    when(b.ieq(y, i), [&] {
+      write(sum, b.fadd(read(sum), b.emit(Op::load_input, Type::b32, {Value::none, Value::none})));
+    });
+  }
+  store_result(b, read(sum));
+  EXPECT_EQ(count(optimise(), Op::load_input), 1);
+}
+
 TEST_F(Passes, SmallFactorsGetANarrowMultiply) {
   store_result(b, b.imul(b.imul(b.lshr(x, 8), 12), y));
   EXPECT_EQ(count(optimise(), Op::umul24), 1);

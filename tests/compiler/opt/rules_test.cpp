@@ -111,6 +111,10 @@ class Instance {
       case Op::u2f: return given(is_float_type(type) && is_float_type(other), other);
       case Op::ubfe:
       case Op::sbfe:
+      case Op::udot4:
+      case Op::sdot4:
+      case Op::udot2:
+      case Op::sdot2:
       case Op::fmul_legacy:
       case Op::bit_select: return given(type == Type::b32, type);
       case Op::select:
