@@ -143,7 +143,17 @@ class Liveness::Walker {
   }
 
   void add_segments(std::span<const Access> accesses) {
+    const auto lives_through = [&](uint32_t block) {
+      return marks_[block].live_in == mark_ && marks_[block].live_out == mark_;
+    };
     for (uint32_t block = first_block_; block <= last_block_; ++block) {
+      const uint32_t next_accessed = accesses.empty() ? last_block_ + 1 : result_.block_at(accesses.front().gap);
+      if (block < next_accessed) {
+        const uint32_t first = block;
+        while (block < next_accessed && lives_through(block)) ++block;
+        if (block != first) result_.add_segment(first_gap(program_, first), last_gap(program_, --block) + 1);
+        continue;
+      }
       const uint32_t last = last_gap(program_, block);
       size_t count = 0;
       while (count < accesses.size() && accesses[count].gap <= last) ++count;

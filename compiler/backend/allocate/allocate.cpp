@@ -196,11 +196,19 @@ struct Attempt {
 
 // Tries tighter strategies for as long as holes cost waves.
 Attempt place(const Program& program, const Liveness& liveness, const RegisterBudget& budget, ir::Switches switches) {
+  const auto most_live = [&](bool of_vectors) -> unsigned {
+    const std::vector<int32_t> pressure = measure_pressure(program, liveness, of_vectors);
+    return *std::max_element(pressure.begin(), pressure.end());
+  };
+  // Copies that share a register count twice, so only a clear excess spares the attempt.
+  constexpr unsigned kClearExcess = 16;
+  const unsigned needed = most_live(true);
+  if (most_live(false) > isa::kSgprCount + kClearExcess) return {.scalars_ran_out = true};
+  if (needed > budget.limit() + kClearExcess) return {.vectors_ran_out = true};
+
   const bool affinity = switches[ir::Switch::affinity];
   Bundles bundles(program, liveness, budget.limit());
   bundles.coalesce(affinity);
-  const std::vector<int32_t> pressure = measure_pressure(program, liveness, true);
-  const unsigned needed = *std::max_element(pressure.begin(), pressure.end());
   const unsigned enough = budget.round_up(needed);
   const Strategy strategies[] = {{true, affinity, std::min(budget.round_to_granule(needed + 2), enough)},
                                  {true, affinity},

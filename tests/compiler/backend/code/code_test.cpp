@@ -174,7 +174,7 @@ std::string many_live_values(unsigned count, bool uniform) {
   std::string last;
   for (unsigned i = 0; i < count; ++i) {
     const std::string n = std::to_string(i);
-    first += "uint v" + n + " = " + (uniform ? "inputs[" : "inputs[id + ") + n + "u];\n";
+    first.append("uint v" + n).append(uniform ? " = inputs[" : " = inputs[id + ").append(n + "u];\n");
     round += "v" + n + " += v" + std::to_string((i + 7) % count) + ";\n";
     last += "sum = sum * 5u ^ v" + n + ";\n";
   }
