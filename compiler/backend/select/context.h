@@ -63,6 +63,7 @@ class Context : public Emitter {
 
   // In a vector register that keeps its value in the lanes that have been turned off since it was made.
   Operand quad_operand(ir::Value value);
+  bool is_defined(ir::Value value) const { return !locations_[ir::index(value)].operand.is_off(); }
 
   // Registers for use with all lanes on, until the next call.
   Operand whole_wave_registers(unsigned slot, unsigned dwords);

@@ -26,7 +26,9 @@ void select_one(Context& context, ControlFlow& flow) {
   switch (ir::info(instruction.op).effect) {
     case ir::Effect::floating: return;
     case ir::Effect::structure: return flow.select_marker();
-    case ir::Effect::pure: return select_pure(context, instruction);
+    case ir::Effect::pure:
+      if (!context.is_defined(context.current)) select_pure(context, instruction);
+      return;
     default: break;
   }
   switch (instruction.op) {
@@ -43,6 +45,16 @@ void select_one(Context& context, ControlFlow& flow) {
   }
 }
 
+// Selects those that belong before the construct which begins at `position`, and returns the others.
+auto select_early_coordinates(Context& context, ControlFlow& flow,
+                              std::span<const std::pair<ir::ConstructId, ir::Value>> left, ir::Value position) {
+  for (; !left.empty() && context.function[left.front().first].begin == position; left = left.subspan(1)) {
+    context.start(left.front().second);
+    select_one(context, flow);
+  }
+  return left;
+}
+
 }  // namespace
 
 Program select_instructions(const ir::Function& function, const Options& options) {
@@ -56,8 +68,9 @@ Program select_instructions(const ir::Function& function, const Options& options
   Context context(function, options, program);
   ControlFlow flow(context);
   flow.begin_shader();
-
+  std::span early(context.survey.early_coordinates);
   for (uint32_t i = 1; i < function.size(); i = ir::index(context.current) + 1) {
+    early = select_early_coordinates(context, flow, early, ir::Value{i});
     context.start(ir::Value{i});
     select_one(context, flow);
     if (context.current == context.survey.quads_until) flow.leave_quads();

@@ -123,6 +123,9 @@ void Survey::find_lane_needs(const ir::Function& function) {
       kills[ir::index(open.back())] = true;
     } else if (needs_quads(instruction)) {
       has_quads = true;
+      const bool is_split =
+          std::any_of(open.begin(), open.end(), [&](ir::ConstructId id) { return uniformity[id].divergent; });
+      if (is_split) add_early_coordinates(function, open[1], value);
       quads_until = open.size() > 1 ? function[open[1]].end : value;
     }
     minds_helpers = minds_helpers || is_changed_by_helpers(instruction);
@@ -133,6 +136,35 @@ void Survey::find_lane_needs(const ir::Function& function) {
     }
   }
   if (!has_quads || function.facts.stage != ir::Stage::fragment) quads_until = Value::none;
+  std::sort(early_coordinates.begin(), early_coordinates.end(), [](auto a, auto b) { return a.second < b.second; });
+}
+
+void Survey::add_early_coordinates(const ir::Function& function, ir::ConstructId outermost, Value user) {
+  // Enough for the face and the coordinates of a cube map. Each result holds a register throughout the construct.
+  constexpr size_t kLongestComputation = 16;
+  constexpr size_t kMostValues = 128;
+  const auto is_made_inside = [&](Value value) {
+    return value > function[outermost].begin && ir::info(function[value].op).effect != ir::Effect::floating;
+  };
+  // Interpolation, and what lowering does to an input on its way to the sampler.
+  const auto may_move = [&](Value value) {
+    const Op op = function[value].op;
+    return !uniformity.escapes(value) && (op == Op::hw_interpolate || op == Op::hw_alu || op == Op::fround_even ||
+                                          op == Op::fabs || op == Op::frcp || op == Op::ffma);
+  };
+  for (const Value coordinate : function.operands(user)) {
+    std::vector<Value> steps;
+    if (is_made_inside(coordinate)) steps.push_back(coordinate);
+    size_t next = 0;
+    for (; next < steps.size() && steps.size() <= kLongestComputation && may_move(steps[next]); ++next) {
+      for (const Value operand : function.operands(steps[next])) {
+        if (is_made_inside(operand) && std::find(steps.begin(), steps.end(), operand) == steps.end())
+          steps.push_back(operand);
+      }
+    }
+    if (next != steps.size() || early_coordinates.size() > kMostValues) continue;
+    for (const Value step : steps) early_coordinates.emplace_back(outermost, step);
+  }
 }
 
 // Returns whether a loop's phi changed.

@@ -26,6 +26,10 @@ struct Survey {
   // For each leaking loop, the booleans whose last values the lanes take with them.
   std::vector<std::pair<ir::ConstructId, ir::Value>> escaping_booleans;
 
+  // Inputs whose derivatives are taken under divergent control flow, with what is computed from them alone. That is
+  // undefined, but games rely on it, so they are made for whole quads before the outermost construct. In order.
+  std::vector<std::pair<ir::ConstructId, ir::Value>> early_coordinates;
+
   // Helper lanes run up to this instruction, which is outside all constructs. None if nothing needs them.
   ir::Value quads_until = ir::Value::none;
   bool minds_helpers = false;                  // Something would go wrong if they ran to the end.
@@ -36,7 +40,7 @@ struct Survey {
  private:
   void count_uses(const ir::Function& function);
   void find_lane_needs(const ir::Function& function);
-
+  void add_early_coordinates(const ir::Function& function, ir::ConstructId outermost, ir::Value user);
   bool find_vector_values(const ir::Function& function, ir::Switches switches);
 };
 
