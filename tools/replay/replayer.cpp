@@ -170,10 +170,12 @@ void Replayer::create_module(Object& module, Object& pipeline) const {
   if (const std::string fault = check_spirv_framing(module.code); !fault.empty()) {
     throw Error(foz::to_string(module.key) + " is not valid SPIR-V: " + fault);
   }
-  if (edits_.module) edits_.module(module.code);
+  std::vector<uint32_t> edited;
+  if (edits_.module) edits_.module(edited = module.code);
+  const std::vector<uint32_t>& code = edits_.module ? edited : module.code;
   const VkShaderModuleCreateInfo info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                      .codeSize = module.code.size() * sizeof(uint32_t),
-                                      .pCode = module.code.data()};
+                                      .codeSize = code.size() * sizeof(uint32_t),
+                                      .pCode = code.data()};
   create<VkShaderModule>(module, pipeline, "vkCreateShaderModule", vkCreateShaderModule, &info);
 }
 

@@ -26,7 +26,7 @@ struct Object {
   foz::Key key;
   void* handle = nullptr;
   foz::Record record;          // Not for a module.
-  std::vector<uint32_t> code;  // For a module.
+  std::vector<uint32_t> code;  // For a module: as the archive has it.
   std::vector<std::shared_ptr<const Object>> parts;
   std::vector<VkSamplerYcbcrConversion> conversions;
 

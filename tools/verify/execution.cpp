@@ -123,7 +123,7 @@ void record_dispatch(Scene& scene, const Program& program) {
   constexpr uint32_t kSmallWorkgroup = 128;
   bind_pipeline(scene, program);
   const uint32_t depth = scene.inputs().large() && program.stages.front().workgroup_size <= kSmallWorkgroup ? 2 : 1;
-  vkCmdDispatch(scene.commands(), 2, scene.inputs().large() ? 2 : 1, depth);
+  vkCmdDispatch(scene.commands(), scene.inputs().single_workgroup() ? 1 : 2, scene.inputs().large() ? 2 : 1, depth);
 }
 
 // Depth and positions come out whatever a fragment shader does, so they count only where it has nothing else to show.

@@ -36,6 +36,9 @@ class Inputs {
 
   bool mip_maps() const { return set_.mip_maps; }
 
+  // A shader that was written for one workgroup races with itself in two.
+  bool single_workgroup() const { return set_.style % 4 == 2; }
+
  private:
   uint64_t floating(const Slot& slot);
   uint64_t integer(const Slot& slot, Role role, bool untyped);
