@@ -45,7 +45,7 @@ int replay(ArchiveOptions options) {
   enter_environment(options.launch);
   const std::string log = choose_log(options.launch);
   const BatchOutcome outcome = run_batch(options.batch, make_replay_worker);
-  if (outcome.archives_read > 0) print_summary(outcome);
+  if (!outcome.results.empty() || outcome.archives_unread == 0) print_summary(outcome);
   if (!log.empty() && exists(log)) fmt::print("Log: {}\n", log);
   return outcome.exit_status();
 }

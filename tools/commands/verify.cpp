@@ -73,7 +73,7 @@ int verify_archives(VerifyOptions options) {
       run_batch(options.batch, [&](const foz::Archive& archive, foz::Hash application, unsigned threads) {
         return std::make_unique<VerifyWorker>(archive, application, threads, options);
       });
-  if (outcome.archives_read > 0) print_summary(outcome);
+  if (!outcome.results.empty() || outcome.archives_unread == 0) print_summary(outcome);
   return outcome.exit_status();
 }
 

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "store/hash.h"
 #include "tools/system/error.h"
 
 namespace vkgraft::tools::foz {
@@ -53,7 +54,7 @@ const char* name_of(Tag tag) {
 
 }  // namespace
 
-std::string to_string(Hash hash) { return fmt::format("{:016x}", hash); }
+std::string to_string(Hash hash) { return store::to_hex(hash); }
 std::string to_string(Key key) { return fmt::format("{} {:016x}", name_of(key.tag), key.hash); }
 
 std::optional<Hash> parse_hash(std::string_view digits) {

@@ -117,10 +117,8 @@ void export_simulator(const LaunchOptions& options) {
   const std::string libraries = prefix() + "/lib";
   prepend_to_variable("LD_LIBRARY_PATH", libraries, ':');
   prepend_to_variable("LD_PRELOAD", "libamdgpu_noop_drm_shim.so", ':');
-  if (!options.no_execute || exists(libraries + "/" + kSimulator)) {
-    require(libraries + "/" + kSimulator, "build the simulator");
-    prepend_to_variable("LD_PRELOAD", kSimulator, ':');
-  }
+  require(libraries + "/" + kSimulator, "build the simulator");
+  prepend_to_variable("LD_PRELOAD", kSimulator, ':');
   set("AMDGPU_GPU_ID", options.gpu);
   set("MESA_VK_WSI_DEBUG", "sw,linear");
   if (options.no_execute) {

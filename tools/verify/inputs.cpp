@@ -37,7 +37,7 @@ Inputs::Inputs(const InputSet& set) : set_(set), values_(set.seed), nudges_(set.
 
 // Between 1/8 and 2 before scaling. Eleven significant bits, the last of them set, convert to a half float exactly and
 // lie on no boundary that a shader is likely to test.
-uint64_t Inputs::floating(const Slot& slot) {
+uint64_t Inputs::floating(const Slot& slot, bool may_nudge) {
   constexpr double kBinades[] = {0.125, 0.25, 0.25, 0.5, 0.5, 0.5, 0.5, 1};
   const Style& style = kStyles[set_.style % kInputStyles];
   const uint64_t random = next(values_);
@@ -45,7 +45,7 @@ uint64_t Inputs::floating(const Slot& slot) {
       (1 + (random % 1024 | 1) / 1024.0) * kBinades[(random >> 10) % std::size(kBinades)] * style.float_scale;
   const bool negative = chance(values_, style.negative_percent);
   const uint64_t bits = bits_of(slot, negative ? -size : size);
-  if (set_.nudge == 0 || slot.bits < 32) return bits;
+  if (set_.nudge == 0 || !may_nudge || slot.bits < 32) return bits;
   return chance(nudges_, 50) ? bits + 1 : bits - 1;
 }
 
@@ -57,7 +57,10 @@ uint64_t Inputs::integer(const Slot& slot, Role role, bool untyped) {
   }
   if (role == Role::attributes) return next(values_) % std::max(style.data_limit, 1U);
   if (slot.bits < 32) return next(values_);
-  return style.data_limit == 0 ? floating(slot) : next(values_) % style.data_limit;
+  if (style.data_limit != 0) return next(values_) % style.data_limit;
+  // These may well be integers after all, and any copy of them would look unstable. So the first nudge, which is all
+  // that an agreeing result gets, leaves them alone.
+  return floating(slot, set_.nudge > 1);
 }
 
 void Inputs::fill(std::span<char> memory, const Layout& layout, Role role) {

@@ -40,7 +40,7 @@ class Inputs {
   bool single_workgroup() const { return set_.style % 4 == 2; }
 
  private:
-  uint64_t floating(const Slot& slot);
+  uint64_t floating(const Slot& slot, bool may_nudge = true);
   uint64_t integer(const Slot& slot, Role role, bool untyped);
 
   InputSet set_;
