@@ -1,5 +1,6 @@
 // Places each wait as late as possible, with the highest counts that are safe on every path.
 #include <algorithm>
+#include <memory>
 
 #include "compiler/backend/final/code.h"
 #include "compiler/backend/final/scoreboard.h"
@@ -110,7 +111,10 @@ class WaitPlacer {
 
 }  // namespace
 
-void place_waits(Code& code, const FinalProgram& program, bool counted) { WaitPlacer(code, counted).run(program); }
+void place_waits(Code& code, const FinalProgram& program, bool counted) {
+  // On the heap, since a game may compile on a thread with a small stack.
+  std::make_unique<WaitPlacer>(code, counted)->run(program);
+}
 
 // A wait that moves up over a few ALU instructions loses at most their cycles of overlap, and saves its own. The
 // counts stay right, since no memory operation is issued in between.

@@ -15,10 +15,12 @@ using Lines = std::vector<std::string>;
 // `slow_archives` are those that take RADV many seconds.
 std::vector<DumpedShader> dump_code(const std::string& compiler, bool slow_archives) {
   const TempDir folder;
+  // With shaderstats the layer leaves every pipeline to the driver.
+  const std::string radv_debug = compiler == "driver" ? "RADV_DEBUG=shaderstats" : "RADV_DEBUG";
   const auto run = [&](const char* command, const Lines& operands) {
     Lines arguments = {command, "--gpu", "navi21", "--no-cache", "--compiler", compiler, "--dump", folder.path()};
     arguments.insert(arguments.end(), operands.begin(), operands.end());
-    const ProcessResult result = run_vkgraft(arguments, {.environment = {"RADV_DEBUG=shaderstats"}});
+    const ProcessResult result = run_vkgraft(arguments, {.environment = {radv_debug}});
     EXPECT_EQ(result.status, 0) << result.err;
   };
   run("run", {"--", build_dir() + "/bin/sample_prefix_sum"});
