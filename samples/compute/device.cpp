@@ -9,13 +9,16 @@
 namespace vkgraft::compute {
 namespace {
 
-constexpr const char* kWantedExtensions[] = {
-    VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,           VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
-    VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,  VK_KHR_SHADER_SUBGROUP_ROTATE_EXTENSION_NAME,
-    VK_KHR_SHADER_FLOAT_CONTROLS_2_EXTENSION_NAME, VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME};
+constexpr const char* kWantedExtensions[] = {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
+                                             VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
+                                             VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
+                                             VK_KHR_SHADER_SUBGROUP_ROTATE_EXTENSION_NAME,
+                                             VK_KHR_SHADER_FLOAT_CONTROLS_2_EXTENSION_NAME,
+                                             VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME};
 
 void check(VkResult result, const char* action) {
-  if (result != VK_SUCCESS) throw std::runtime_error(std::string(action) + " failed with VkResult " + std::to_string(result));
+  if (result != VK_SUCCESS)
+    throw std::runtime_error(std::string(action) + " failed with VkResult " + std::to_string(result));
 }
 
 std::vector<const char*> offered_extensions(VkPhysicalDevice gpu) {
@@ -34,11 +37,16 @@ std::vector<const char*> offered_extensions(VkPhysicalDevice gpu) {
 
 VkDevice create_device(VkPhysicalDevice gpu, bool robust) {
   VkPhysicalDeviceRobustness2FeaturesEXT robustness{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
-  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT, &robustness};
-  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomics2{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT, &atomics};
-  VkPhysicalDeviceShaderSubgroupRotateFeatures rotate{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_ROTATE_FEATURES, &atomics2};
-  VkPhysicalDeviceShaderFloatControls2Features controls{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT_CONTROLS_2_FEATURES, &rotate};
-  VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR layout{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, &controls};
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT, &robustness};
+  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomics2{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT, &atomics};
+  VkPhysicalDeviceShaderSubgroupRotateFeatures rotate{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_ROTATE_FEATURES,
+                                                      &atomics2};
+  VkPhysicalDeviceShaderFloatControls2Features controls{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT_CONTROLS_2_FEATURES, &rotate};
+  VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR layout{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, &controls};
   VkPhysicalDeviceVulkan13Features core13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &layout};
   VkPhysicalDeviceVulkan12Features core12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &core13};
   VkPhysicalDeviceVulkan11Features core11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &core12};
@@ -64,7 +72,8 @@ VkDevice create_device(VkPhysicalDevice gpu, bool robust) {
 // The objects of one dispatch.
 class Launch {
  public:
-  Launch(VkPhysicalDevice gpu, VkDevice device, const Dispatch& dispatch) : gpu_(gpu), device_(device), dispatch_(dispatch) {}
+  Launch(VkPhysicalDevice gpu, VkDevice device, const Dispatch& dispatch)
+      : gpu_(gpu), device_(device), dispatch_(dispatch) {}
   ~Launch() {
     for (; !releases_.empty(); releases_.pop_back()) releases_.back()();
   }
@@ -102,9 +111,9 @@ class Launch {
                                                .bindingCount = static_cast<uint32_t>(bindings_.size()),
                                                .pBindings = bindings_.data()});
     const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, static_cast<uint32_t>(pushed_.size() * 4)};
-    VkPipelineLayout layout = create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
-                                     {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout,
-                                      pushed_.empty() ? 0u : 1u, &range});
+    VkPipelineLayout layout = create(
+        vkCreatePipelineLayout, vkDestroyPipelineLayout,
+        {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, pushed_.empty() ? 0u : 1u, &range});
     VkDescriptorSet set = make_set(set_layout);
     VkCommandBuffer commands = begin_commands();
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, make_pipeline(layout));
@@ -125,14 +134,16 @@ class Launch {
   }
 
   VkDeviceMemory allocate_for(VkBuffer buffer) {
-    constexpr VkMemoryPropertyFlags kWanted = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    constexpr VkMemoryPropertyFlags kWanted =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device_, buffer, &needs);
     VkPhysicalDeviceMemoryProperties memory;
     vkGetPhysicalDeviceMemoryProperties(gpu_, &memory);
     // Vulkan promises every buffer such a type.
     uint32_t type = 0;
-    while ((needs.memoryTypeBits >> type & 1) == 0 || (memory.memoryTypes[type].propertyFlags & kWanted) != kWanted) ++type;
+    while ((needs.memoryTypeBits >> type & 1) == 0 || (memory.memoryTypes[type].propertyFlags & kWanted) != kWanted)
+      ++type;
     const VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
                                           VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     return create(vkAllocateMemory, vkFreeMemory, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size, type});
@@ -140,15 +151,23 @@ class Launch {
 
   VkDescriptorSet make_set(VkDescriptorSetLayout layout) {
     const auto count = static_cast<uint32_t>(bindings_.size());
-    const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count}, {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, count}};
+    const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count},
+                                          {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, count}};
     VkDescriptorPool pool = create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
                                    {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 2, sizes});
     const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1, &layout};
     VkDescriptorSet set = VK_NULL_HANDLE;
     check(vkAllocateDescriptorSets(device_, &info, &set), "allocating a descriptor set");
     for (uint32_t i = 0; i < count; ++i) {
-      const VkWriteDescriptorSet write{
-          VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, i, 0, 1, bindings_[i].descriptorType, nullptr, &buffers_[i]};
+      const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                       nullptr,
+                                       set,
+                                       i,
+                                       0,
+                                       1,
+                                       bindings_[i].descriptorType,
+                                       nullptr,
+                                       &buffers_[i]};
       vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
     }
     return set;
@@ -163,8 +182,8 @@ class Launch {
 
   VkPipeline make_pipeline(VkPipelineLayout layout) {
     VkShaderModule module = create(vkCreateShaderModule, vkDestroyShaderModule,
-                                   {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, dispatch_.spirv.size_bytes(),
-                                    dispatch_.spirv.data()});
+                                   {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                                    dispatch_.spirv.size_bytes(), dispatch_.spirv.data()});
     std::vector<VkSpecializationMapEntry> entries(dispatch_.specialisation.size());
     for (uint32_t id = 0; id < entries.size(); ++id) entries[id] = {id, id * 4, 4};
     const VkSpecializationInfo constants{static_cast<uint32_t>(entries.size()), entries.data(),
@@ -183,7 +202,8 @@ class Launch {
   }
 
   VkCommandBuffer begin_commands() {
-    VkCommandPool pool = create(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
+    VkCommandPool pool =
+        create(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
     const VkCommandBufferAllocateInfo info{
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool, .commandBufferCount = 1};
     VkCommandBuffer commands = VK_NULL_HANDLE;
@@ -194,13 +214,15 @@ class Launch {
   }
 
   void submit(VkCommandBuffer commands) {
-    const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
+    const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_SHADER_WRITE_BIT,
+                                  VK_ACCESS_HOST_READ_BIT};
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0,
                          nullptr, 0, nullptr);
     check(vkEndCommandBuffer(commands), "recording");
     VkQueue queue = VK_NULL_HANDLE;
     vkGetDeviceQueue(device_, 0, 0, &queue);
-    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    const VkSubmitInfo info{
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     check(vkQueueSubmit(queue, 1, &info, VK_NULL_HANDLE), "submitting");
     check(vkQueueWaitIdle(queue), "waiting");
   }

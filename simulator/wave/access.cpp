@@ -16,11 +16,11 @@ struct SizeWord {
 };
 
 constexpr SizeWord kSizes[] = {
-    {"b8", 1},      {"u8", 1},        {"i8", 1, true},    {"byte", 1},     {"ubyte", 1},     {"sbyte", 1, true},
-    {"b16", 2},     {"u16", 2},       {"i16", 2, true},   {"short", 2},    {"ushort", 2},    {"sshort", 2, true},
-    {"b32", 4},     {"u32", 4},       {"i32", 4, true},   {"f32", 4},      {"dword", 4},     {"atomic", 4},
-    {"b64", 8},     {"u64", 8},       {"i64", 8, true},   {"f64", 8},      {"dwordx2", 8},   {"x2", 8},
-    {"b96", 12},    {"dwordx3", 12},  {"b128", 16},       {"dwordx4", 16},
+    {"b8", 1},   {"u8", 1},       {"i8", 1, true},  {"byte", 1},     {"ubyte", 1},   {"sbyte", 1, true},
+    {"b16", 2},  {"u16", 2},      {"i16", 2, true}, {"short", 2},    {"ushort", 2},  {"sshort", 2, true},
+    {"b32", 4},  {"u32", 4},      {"i32", 4, true}, {"f32", 4},      {"dword", 4},   {"atomic", 4},
+    {"b64", 8},  {"u64", 8},      {"i64", 8, true}, {"f64", 8},      {"dwordx2", 8}, {"x2", 8},
+    {"b96", 12}, {"dwordx3", 12}, {"b128", 16},     {"dwordx4", 16},
 };
 
 struct AtomicWord {
@@ -120,7 +120,9 @@ Access describe_access(isa::Opcode opcode) {
   }
   access.offset_scale = elements_per_offset;
   if (atomic != nullptr) {
-    access.atomic = word.starts_with('f') ? atomic->on_float : access.is_signed ? atomic->on_signed : atomic->on_unsigned;
+    access.atomic = word.starts_with('f') ? atomic->on_float
+                    : access.is_signed    ? atomic->on_signed
+                                          : atomic->on_unsigned;
   }
   return access;
 }

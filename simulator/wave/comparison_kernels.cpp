@@ -59,7 +59,8 @@ const AluRow* comparison_row(isa::Opcode opcode, uint8_t& condition) {
   const std::string_view name = isa::name(opcode);
   const Type type = isa::info(opcode).sources[0].type;
   const bool wide = isa::is_64_bit(type);
-  if (name.find("class") != std::string_view::npos) return wide ? &kDoubleClass : type == Type::f16 ? &kHalfClass : &kFloatClass;
+  if (name.find("class") != std::string_view::npos)
+    return wide ? &kDoubleClass : type == Type::f16 ? &kHalfClass : &kFloatClass;
 
   condition = isa::info(opcode).number & (less | equal | greater);
   if (isa::is_float(type)) {

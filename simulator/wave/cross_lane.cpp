@@ -154,7 +154,9 @@ void permute_through_lds(WaveState& wave, const Op& op) {
   Route route;
   LaneMask unknown = 0;
   for (const unsigned lane : EachLane(exec)) {
-    const auto addressed = [&](const Lanes& bytes) { return (lane & kHalfWave) | (bytes[lane] + offset) / 4 % kHalfWave; };
+    const auto addressed = [&](const Lanes& bytes) {
+      return (lane & kHalfWave) | (bytes[lane] + offset) / 4 % kHalfWave;
+    };
     const unsigned other = swizzles ? swizzle_source(lane, offset) : addressed(first.value);
     if (!swizzles && other != addressed(first.twins())) unknown |= lane_bit(lane);
     if (instruction.opcode == Opcode::ds_permute_b32) {

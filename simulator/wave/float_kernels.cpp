@@ -17,9 +17,18 @@ using enum isa::Opcode;
 using u32 = uint32_t;
 using i32 = int32_t;
 
-template <typename T> T add(T a, T b) { return a + b; }
-template <typename T> T multiply(T a, T b) { return a * b; }
-template <typename T> T fused(T a, T b, T c) { return std::fma(a, b, c); }
+template <typename T>
+T add(T a, T b) {
+  return a + b;
+}
+template <typename T>
+T multiply(T a, T b) {
+  return a * b;
+}
+template <typename T>
+T fused(T a, T b, T c) {
+  return std::fma(a, b, c);
+}
 float subtract(float a, float b) { return a - b; }
 float subtract_reversed(float a, float b) { return b - a; }
 // Zero times anything is zero.
@@ -55,9 +64,18 @@ float median(float a, float b, float c) {
   return maximum(minimum(a, b), minimum(maximum(a, b), c));
 }
 
-template <typename T> T round_down(T a) { return std::floor(a); }
-template <typename T> T round_up(T a) { return std::ceil(a); }
-template <typename T> T round_inward(T a) { return std::trunc(a); }
+template <typename T>
+T round_down(T a) {
+  return std::floor(a);
+}
+template <typename T>
+T round_up(T a) {
+  return std::ceil(a);
+}
+template <typename T>
+T round_inward(T a) {
+  return std::trunc(a);
+}
 float round_even(float a) { return __builtin_roundevenf(a); }
 double round_even_double(double a) { return __builtin_roundeven(a); }
 
@@ -67,9 +85,18 @@ T fraction(T a) {
   return std::min(a - std::floor(a), 1 - T{1} / static_cast<T>(uint64_t{1} << digits));
 }
 
-template <typename T> T reciprocal(T a) { return 1 / a; }
-template <typename T> T root(T a) { return std::sqrt(a); }
-template <typename T> T reciprocal_root(T a) { return static_cast<T>(1 / std::sqrt(double{a})); }
+template <typename T>
+T reciprocal(T a) {
+  return 1 / a;
+}
+template <typename T>
+T root(T a) {
+  return std::sqrt(a);
+}
+template <typename T>
+T reciprocal_root(T a) {
+  return static_cast<T>(1 / std::sqrt(double{a}));
+}
 float power_of_two(float a) { return std::exp2(a); }
 float logarithm(float a) { return std::log2(a); }
 
@@ -82,7 +109,10 @@ float sine_of_turns(double turns) {
 float sine(float a) { return a == 0 ? a : sine_of_turns(a); }
 float cosine(float a) { return sine_of_turns(0.25 - std::abs(double{a} - round_even(a))); }
 
-template <typename T> T scale(T a, i32 exponent) { return std::ldexp(a, exponent); }
+template <typename T>
+T scale(T a, i32 exponent) {
+  return std::ldexp(a, exponent);
+}
 template <typename T>
 T mantissa(T a) {
   int exponent = 0;
@@ -95,7 +125,10 @@ i32 exponent_of(T a) {
   return exponent;
 }
 
-template <typename To, typename From> To convert(From a) { return static_cast<To>(a); }
+template <typename To, typename From>
+To convert(From a) {
+  return static_cast<To>(a);
+}
 
 // Saturates, and takes NaN to zero.
 template <typename Integer, typename From>
@@ -106,7 +139,10 @@ u32 to_integer(From a) {
 }
 u32 floor_to_integer(float a) { return to_integer<i32>(std::floor(a)); }
 u32 nearest_up_to_integer(float a) { return to_integer<i32>(std::floor(a + 0.5)); }
-template <unsigned byte> float from_byte(u32 a) { return static_cast<float>(static_cast<i32>(bits(a, byte * 8, 8))); }
+template <unsigned byte>
+float from_byte(u32 a) {
+  return static_cast<float>(static_cast<i32>(bits(a, byte * 8, 8)));
+}
 float from_sixteenths(u32 a) { return static_cast<float>(sign_extend(a, 4)) / 16; }
 
 u32 to_unorm16(float a) { return to_integer<uint16_t>(round_even_double(a * 65535.0)); }
@@ -124,7 +160,8 @@ struct CubeFace {
   float id, s, t, major;
 };
 CubeFace cube_face(float x, float y, float z) {
-  if (std::abs(z) >= std::abs(x) && std::abs(z) >= std::abs(y)) return z < 0 ? CubeFace{5, -x, -y, z} : CubeFace{4, x, -y, z};
+  if (std::abs(z) >= std::abs(x) && std::abs(z) >= std::abs(y))
+    return z < 0 ? CubeFace{5, -x, -y, z} : CubeFace{4, x, -y, z};
   if (std::abs(y) >= std::abs(x)) return y < 0 ? CubeFace{3, x, -z, y} : CubeFace{2, x, z, y};
   return x < 0 ? CubeFace{1, z, -y, x} : CubeFace{0, -z, -y, x};
 }

@@ -43,10 +43,19 @@ constexpr AluRow clampable(isa::Opcode opcode) {
 
 constexpr AluRow signed16(isa::Opcode opcode, Kernel kernel) { return {opcode, kernel, nullptr, Sources::signed16}; }
 
-template <typename T> i64 add(T a, T b) { return i64{a} + b; }
-template <typename T> i64 subtract(T a, T b) { return i64{a} - b; }
+template <typename T>
+i64 add(T a, T b) {
+  return i64{a} + b;
+}
+template <typename T>
+i64 subtract(T a, T b) {
+  return i64{a} - b;
+}
 i64 subtract_reversed(u32 a, u32 b) { return i64{b} - a; }
-template <typename T> i64 multiply_add(T a, T b, T c) { return i64{a} * b + c; }
+template <typename T>
+i64 multiply_add(T a, T b, T c) {
+  return i64{a} * b + c;
+}
 i64 multiply_u24(u32 a, u32 b) { return i64{a & 0xffffff} * (b & 0xffffff); }
 i64 multiply_i24(u32 a, u32 b) { return sign_extend(a, 24) * sign_extend(b, 24); }
 i64 multiply_add_u24(u32 a, u32 b, u32 c) { return multiply_u24(a, b) + c; }
@@ -62,12 +71,30 @@ template <bool saturates>
 WithCarry<u32> with_carry(i64 exact) {
   return {saturates ? saturate<u32>(exact) : static_cast<u32>(exact), exact >> 32 != 0};
 }
-template <bool s> WithCarry<u32> add_out(u32 a, u32 b) { return with_carry<s>(i64{a} + b); }
-template <bool s> WithCarry<u32> subtract_out(u32 a, u32 b) { return with_carry<s>(i64{a} - b); }
-template <bool s> WithCarry<u32> subtract_reversed_out(u32 a, u32 b) { return with_carry<s>(i64{b} - a); }
-template <bool s> WithCarry<u32> add_in_out(u32 a, u32 b, u32 c) { return with_carry<s>(i64{a} + b + c); }
-template <bool s> WithCarry<u32> subtract_in_out(u32 a, u32 b, u32 c) { return with_carry<s>(i64{a} - b - c); }
-template <bool s> WithCarry<u32> subtract_reversed_in_out(u32 a, u32 b, u32 c) { return with_carry<s>(i64{b} - a - c); }
+template <bool s>
+WithCarry<u32> add_out(u32 a, u32 b) {
+  return with_carry<s>(i64{a} + b);
+}
+template <bool s>
+WithCarry<u32> subtract_out(u32 a, u32 b) {
+  return with_carry<s>(i64{a} - b);
+}
+template <bool s>
+WithCarry<u32> subtract_reversed_out(u32 a, u32 b) {
+  return with_carry<s>(i64{b} - a);
+}
+template <bool s>
+WithCarry<u32> add_in_out(u32 a, u32 b, u32 c) {
+  return with_carry<s>(i64{a} + b + c);
+}
+template <bool s>
+WithCarry<u32> subtract_in_out(u32 a, u32 b, u32 c) {
+  return with_carry<s>(i64{a} - b - c);
+}
+template <bool s>
+WithCarry<u32> subtract_reversed_in_out(u32 a, u32 b, u32 c) {
+  return with_carry<s>(i64{b} - a - c);
+}
 
 template <typename Narrow, typename Wide>
 WithCarry<Wide> multiply_add_wide(Narrow a, Narrow b, Wide c) {
@@ -76,14 +103,35 @@ WithCarry<Wide> multiply_add_wide(Narrow a, Narrow b, Wide c) {
   return {sum, overflows};
 }
 
-template <typename T> T minimum(T a, T b) { return std::min(a, b); }
-template <typename T> T maximum(T a, T b) { return std::max(a, b); }
-template <typename T> T minimum3(T a, T b, T c) { return std::min(std::min(a, b), c); }
-template <typename T> T maximum3(T a, T b, T c) { return std::max(std::max(a, b), c); }
-template <typename T> T median(T a, T b, T c) { return std::max(std::min(a, b), std::min(std::max(a, b), c)); }
+template <typename T>
+T minimum(T a, T b) {
+  return std::min(a, b);
+}
+template <typename T>
+T maximum(T a, T b) {
+  return std::max(a, b);
+}
+template <typename T>
+T minimum3(T a, T b, T c) {
+  return std::min(std::min(a, b), c);
+}
+template <typename T>
+T maximum3(T a, T b, T c) {
+  return std::max(std::max(a, b), c);
+}
+template <typename T>
+T median(T a, T b, T c) {
+  return std::max(std::min(a, b), std::min(std::max(a, b), c));
+}
 
-template <typename T, unsigned width> T shift_left(u32 count, T value) { return value << (count % width); }
-template <typename T, unsigned width> T shift_right(u32 count, T value) { return value >> (count % width); }
+template <typename T, unsigned width>
+T shift_left(u32 count, T value) {
+  return value << (count % width);
+}
+template <typename T, unsigned width>
+T shift_right(u32 count, T value) {
+  return value >> (count % width);
+}
 
 u32 copy(u32 a) { return a; }
 u32 select(u32 a, u32 b, u32 second) { return second != 0 ? b : a; }

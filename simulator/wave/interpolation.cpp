@@ -73,7 +73,8 @@ void interpolate(WaveState& wave, const Op& op) {
 void move_parameter(WaveState& wave, const Op& op) {
   const isa::Modifiers& modifiers = op.instruction.modifiers;
   Vector result;
-  result.spoil(fetch_parameter(wave, modifiers, static_cast<Parameter>(modifiers.parameter), result.value) & wave.exec());
+  result.spoil(fetch_parameter(wave, modifiers, static_cast<Parameter>(modifiers.parameter), result.value) &
+               wave.exec());
   wave.write_vgpr(op.instruction.definitions[0].index(), result, wave.exec());
 }
 

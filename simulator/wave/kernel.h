@@ -27,10 +27,10 @@ struct KernelIo {
 using Kernel = void (*)(const KernelIo&);
 
 enum class Sources : uint8_t {
-  usual,        // 16-bit integers are zero-extended.
-  signed16,     // They are sign-extended.
-  raw_halves,   // Halves stay as they are, apart from denormal flushing.
-  classified,   // Floats of any size stay exactly as they are.
+  usual,       // 16-bit integers are zero-extended.
+  signed16,    // They are sign-extended.
+  raw_halves,  // Halves stay as they are, apart from denormal flushing.
+  classified,  // Floats of any size stay exactly as they are.
 };
 
 struct AluRow {

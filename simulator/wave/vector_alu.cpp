@@ -92,7 +92,8 @@ class Execution {
     for (unsigned index = uses_dpp_ ? 1 : 0; index < source_count_; ++index) {
       const isa::Operand operand = instruction_.sources[index];
       if (operand.is_vgpr()) {
-        for (unsigned i = 0; i < operand.dwords(); ++i) unknown |= wave_.read_vgpr(operand.index() + i, lanes_).unwritten;
+        for (unsigned i = 0; i < operand.dwords(); ++i)
+          unknown |= wave_.read_vgpr(operand.index() + i, lanes_).unwritten;
         continue;
       }
       const bool is_half = mixes_precision(instruction_.opcode) && bit(instruction_.modifiers.opsel_hi, index);
@@ -103,7 +104,9 @@ class Execution {
   }
 
   SourceLanes raw_source(unsigned index, Sample sample, WideLanes& room) const {
-    const auto pick = [sample](const Vector& vector) { return sample == Sample::value ? &vector.value : &vector.twins(); };
+    const auto pick = [sample](const Vector& vector) {
+      return sample == Sample::value ? &vector.value : &vector.twins();
+    };
     if (uses_dpp_ && index == 0) return {pick(fetched_)};
     const isa::Operand operand = instruction_.sources[index];
     if (operand.is_vgpr()) {
@@ -138,7 +141,10 @@ class Execution {
   }
 
   void compute(Sample sample, Pass pass, Lanes& low, Lanes& high) {
-    KernelIo io{.result_low = low.data(), .result_high = high.data(), .carry = carry_.data(), .lanes = count_,
+    KernelIo io{.result_low = low.data(),
+                .result_high = high.data(),
+                .carry = carry_.data(),
+                .lanes = count_,
                 .condition = op_.condition};
     for (unsigned index = 0; index < source_count_; ++index) {
       const SourceLanes lanes = source(index, sample, pass, rooms_[index]);
@@ -187,7 +193,8 @@ class Execution {
         wave_.write_scalar(target, mask);
         continue;
       }
-      for (unsigned i = 0; i < target.dwords(); ++i) wave_.write_vgpr(target.index() + i, results_[i], lanes_, written_bits_);
+      for (unsigned i = 0; i < target.dwords(); ++i)
+        wave_.write_vgpr(target.index() + i, results_[i], lanes_, written_bits_);
     }
   }
 
@@ -225,8 +232,10 @@ bool has_unmodelled_modifier(const Op& op) {
   const isa::Modifiers& modifiers = instruction.modifiers;
   const isa::OpcodeInfo& info = instruction.info();
   if (modifiers.clamp && !isa::is_float(info.definitions[0].type) && op.alu->saturating == nullptr) return true;
-  const bool is_dot = info.format == isa::Format::vop3p && !is_packed_pair(info) && !mixes_precision(instruction.opcode);
-  return is_dot && (modifiers.opsel != 0 || bits(modifiers.opsel_hi, 0, 2) != 3 || modifiers.neg != 0 || modifiers.neg_hi != 0);
+  const bool is_dot =
+      info.format == isa::Format::vop3p && !is_packed_pair(info) && !mixes_precision(instruction.opcode);
+  return is_dot &&
+         (modifiers.opsel != 0 || bits(modifiers.opsel_hi, 0, 2) != 3 || modifiers.neg != 0 || modifiers.neg_hi != 0);
 }
 
 }  // namespace

@@ -43,14 +43,14 @@ void Waits::will_write(unsigned vgpr, LaneMask lanes) {
       if (claim.vgpr == vgpr && (claim.lanes & lanes) != 0 && !in_order) report(claim, "overwritten");
     }
   }
-  claims_.push_back({current_.queue, current_.path, true, static_cast<uint8_t>(vgpr), current_.number, lanes,
-                     current_.ready});
+  claims_.push_back(
+      {current_.queue, current_.path, true, static_cast<uint8_t>(vgpr), current_.number, lanes, current_.ready});
   loading_[vgpr] |= lanes;
 }
 
 void Waits::will_read(unsigned vgpr, LaneMask lanes) {
-  claims_.push_back({current_.queue, current_.path, false, static_cast<uint8_t>(vgpr), current_.number, lanes,
-                     current_.ready});
+  claims_.push_back(
+      {current_.queue, current_.path, false, static_cast<uint8_t>(vgpr), current_.number, lanes, current_.ready});
   in_use_[vgpr] |= lanes;
 }
 

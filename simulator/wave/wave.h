@@ -19,7 +19,7 @@ struct ShaderSetup {
   Stage stage = Stage::compute;
   uint64_t address = 0;
   uint32_t wave_size = 64;
-  uint32_t rsrc1 = 0;  // Only the VGPR count and the float mode are read; they lie alike in all stages.
+  uint32_t rsrc1 = 0;         // Only the VGPR count and the float mode are read; they lie alike in all stages.
   uint32_t shared_vgprs = 0;  // Of a wave64: registers after its own, whose two halves are the same storage.
   uint32_t lds_bytes = 0;
   uint32_t scratch_bytes_per_wave = 0;  // Zero unless the shader enables scratch.

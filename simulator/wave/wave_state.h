@@ -18,7 +18,9 @@ enum class Rounding : uint8_t { nearest, up, down, toward_zero };
 
 // The low byte of the MODE register, which has one setting for 32-bit floats and one for the other sizes.
 struct FloatMode {
-  Rounding rounding(isa::Type type) const { return static_cast<Rounding>(bits(word, type == isa::Type::f32 ? 0 : 2, 2)); }
+  Rounding rounding(isa::Type type) const {
+    return static_cast<Rounding>(bits(word, type == isa::Type::f32 ? 0 : 2, 2));
+  }
   bool flushes_sources(isa::Type type) const { return !bit(word, type == isa::Type::f32 ? 4 : 6); }
   bool flushes_results(isa::Type type) const { return !bit(word, type == isa::Type::f32 ? 5 : 7); }
 

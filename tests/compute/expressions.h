@@ -10,7 +10,7 @@ struct ExpressionGroup {
   std::string name;
   std::string setup;  // Statements that make the operands from the arbitrary uints a, b and c.
   std::vector<std::string> expressions;
-  float tolerance = 0;  // Relative to the larger of 1 and the result. With 0, all bits must agree.
+  float tolerance = 0;       // Relative to the larger of 1 and the result. With 0, all bits must agree.
   std::string declarations;  // REFERENCE is defined for lavapipe.
 };
 

@@ -51,11 +51,13 @@ struct Suite {
 // Each case gives four words: with constant, uniform and divergent operands, and with only `b` constant.
 Job make_job(const Suite& suite) {
   std::ostringstream source;
-  source << kStandardHeader << kDeclarations << suite.modes << "\nvoid main() {\nif (gl_LocalInvocationIndex != totals[0]) return;\n";
+  source << kStandardHeader << kDeclarations << suite.modes
+         << "\nvoid main() {\nif (gl_LocalInvocationIndex != totals[0]) return;\n";
   size_t slot = 0;
   for (const Case& test : suite.cases) {
     const char* divergent = "totals[gl_LocalInvocationIndex]";
-    for (const auto& [a, b] : {std::pair("0u", "0u"), {"push[0] - 3u", "push[1] - 5u"}, {divergent, divergent}, {divergent, "0u"}}) {
+    for (const auto& [a, b] :
+         {std::pair("0u", "0u"), {"push[0] - 3u", "push[1] - 5u"}, {divergent, divergent}, {divergent, "0u"}}) {
       source << "{ uint a = " << test.a << "u + " << a << ", b = " << test.b << "u + " << b << "; results[" << slot++
              << "] = word(" << test.expression << "); }\n";
     }
@@ -75,8 +77,9 @@ void expect_results(const std::vector<Suite>& suites) {
       for (size_t slot = 0; slot < words.size(); ++slot) {
         if (way == Way::aco && slot % 4 == 0) continue;  // Mesa 25.0 folds some conversions in the wrong mode.
         const Case& test = suites[i].cases[slot / 4];
-        EXPECT_EQ(words[slot], test.expected) << name(way) << ", " << suites[i].modes << ": " << test.expression << " of " << std::hex
-                                              << test.a << ", " << test.b << " in form " << slot % 4;
+        EXPECT_EQ(words[slot], test.expected)
+            << name(way) << ", " << suites[i].modes << ": " << test.expression << " of " << std::hex << test.a << ", "
+            << test.b << " in form " << slot % 4;
       }
     }
   }
@@ -85,13 +88,20 @@ void expect_results(const std::vector<Suite>& suites) {
 // Shaders translated from HLSL rely on the F forms behaving like the N forms.
 TEST(FloatControls, MinMaxAndClampIgnoreNan) {
   const std::vector<Case> cases = {
-      {"nmin(F(a), F(b))", kNan, kTwo, kTwo},          {"nmin(F(a), F(b))", kTwo, kNan, kTwo},
-      {"nmax(F(a), F(b))", kNan, kTwo, kTwo},          {"nmax(F(a), F(b))", kTwo, kNan, kTwo},
-      {"nclamp(F(a), F(b), 4.0)", kNan, kTwo, kTwo},   {"nclamp(F(a), 0.0, 1.0)", kNan, 0, 0},
-      {"nclamp(F(a), -1.0, 2.0)", kNan, 0, 0xbf800000}, {"min(F(a), F(b))", kNan, kTwo, kTwo},
-      {"min(F(a), F(b))", kTwo, kNan, kTwo},           {"max(F(a), F(b))", kNan, kTwo, kTwo},
-      {"max(F(a), F(b))", kTwo, kNan, kTwo},           {"clamp(F(a), F(b), 4.0)", kNan, kTwo, kTwo},
-      {"clamp(F(a), 0.0, 1.0)", kNan, 0, 0},           {"clamp(F(a), -1.0, 2.0)", kNan, 0, 0xbf800000},
+      {"nmin(F(a), F(b))", kNan, kTwo, kTwo},
+      {"nmin(F(a), F(b))", kTwo, kNan, kTwo},
+      {"nmax(F(a), F(b))", kNan, kTwo, kTwo},
+      {"nmax(F(a), F(b))", kTwo, kNan, kTwo},
+      {"nclamp(F(a), F(b), 4.0)", kNan, kTwo, kTwo},
+      {"nclamp(F(a), 0.0, 1.0)", kNan, 0, 0},
+      {"nclamp(F(a), -1.0, 2.0)", kNan, 0, 0xbf800000},
+      {"min(F(a), F(b))", kNan, kTwo, kTwo},
+      {"min(F(a), F(b))", kTwo, kNan, kTwo},
+      {"max(F(a), F(b))", kNan, kTwo, kTwo},
+      {"max(F(a), F(b))", kTwo, kNan, kTwo},
+      {"clamp(F(a), F(b), 4.0)", kNan, kTwo, kTwo},
+      {"clamp(F(a), 0.0, 1.0)", kNan, 0, 0},
+      {"clamp(F(a), -1.0, 2.0)", kNan, 0, 0xbf800000},
   };
   expect_results({{"", cases}, {kKeepSpecials, cases}});
 }
@@ -121,10 +131,14 @@ TEST(FloatControls, SignedZerosInfinitiesAndNansArePreserved) {
 TEST(FloatControls, Denormals) {
   expect_results({
       {kKeepDenormals32,
-       {{"F(a) + F(b)", 3, 4, 7}, {"F(a) * F(b)", 0x00800000, kHalf, 0x00400000}, {"(F(a) + F(a)) * F(b)", 3, kTwo, 12},
-        {"F(a) > F(b)", 1, 0, 1}, {"max(F(a), F(b))", 5, 0, 5}}},
+       {{"F(a) + F(b)", 3, 4, 7},
+        {"F(a) * F(b)", 0x00800000, kHalf, 0x00400000},
+        {"(F(a) + F(a)) * F(b)", 3, kTwo, 12},
+        {"F(a) > F(b)", 1, 0, 1},
+        {"max(F(a), F(b))", 5, 0, 5}}},
       {kFlushDenormals, {{"F(a) + F(b)", 3, 4, 0}, {"F(a) * F(b)", 0x00800000, kHalf, 0}, {"F(a) * F(b)", 5, kOne, 0}}},
-      {kKeepDenormals16, {{"H(a) + H(b)", 3, 4, 7}, {"H(a) * H(b)", 0x0400, 0x3800, 0x0200}, {"float(H(a))", 1, 0, 0x33800000}}},
+      {kKeepDenormals16,
+       {{"H(a) + H(b)", 3, 4, 7}, {"H(a) * H(b)", 0x0400, 0x3800, 0x0200}, {"float(H(a))", 1, 0, 0x33800000}}},
       {kFlushDenormals16, {{"H(a) * H(b)", 0x0400, 0x3800, 0}, {"float16_t(F(a))", 0x33800000, 0, 0}}},
   });
 }
@@ -132,11 +146,15 @@ TEST(FloatControls, Denormals) {
 TEST(FloatControls, RoundingModes) {
   expect_results({
       {kRoundToZero32,
-       {{"F(a) + F(b)", kOne, 0x33c00000, kOne}, {"F(a) - F(b)", kOne, 0x30000000, kOne - 1},
-        {"F(a) * F(b)", 0x3fc00001, 0x3fc00001, 0x40100001}, {"float(a)", 0x01ffffff, 0, 0x4bffffff}}},
+       {{"F(a) + F(b)", kOne, 0x33c00000, kOne},
+        {"F(a) - F(b)", kOne, 0x30000000, kOne - 1},
+        {"F(a) * F(b)", 0x3fc00001, 0x3fc00001, 0x40100001},
+        {"float(a)", 0x01ffffff, 0, 0x4bffffff}}},
       {kRoundToZero16, {{"float16_t(F(a))", 0x3f803fff, 0, 0x3c01}, {"H(a) + H(b)", 0x3c00, 0x1200, 0x3c00}}},
       {kRoundToEven16,
-       {{"float16_t(F(a))", 0x3f803fff, 0, 0x3c02}, {"float16_t(F(a))", 0x3f801000, 0, 0x3c00}, {"H(a) + H(b)", 0x3c00, 0x1200, 0x3c01}}},
+       {{"float16_t(F(a))", 0x3f803fff, 0, 0x3c02},
+        {"float16_t(F(a))", 0x3f801000, 0, 0x3c00},
+        {"H(a) + H(b)", 0x3c00, 0x1200, 0x3c01}}},
   });
 }
 

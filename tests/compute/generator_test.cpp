@@ -15,7 +15,9 @@ std::vector<Job> jobs_of(std::initializer_list<uint32_t> seeds) {
   return jobs;
 }
 
-TEST(Generator, AgreesThreeWays) { EXPECT_EQ(compare_three_ways(jobs_of({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 14, 15, 16})), ""); }
+TEST(Generator, AgreesThreeWays) {
+  EXPECT_EQ(compare_three_ways(jobs_of({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 14, 15, 16})), "");
+}
 
 TEST(Generator, AgreesWithEachSwitchOff) {
   const std::vector<Job> jobs = jobs_of({25, 37, 44, 58});

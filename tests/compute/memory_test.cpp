@@ -16,7 +16,8 @@ Job job_of(const std::string& name, const std::string& declarations, const std::
     #extension GL_EXT_shader_atomic_float2 : require
     #extension GL_KHR_memory_scope_semantics : require
     #define self gl_LocalInvocationIndex
-    layout(local_size_x = )" + std::to_string(lanes) + ") in;\n" + declarations + "\nvoid main() {\n" + body + "\n}\n";
+    layout(local_size_x = )" +
+                             std::to_string(lanes) + ") in;\n" + declarations + "\nvoid main() {\n" + body + "\n}\n";
   return standard_job(name, compile_compute(source), 8192);
 }
 
@@ -45,15 +46,19 @@ constexpr const char* kAtomicBody = R"(
 
 TEST(Memory, Atomics) {
   std::vector<Job> jobs;
-  const std::pair<std::string, std::string> kTypes[] = {{"uint", "a"}, {"int", "int(a)"}, {"uint64_t", "uint64_t(a) * 0x123456789ul"},
-                                                        {"int64_t", "int64_t(a) * 0x123456789l"}, {"float", "float(a % 64u) - 31.5"}};
+  const std::pair<std::string, std::string> kTypes[] = {{"uint", "a"},
+                                                        {"int", "int(a)"},
+                                                        {"uint64_t", "uint64_t(a) * 0x123456789ul"},
+                                                        {"int64_t", "int64_t(a) * 0x123456789l"},
+                                                        {"float", "float(a % 64u) - 31.5"}};
   for (const auto& [type, make] : kTypes) {
-    const std::string common = "#define T " + type + "\n#define MAKE(a) (" + make + ")\n#define INTEGER " + (type == "float" ? "0" : "1") +
-                               "\nlayout(binding = 1) buffer Copy { T copy[]; };\n";
+    const std::string common = "#define T " + type + "\n#define MAKE(a) (" + make + ")\n#define INTEGER " +
+                               (type == "float" ? "0" : "1") + "\nlayout(binding = 1) buffer Copy { T copy[]; };\n";
     jobs.push_back(job_of("shared " + type, common + "shared T cells[8 + 128 * 16];", kAtomicBody));
     // GFX10.3 cannot add floats in a buffer.
     const std::string no_add = type == "float" ? "#define atomicAdd atomicMax\n" : "";
-    jobs.push_back(job_of("buffer " + type, common + no_add + "layout(binding = 3) coherent buffer Cells { T cells[]; };", kAtomicBody));
+    jobs.push_back(job_of("buffer " + type,
+                          common + no_add + "layout(binding = 3) coherent buffer Cells { T cells[]; };", kAtomicBody));
     jobs.back().buffers[3].resize(8192);
   }
   // Whatever order the lanes come in, the tickets are 0 to n - 1.
@@ -85,12 +90,14 @@ TEST(Memory, LayoutsAndNarrowTypes) {
   }
   jobs.push_back(job_of("matrices", R"(
     layout(binding = 1, std430) buffer To { layout(row_major) mat3x2 rows[64]; mat2x3 columns[64]; layout(row_major) dmat2 wide[64]; };
-    layout(binding = 2) uniform From { layout(row_major) mat4x3 unused; uvec2 pairs[8]; u16vec4 narrow[8]; };)", R"(
+    layout(binding = 2) uniform From { layout(row_major) mat4x3 unused; uvec2 pairs[8]; u16vec4 narrow[8]; };)",
+                        R"(
     rows[self] = mat3x2(self, 1, 2, 3, pairs[self % 8u].y % 9u, narrow[push[0]].z);
     columns[self] = transpose(rows[self]);
     rows[self][self % 3u][self % 2u] = 7.0;
     wide[self] = dmat2(rows[self][self % 3u], columns[self][push[0] % 2u].yz);
-    totals[self] = inputs.length() + results.length();)", 64));
+    totals[self] = inputs.length() + results.length();)",
+                        64));
   EXPECT_EQ(compare_three_ways(jobs), "");
 }
 
@@ -136,7 +143,8 @@ TEST(Memory, RobustAccessReadsZeroAndDropsWrites) {
   const Job job = job_of("robust", R"(
     layout(binding = 0) readonly buffer Vectors { uvec4 vectors[]; };
     layout(binding = 0) readonly buffer Bytes { uint8_t bytes[]; };
-    layout(binding = 2) uniform Long { uvec4 beyond[4096]; };)", R"(
+    layout(binding = 2) uniform Long { uvec4 beyond[4096]; };)",
+                         R"(
     uint sum = inputs[960u + self] + inputs[961u + self] * 3u + inputs[1023u + push[0]] + inputs[push[0] << 28] + inputs[2000];
     sum += vectors[200u + self].w + bytes[4032u + self] + beyond[self].z + beyond[61u + push[0]].x + beyond[100].y;
     totals[self] = sum;
@@ -157,15 +165,21 @@ TEST(Memory, StoresReachOtherWavesAcrossABarrier) {
     }
     results[1000u + self] = sum + cells[255u - self];)";
   const std::vector<Job> jobs = {
-      job_of("coherent", "layout(binding = 1) coherent buffer Cells { uint cells[]; };\n#define SYNCHRONISE memoryBarrierBuffer(); barrier()", exchange, 256),
+      job_of("coherent",
+             "layout(binding = 1) coherent buffer Cells { uint cells[]; };\n#define SYNCHRONISE memoryBarrierBuffer(); "
+             "barrier()",
+             exchange, 256),
       job_of("memory model", R"(#pragma use_vulkan_memory_model
         layout(binding = 1) nonprivate buffer Cells { uint cells[]; };
-        #define SYNCHRONISE controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible))", exchange, 256),
-      job_of("own store", "", "uint before = results[push[0]]; results[push[1] - 2u] = before + 9u; totals[0] = results[push[0]];", 1),
+        #define SYNCHRONISE controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible))",
+             exchange, 256),
+      job_of("own store", "",
+             "uint before = results[push[0]]; results[push[1] - 2u] = before + 9u; totals[0] = results[push[0]];", 1),
       job_of("largest group", "shared uint cells[8192];", R"(
         for (uint i = self; i < 8192u; i += 1024u) cells[i] = inputs[i % 1024u] + i;
         barrier();
-        results[self] = cells[inputs[self] % 8192u] + gl_NumWorkGroups.x;)", 1024),
+        results[self] = cells[inputs[self] % 8192u] + gl_NumWorkGroups.x;)",
+             1024),
   };
   EXPECT_EQ(compare_three_ways(jobs), "");
 }
@@ -173,11 +187,14 @@ TEST(Memory, StoresReachOtherWavesAcrossABarrier) {
 // Loads from LDS and from a buffer may finish in either order, so two that share a register need a wait between them.
 TEST(Memory, MixedLoadsToOneValue) {
   std::vector<Job> jobs;
-  for (const char* code : {"x = cells[127u - self]; if (CHOICE) x = inputs[self + 1u];", "x = inputs[self + 1u]; if (CHOICE) x = cells[127u - self];",
-                           "if (CHOICE) x = cells[127u - self]; else x = inputs[self + 1u];", "if (CHOICE) x = inputs[self + 1u]; else x = cells[127u - self];"}) {
+  for (const char* code : {"x = cells[127u - self]; if (CHOICE) x = inputs[self + 1u];",
+                           "x = inputs[self + 1u]; if (CHOICE) x = cells[127u - self];",
+                           "if (CHOICE) x = cells[127u - self]; else x = inputs[self + 1u];",
+                           "if (CHOICE) x = inputs[self + 1u]; else x = cells[127u - self];"}) {
     for (const std::string choice : {"self % 3u == 0u", "push[0] == 3u"}) {
-      jobs.push_back(job_of(code, "shared uint cells[128];\n#define CHOICE " + choice,
-                            std::string("cells[self] = self * 7u; barrier(); uint x; ") + code + " results[self] = x;"));
+      jobs.push_back(
+          job_of(code, "shared uint cells[128];\n#define CHOICE " + choice,
+                 std::string("cells[self] = self * 7u; barrier(); uint x; ") + code + " results[self] = x;"));
     }
   }
   EXPECT_EQ(compare_three_ways(jobs), "");
@@ -199,7 +216,8 @@ TEST(Memory, InvocationIdsAndSpecialisedSizes) {
     })";
   std::vector<Job> jobs;
   for (const Words& size : {Words{5, 3, 7}, Words{8, 8, 1}, Words{1, 16, 2}, Words{1, 1, 1}}) {
-    jobs.push_back(standard_job("size " + std::to_string(size[0]) + "x" + std::to_string(size[1]), compile_compute(source)));
+    jobs.push_back(
+        standard_job("size " + std::to_string(size[0]) + "x" + std::to_string(size[1]), compile_compute(source)));
     jobs.back().specialisation = {size[0], size[1], size[2], 3, 1};
     jobs.back().groups = {2, 3, 4};
   }

@@ -35,17 +35,18 @@ struct Variant {
 Job make_job(const Variant& variant, const std::vector<Operation>& operations, bool reference) {
   constexpr size_t kLanes = 176;
   std::ostringstream source;
-  source << kStandardHeader << "#define INDEX " << (variant.uniform ? "push[0]" : "source(lane)") << "\n#define T " << variant.type
-         << "\n#define MAKE " << variant.make << "\n#define WAVE " << variant.wave << "u\n"
+  source << kStandardHeader << "#define INDEX " << (variant.uniform ? "push[0]" : "source(lane)") << "\n#define T "
+         << variant.type << "\n#define MAKE " << variant.make << "\n#define WAVE " << variant.wave << "u\n"
          << kCommon << "void main() {\nif (!is_active(me)) return;\nT x = value(me);\n";
   for (size_t i = 0; i < operations.size(); ++i) {
     const std::string& code = reference ? operations[i].reference : operations[i].real;
-    source << "{ T r; " << (code.ends_with(';') ? code : "r = T(" + code + ");") << " int64_t wide = int64_t(r); results[self + "
-           << i * kLanes << "u] = uint(wide) + uint(wide >> 32) * 3u; }\n";
+    source << "{ T r; " << (code.ends_with(';') ? code : "r = T(" + code + ");")
+           << " int64_t wide = int64_t(r); results[self + " << i * kLanes
+           << "u] = uint(wide) + uint(wide >> 32) * 3u; }\n";
   }
   source << "}\n";
-  const std::string name = variant.type + (variant.uniform ? ", uniform" : "") + ", wave" + std::to_string(variant.wave) +
-                           " (176 words an operation)";
+  const std::string name = variant.type + (variant.uniform ? ", uniform" : "") + ", wave" +
+                           std::to_string(variant.wave) + " (176 words an operation)";
   Job job = standard_job(name, compile_compute(source.str()), operations.size() * kLanes);
   job.subgroup_size = variant.wave;
   return job;
@@ -67,21 +68,31 @@ class Subgroups : public testing::Test {
 };
 
 // Where an exclusive scan has no lanes below, the result is the identity, which the real form swaps for 0.
-void add_reductions(std::vector<Operation>& operations, const std::string& name, const std::string& combine, const std::string& cluster) {
+void add_reductions(std::vector<Operation>& operations, const std::string& name, const std::string& combine,
+                    const std::string& cluster) {
   const auto over = [&](const std::string& lanes) {
-    return "bool first = true; r = T(0); EACH if (" + lanes + ") { T y = value(lane); r = first ? y : " + combine + "; first = false; };";
+    return "bool first = true; r = T(0); EACH if (" + lanes + ") { T y = value(lane); r = first ? y : " + combine +
+           "; first = false; };";
   };
   operations.push_back({"subgroup" + name + "(x)", over("true")});
   operations.push_back({"subgroupInclusive" + name + "(x)", over("lane <= me")});
   operations.push_back({"r = subgroupExclusive" + name + "(x); if (subgroupElect()) r = T(0);", over("lane < me")});
-  operations.push_back({"subgroupClustered" + name + "(x, " + cluster + ")", over("lane / " + cluster + " == me / " + cluster)});
+  operations.push_back(
+      {"subgroupClustered" + name + "(x, " + cluster + ")", over("lane / " + cluster + " == me / " + cluster)});
 }
 
 TEST_F(Subgroups, ReductionsAndScans) {
-  const Variant kVariants[] = {
-      {"uint", "a", 64}, {"int", "int(a)", 32}, {"uint", "a", 64, true}, {"int8_t", "int8_t(a)", 64}, {"uint16_t", "uint16_t(a)", 32},
-      {"int64_t", "int64_t(a) * 0x123456789l", 64}, {"uint64_t", "uint64_t(a) * 0x123456789ul", 32}, {"float", "float(a % 3u) - 1.0", 64},
-      {"float", "-1.0 - float(a == 7u)", 32, true}, {"float16_t", "float16_t(int(a % 3u) - 1)", 64}, {"double", "double(int(a % 3u) - 1)", 32}};
+  const Variant kVariants[] = {{"uint", "a", 64},
+                               {"int", "int(a)", 32},
+                               {"uint", "a", 64, true},
+                               {"int8_t", "int8_t(a)", 64},
+                               {"uint16_t", "uint16_t(a)", 32},
+                               {"int64_t", "int64_t(a) * 0x123456789l", 64},
+                               {"uint64_t", "uint64_t(a) * 0x123456789ul", 32},
+                               {"float", "float(a % 3u) - 1.0", 64},
+                               {"float", "-1.0 - float(a == 7u)", 32, true},
+                               {"float16_t", "float16_t(int(a % 3u) - 1)", 64},
+                               {"double", "double(int(a % 3u) - 1)", 32}};
   for (const Variant& variant : kVariants) {
     std::vector<Operation> operations;
     add_reductions(operations, "Add", "r + y", "16u");

@@ -10,7 +10,9 @@ struct Writer {
     stream.push_back(word);
     return true;
   }
-  bool operator()(uint64_t value) { return (*this)(static_cast<uint32_t>(value)) && (*this)(static_cast<uint32_t>(value >> 32)); }
+  bool operator()(uint64_t value) {
+    return (*this)(static_cast<uint32_t>(value)) && (*this)(static_cast<uint32_t>(value >> 32));
+  }
   bool operator()(char letter) { return (*this)(static_cast<uint32_t>(letter)); }
   template <typename List>
   bool operator()(const List& list) {

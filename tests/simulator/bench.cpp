@@ -23,8 +23,9 @@ Words set_registers(uint32_t address, const Words& values) {
 Words text_section(const std::string& object) {
   const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(object.data());
   const auto* sections = reinterpret_cast<const Elf64_Shdr*>(object.data() + header.e_shoff);
-  const Elf64_Shdr& text = *std::find_if(sections, sections + header.e_shnum,
-                                         [](const Elf64_Shdr& section) { return (section.sh_flags & SHF_EXECINSTR) != 0; });
+  const Elf64_Shdr& text = *std::find_if(sections, sections + header.e_shnum, [](const Elf64_Shdr& section) {
+    return (section.sh_flags & SHF_EXECINSTR) != 0;
+  });
   Words words(text.sh_size / 4);
   std::memcpy(words.data(), object.data() + text.sh_offset, text.sh_size);
   return words;
@@ -38,8 +39,8 @@ Words assemble(const std::string& text, uint32_t wave_size) {
   std::replace(lines.begin(), lines.end(), ';', '\n');
   const TempDir folder;
   const std::string object = folder.file("shader.o");
-  const ProcessResult result = run_process({"llvm-mc-19", "-triple=amdgcn", "-mcpu=gfx1030", "-filetype=obj", "-o", object,
-                                            "-mattr=+wavefrontsize" + std::to_string(wave_size)},
+  const ProcessResult result = run_process({"llvm-mc-19", "-triple=amdgcn", "-mcpu=gfx1030", "-filetype=obj", "-o",
+                                            object, "-mattr=+wavefrontsize" + std::to_string(wave_size)},
                                            {.input = lines});
   if (result.status != 0) throw std::runtime_error("llvm-mc-19 failed:\n" + result.err);
   return text_section(read_file(object));
@@ -71,7 +72,8 @@ Words Bench::bind(const std::string& assembly, const Header& header) {
   gpu.memory.write(kCode, code.data(), code.size() * 4);
   const uint32_t rsrc1 = (header.vgprs / (header.wave_size == 64 ? 4 : 8) - 1) | header.float_mode << 12 | 1 << 21 |
                          (header.wgp_mode ? 1 << 29 : 0);
-  const uint32_t rsrc2 = (header.scratch_bytes_per_wave != 0 ? 1 : 0) | header.user_sgprs << 1 | header.lds_bytes / 512 << 15;
+  const uint32_t rsrc2 =
+      (header.scratch_bytes_per_wave != 0 ? 1 : 0) | header.user_sgprs << 1 | header.lds_bytes / 512 << 15;
   return set_registers(0xB81C, {header.invocations, 1, 1}) + set_registers(0xB830, {kCode >> 8, 0}) +
          set_registers(0xB848, {rsrc1, rsrc2}) + set_registers(0xB860, {header.scratch_bytes_per_wave / 1024 << 12}) +
          set_registers(0xB900, {kScratch, 0, kData, 0, kData, 0, kBufferBytes, kRawBuffer});

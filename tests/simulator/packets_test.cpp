@@ -28,11 +28,13 @@ Words head(const Bench& bench, size_t count) { return {bench.data.begin(), bench
 
 TEST(Packets, MoveData) {
   Bench bench;
-  EXPECT_EQ(bench.submit(write(0, {1, 2}) + packet(copy_data, {1 | 5 << 8 | 1 << 16, at(0), 0, at(2), 0}) +
-                         packet(dma_data, {2u << 29, 7, 0, at(4), 0, 8}) + packet(dma_data, {1 << 20, at(1), 0, 16, 0, 4}) +
-                         packet(copy_data, {3 | 5 << 8, 16, 0, at(6), 0}) + packet(release_mem, {0, 1u << 29, at(7), 0, 9, 8, 0}) +
-                         packet(wait_reg_mem, {3 | 1 << 4, at(7), 0, 9, ~0u, 4})),
-            "");
+  EXPECT_EQ(
+      bench.submit(write(0, {1, 2}) + packet(copy_data, {1 | 5 << 8 | 1 << 16, at(0), 0, at(2), 0}) +
+                   packet(dma_data, {2u << 29, 7, 0, at(4), 0, 8}) + packet(dma_data, {1 << 20, at(1), 0, 16, 0, 4}) +
+                   packet(copy_data, {3 | 5 << 8, 16, 0, at(6), 0}) +
+                   packet(release_mem, {0, 1u << 29, at(7), 0, 9, 8, 0}) +
+                   packet(wait_reg_mem, {3 | 1 << 4, at(7), 0, 9, ~0u, 4})),
+      "");
   EXPECT_EQ(head(bench, 9), (Words{1, 2, 1, 2, 7, 7, 2, 9, 0}));
 }
 
@@ -51,7 +53,8 @@ TEST(Packets, Predication) {
   Bench bench;
   const auto unless_zero = [](uint32_t word) { return packet(set_predication, {4 << 16 | 1 << 8, at(word), 0}); };
   EXPECT_EQ(bench.submit(unless_zero(9) + write(0, {1}, true) + write(1, {2}) + unless_zero(1) + write(2, {3}, true) +
-                         packet(cond_exec, {at(9), 0, 0, 5}) + write(3, {4}) + packet(cond_exec, {at(1), 0, 0, 5}) + write(4, {5})),
+                         packet(cond_exec, {at(9), 0, 0, 5}) + write(3, {4}) + packet(cond_exec, {at(1), 0, 0, 5}) +
+                         write(4, {5})),
             "");
   EXPECT_EQ(head(bench, 5), (Words{0, 2, 3, 0, 5}));
 }
@@ -62,7 +65,8 @@ TEST(Packets, DispatchesCountInvocationsAndAdvanceTheClock) {
   const Words shader = bench.bind("v_mov_b32 v1, 1; buffer_atomic_add v1, off, s[4:7], 0", {.invocations = 70});
   const auto timestamp = [](uint32_t word) { return packet(release_mem, {0, 3u << 29, at(word), 0, 0, 0, 0}); };
   EXPECT_EQ(bench.submit(shader + timestamp(2) + write(8, {2, 3, 1}) + packet(dispatch_indirect, {at(8), 0, 0}) +
-                         packet(dispatch_direct, {75, 1, 1, kCountsThreads}) + packet(dispatch_direct, {4, 0, 1, 0}) + timestamp(4)),
+                         packet(dispatch_direct, {75, 1, 1, kCountsThreads}) + packet(dispatch_direct, {4, 0, 1, 0}) +
+                         timestamp(4)),
             "");
   EXPECT_EQ(bench.data[0], 6 * 70 + 75);
   EXPECT_EQ(bench.gpu.counters.compute_invocations, 6 * 70 + 75);

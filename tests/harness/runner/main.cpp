@@ -20,7 +20,7 @@ Words read_input() {
   return to_words(bytes);
 }
 
-// lavapipe takes minutes to compile a few shaders. SIGPROF then ends the process, and the harness goes on without it.
+// lavapipe can take minutes over a large shader. SIGPROF then ends the process, and the harness goes on without it.
 void limit_cpu_time() {
   constexpr itimerval kLimit{.it_value = {.tv_sec = 10}};
   setitimer(ITIMER_PROF, &kLimit, nullptr);

@@ -73,7 +73,9 @@ class Reducer {
     return expected.error.empty() && !difference(expected, actual).empty() ? "results differ" : "";
   }
 
-  bool reference_runs(const std::vector<Job>& jobs) const { return run_jobs(reference_, jobs, options_).front().error.empty(); }
+  bool reference_runs(const std::vector<Job>& jobs) const {
+    return run_jobs(reference_, jobs, options_).front().error.empty();
+  }
 
   bool accept(Lines candidate) {
     if (symptom_of(candidate) != symptom_) return false;
