@@ -72,9 +72,8 @@ struct ComputeInfo {
   bool uses_group_size_word = false;  // TG_SIZE_EN.
 };
 
-// A parameter's number, or one of these.
+// In place of a parameter's number.
 inline constexpr uint8_t kParameterUnwritten = 255;
-inline constexpr uint8_t kParameterDefault0000 = 64;  // Then 0001, 1110 and 1111.
 
 // Indexes of VertexInfo::parameters. The first 32 are the locations.
 enum Varying : uint8_t {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 // What the GPU, the driver and the device's features contribute to a shader's code. It is part of a cache key, but not
 // of a pipeline's `hash`, which names the pipeline wherever it runs. There is no padding, so it hashes as bytes.
@@ -18,7 +19,6 @@ struct Workarounds {
   bool terminate_as_demote = false;
   bool zero_nan_colours = false;
   bool zero_shared_memory = false;
-  bool no_anisotropy_on_single_level = false;
 };
 
 struct Target {
@@ -44,10 +44,10 @@ struct Target {
   // The device's features.
   bool counts_primitives = false;  // primitivesGeneratedQuery or shaderObject.
   bool smooth_lines = false;
-  bool image_2d_view_of_3d = false;
-  uint8_t unused = 0;
+  uint8_t unused[3] = {};
 
   Workarounds workarounds;
 };
+static_assert(std::has_unique_object_representations_v<Target>);
 
 }  // namespace vkgraft::radv

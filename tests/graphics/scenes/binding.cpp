@@ -137,8 +137,8 @@ void many_sets(Scene& scene, unsigned count) {
     const std::string n = std::to_string(i);
     sets[i].bindings = {{i, kUniform, buffers(scene, 1)}};
     program.declarations +=
-        "layout(set = " + n + ", binding = " + n + ") uniform B" + n + " { uvec4 b" + n + "[16]; };";
-    program.statements += "result = result * 3 + b" + n + "[i % 16] + words[" + n + "];";
+        joined({"layout(set = ", n, ", binding = ", n, ") uniform B", n, " { uvec4 b", n, "[16]; };"});
+    program.statements += joined({"result = result * 3 + b", n, "[i % 16] + words[", n, "];"});
   }
   run_in_each_stage(scene, std::to_string(count), sets, program);
 }

@@ -43,8 +43,8 @@ std::vector<std::string> variants(const std::string& at, const std::string& chan
     if (shifted && offset.empty()) continue;
     const auto call = [&](const std::string& name, const std::string& before, const std::string& after,
                           const std::string& suffix = "") {
-      rows.push_back(name + (shifted ? "Offset" : "") + suffix + "(t, " + at + before + (shifted ? ", " + offset : "") +
-                     after + ")");
+      rows.push_back(joined(
+          {name, shifted ? "Offset" : "", suffix, "(t, ", at, before, shifted ? ", " + offset : "", after, ")"}));
     };
     call("texture", "", "");
     call("texture", "", ", r.z * 2");

@@ -59,10 +59,11 @@ void every_vertex_format(Scene& scene) {
       const std::string name = "a" + std::to_string(i);
       const std::string type = vkuFormatIsUINT(format) ? "uvec4" : vkuFormatIsSINT(format) ? "ivec4" : "vec4";
       const std::string read = name + "." + swizzles[(i + first) % std::size(swizzles)];
-      declarations += "layout(location = " + std::to_string(i) + ") in " + type + " " + name + ";";
+      declarations += joined({"layout(location = ", std::to_string(i), ") in ", type, " ", name, ";"});
       // Drivers may differ in the last bits of a normalised number.
-      value = "(" + value + ") * 3 + " +
-              (type == "vec4" ? "(floatBitsToUint(" + read + ") + 0x73 >> 10)" : "uvec4(" + read + ")");
+      const bool is_float = type == "vec4";
+      value = joined({"(", value, ") * 3 + ", is_float ? "(floatBitsToUint(" : "uvec4(", read,
+                      is_float ? ") + 0x73 >> 10)" : ")"});
       const bool by_bytes = vkuFormatIs8bit(format) && first != VK_FORMAT_A8B8G8R8_UNORM_PACK32;
       attributes.push_back({i, i % 2, format, i * (by_bytes ? 3 : vkuFormatIs16bit(format) ? 6 : 4)});
     }
@@ -175,8 +176,8 @@ void blended_formats(Scene& scene, const std::string& type) {
         VK_FORMAT_R16G16_SFLOAT, VK_FORMAT_R32_SFLOAT, VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_B8G8R8A8_UNORM}) {
     for (const VkBlendFactor factor : {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_SRC_COLOR}) {
       Pass pass = scene.pass(kFullScreen,
-                             "layout(location = 0) out " + type + " result; void main() { result = " + type +
-                                 "(noise(uint(gl_FragCoord.x + 8 * gl_FragCoord.y))); }",
+                             joined({"layout(location = 0) out ", type, " result; void main() { result = ", type,
+                                     "(noise(uint(gl_FragCoord.x + 8 * gl_FragCoord.y))); }"}),
                              {format, 8, 8});
       pass.clear_colour = {.float32 = {0.25, 0.5, 0.75, 0.5}};
       pass.blend = {VK_TRUE,
@@ -238,7 +239,7 @@ void coverage_and_depth(Scene& scene) {
         void main() { result = texelFetch(source, ivec2(gl_FragCoord.xy), 0); })",
                              {kFloats, 16, 16});
       read.resources = {scene.sampled(*pass.resolve)};
-      scene.draw_and_report(mode + ": " + outputs, read, {0.008});
+      scene.draw_and_report(joined({mode, ": ", outputs}), read, {0.008});
     }
   }
 }
@@ -316,8 +317,8 @@ void input_attachments(Scene& scene) {
     const std::string read = multisampled ? "subpassLoad(source, int(gl_FragCoord.x) % 4)" : "subpassLoad(source)";
     const Pass second =
         scene.pass(kFullScreen,
-                   "layout(input_attachment_index = 0, binding = 0) uniform " + type +
-                       " source; layout(location = 0) out vec4 result; void main() { result = " + read + "; }",
+                   joined({"layout(input_attachment_index = 0, binding = 0) uniform ", type,
+                           " source; layout(location = 0) out vec4 result; void main() { result = ", read, "; }"}),
                    {.format = kFloats});
     read_attachment(scene, *first.colours[0], second);
     scene.report(type, *second.colours[0], {0.008, 0.004});

@@ -29,6 +29,12 @@ std::string scattered(const std::string& declarations = "", const std::string& s
 // Writes the input at location 0.
 extern const std::string kPassColour;
 
+inline std::string joined(std::initializer_list<std::string_view> parts) {
+  std::string whole;
+  for (const std::string_view part : parts) whole += part;
+  return whole;
+}
+
 class Scene {
  public:
   Scene(offscreen::Device& device, std::string name, bool from_libraries);
