@@ -38,7 +38,7 @@ constexpr std::string_view kOpNames[] = {
 #define NAMED(Payload, member, names) {#member, 8 * offsetof(Payload, member), 8 * sizeof(Payload::member), names}
 #define FLAG(Payload, member) {#member, 8 * offsetof(Payload, member), 1}
 // Bit-fields have no offset of their own, so they are counted from the member before them.
-#define AFTER(Payload, member) 8 * (offsetof(Payload, member) + sizeof(Payload::member))
+#define AFTER(Payload, member) (8 * (offsetof(Payload, member) + sizeof(Payload::member)))
 #define MEMORY_FLAGS(Payload) \
   {"readonly", 8 * offsetof(Payload, flags), 1}, {"coherent", 8 * offsetof(Payload, flags) + 1, 1}, \
   {"volatile", 8 * offsetof(Payload, flags) + 2, 1}, {"nontemporal", 8 * offsetof(Payload, flags) + 3, 1}, \

@@ -82,7 +82,7 @@ void Validator::join(ConstructId id) {
 }
 
 void Validator::check_operands(const Instruction& instruction) {
-  const int expected = info(instruction.op).operand_count;
+  const int8_t expected = info(instruction.op).operand_count;
   require(expected < 0 || expected == instruction.operand_count, "the number of operands is wrong");
   for (const Value operand : f_.operands(instruction)) {
     if (operand == Value::none) continue;

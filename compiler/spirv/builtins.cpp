@@ -70,26 +70,14 @@ Value emit(Context& c, Builtin builtin, uint32_t component = 0) {
   return c.b.emit(Op::builtin, type, {}, ir::BuiltinAccess{builtin, static_cast<uint8_t>(component)});
 }
 
-// For derivatives, the lanes are dealt out in squares of two by two along each pair of rows.
-Value local_id_in_quads(Context& c, uint32_t axis) {
-  ir::Builder& b = c.b;
-  if (axis == 2) return emit(c, Builtin::local_id, 2);
-  const uint32_t width = c.facts().workgroup_size[0];
-  const Value row = emit(c, Builtin::local_id, 1);
-  const Value in_pair = b.iadd(b.imul(b.bit_and(row, 1), width), emit(c, Builtin::local_id, 0));
-  if (axis == 0) return b.bit_or(b.shl(b.lshr(in_pair, 2), 1), b.bit_and(in_pair, 1));
-  return b.bit_or(b.bit_and(row, ~1U), b.ubfe(in_pair, 1, 1));
-}
-
 Value local_id(Context& c, uint32_t axis) {
-  if (c.facts().workgroup_size[axis] == 1) return c.b.u32(0);
-  return c.module.quads_are_square ? local_id_in_quads(c, axis) : emit(c, Builtin::local_id, axis);
+  return c.facts().workgroup_size[axis] == 1 ? c.b.u32(0) : emit(c, Builtin::local_id, axis);
 }
 
 Value local_index(Context& c) {
   const auto size = c.facts().workgroup_size;
   const bool is_line = (size[0] != 1) + (size[1] != 1) + (size[2] != 1) <= 1;
-  if (!is_line && !c.module.quads_are_square) return emit(c, Builtin::local_index);
+  if (!is_line) return emit(c, Builtin::local_index);
   Value index = local_id(c, 2);
   for (const uint32_t axis : {1, 0}) {
     index = c.b.imul(index, size[axis]);

@@ -70,7 +70,6 @@ struct ModuleFacts {
   bool shared_layout_declared = false;
   bool uses_subgroup_operations = false;
   bool derivatives_in_compute = false;
-  bool quads_are_square = false;  // Four consecutive lanes of a compute shader are two by two local ids.
   std::array<ir::FloatFlags, 3> float_flags = {};  // For 16, 32 and 64 bits.
 };
 

@@ -110,7 +110,6 @@ void Declarations::read_mode(Instruction in) {
     case Mode::DepthLess: facts.depth_layout = ir::DepthLayout::less; break;
     case Mode::DepthUnchanged: facts.depth_layout = ir::DepthLayout::unchanged; break;
     case Mode::LocalSize: workgroup_size_ = {in[3], in[4], in[5]}; break;
-    case Mode::DerivativeGroupQuadsKHR: c.module.quads_are_square = true; [[fallthrough]];
     case Mode::DerivativeGroupLinearKHR: c.module.derivatives_in_compute = true; break;
     case Mode::LocalSizeId:
     case Mode::FPFastMathDefault: modes_with_ids_.push_back(in); break;

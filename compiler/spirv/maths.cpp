@@ -153,7 +153,7 @@ Value Maths::cosh(Value x) {
   return scale(b.fadd(rising, exp(b.fneg(x))), 0.5);
 }
 
-// (1 - e) / (1 + e) with e = exp(-2 |x|), which cannot overflow. It takes one exponential, and the definition two.
+// (1 - e) / (1 + e) with e = exp(-2 |x|), which cannot overflow.
 Value Maths::tanh(Value narrow) {
   return in_single_precision(b, narrow, [&](Value x) {
     const Value e = b.alu(Op::fexp2, scale(b.fabs(x), -2 * std::numbers::log2e));

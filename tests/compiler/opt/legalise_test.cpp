@@ -58,9 +58,10 @@ TEST(Legalise, IntegersOfEveryWidth) {
     const Operands operands = hard_integers(bits);
     for (const char* op : {"udiv", "urem", "sdiv", "srem", "smod", "imul", "umul_high", "imul_high", "imin", "imax",
                            "umin", "umax", "uadd_sat", "usub_sat", "iadd_sat"}) {
-      // The sum leaves other bits above a byte.
-      expect_same_results(function_of(type, "%s = " + type + " isub %x, %y\n%r = " + type + " " + op + " %s, %y"),
-                          operands);
+      // The difference leaves other bits above a byte.
+      std::string body = "%s = ";
+      body.append(type).append(" isub %x, %y\n%r = ").append(type).append(" ").append(op).append(" %s, %y");
+      expect_same_results(function_of(type, body), operands);
     }
     for (const std::string& rest :
          {type + " iabs %x", type + " bit_reverse %x", type + " ashr %x, b32:11", std::string("b32 find_umsb %x"),

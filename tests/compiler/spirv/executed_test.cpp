@@ -53,6 +53,19 @@ TEST(SpirvExecuted, InvalidButShipped) {
             "");
 }
 
+// Arithmetic on a scan is right even if it passes for uniform. An address and a loop's bound are not.
+TEST(SpirvExecuted, AScanDiffersBetweenLanes) {
+  const Words spirv = compile_compute(std::string(kStandardHeader) + R"(
+    layout(local_size_x = 64) in;
+    void main() {
+      uint count = subgroupInclusiveAdd(1u), steps = 0;
+      for (uint i = 0; i < count; ++i) steps += 3;
+      uint lane = gl_SubgroupInvocationID;
+      results[gl_LocalInvocationIndex] = table[count - 1].x - table[lane].x + steps - 3 * lane;
+    })");
+  EXPECT_EQ(compare_three_ways({standard_job("scan", spirv)}), "");
+}
+
 // The reader passes a variable's last value on to its loads, and reads constant arrays from memory.
 TEST(SpirvExecuted, Variables) {
   const std::pair<const char*, const char*> kShaders[] = {

@@ -16,6 +16,14 @@ constexpr const char* kEnd = "\nOpReturn\nOpFunctionEnd\n";
 
 std::string verdict_on(const Snippet& snippet) { return verdict(source_of(assemble(snippet))); }
 
+// Puts the number in the place of each #.
+std::string numbered(std::string text, int number) {
+  for (size_t at = text.find('#'); at != std::string::npos; at = text.find('#', at)) {
+    text.replace(at, 1, std::to_string(number));
+  }
+  return text;
+}
+
 TEST(SpirvMalformed, TheErrorNamesTheCause) {
   const std::string end = kEnd;
   const Snippet kCases[] = {
@@ -70,13 +78,10 @@ TEST(SpirvMalformed, HeaderAndEntryPoint) {
 }
 
 TEST(SpirvMalformed, CallsThatDoubleAtEachLevelAreDeclined) {
-  const auto calls = [](int level) {
-    const std::string n = std::to_string(level);
-    return "%l" + n + " = OpFunctionCall %void %f" + n + "\n%r" + n + " = OpFunctionCall %void %f" + n + kEnd + "%f" +
-           n + " = OpFunction %void None %procedure\n%e" + n + " = OpLabel\n";
-  };
+  const std::string calls = std::string("%l# = OpFunctionCall %void %f#\n%r# = OpFunctionCall %void %f#") + kEnd +
+                            "%f# = OpFunction %void None %procedure\n%e# = OpLabel\n";
   std::string body;
-  for (int level = 0; level < 60; ++level) body += calls(level);
+  for (int level = 0; level < 60; ++level) body += numbered(calls, level);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "too large once its calls are inlined", verdict_on({.body = body + kEnd}));
 }
 
@@ -85,11 +90,9 @@ TEST(SpirvMalformed, DeepNestingNeedsNoStack) {
   Snippet snippet{.declarations = "%t0 = OpTypeStruct %uint\n"};
   std::string closing;
   for (int level = 0; level < kDepth; ++level) {
-    const std::string n = std::to_string(level);
-    snippet.declarations += "%t" + std::to_string(level + 1) + " = OpTypeStruct %t" + n + " %bool\n";
-    snippet.body +=
-        "OpSelectionMerge %m" + n + " None\nOpBranchConditional %p %b" + n + " %m" + n + "\n%b" + n + " = OpLabel\n";
-    closing.insert(0, "OpBranch %m" + n + "\n%m" + n + " = OpLabel\n");
+    snippet.declarations += numbered("%t# = OpTypeStruct ", level + 1) + numbered("%t# %bool\n", level);
+    snippet.body += numbered("OpSelectionMerge %m# None\nOpBranchConditional %p %b# %m#\n%b# = OpLabel\n", level);
+    closing += numbered("OpBranch %m#\n%m# = OpLabel\n", kDepth - 1 - level);
   }
   snippet.declarations += "%to_deep = OpTypePointer Workgroup %t5000\n%deep = OpVariable %to_deep Workgroup\n";
   snippet.body += "%whole = OpLoad %t5000 %deep\nOpStore %out %a\n" + closing + kEnd;
