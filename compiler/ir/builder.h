@@ -50,6 +50,9 @@ class Builder {
     return emit(op, type, Values(operands), to_bits(payload));
   }
 
+  // For pure arithmetic that is known to be as simple as it gets: it is only numbered.
+  Value emit_as_is(Op op, Type type, Values operands, uint64_t payload) { return number(op, type, operands, payload); }
+
   // Constants are b1 to b64 and b16x2. Bits beyond the type are dropped.
   Value constant(Type type, uint64_t bits);
   Value undef(Type type);

@@ -1,14 +1,21 @@
 #include "compiler/ir/rebuilder.h"
 
+#include <algorithm>
+
 #include "compiler/ir/fold.h"
 
 namespace vkgraft::ir {
 
-Rebuilder::Rebuilder(const Function& function, Switches switches)
+constexpr size_t kFewOperands = 32;
+
+Rebuilder::Rebuilder(const Function& function, Switches switches, Source state)
     : source(function),
-      b(function.facts, switches, function.size()),
+      b(function.facts, switches, function.size() + function.size() / 4),
       values_(function.size()),
-      blocks_(function.constructs.size()) {
+      blocks_(function.constructs.size()),
+      operands_(kFewOperands),
+      changes_(function.size()),
+      least_change_(state == Source::simplified ? 0 : 1) {
   b.function().locals = source.locals;
   b.function().constant_data = source.constant_data;
 }
@@ -39,10 +46,20 @@ Value Rebuilder::step(Value old) {
   const Instruction& instruction = source[old];
   if (instruction.op <= Op::undef) return after(old);
   if (info(instruction.op).effect == Effect::structure) return step_structure(old, instruction);
-  if (b.reachable()) {
-    b.float_flags = has_float_flags(instruction.op) ? instruction.as<FloatFlags>() : FloatFlags{};
-    values_[index(old)] = rewrite(old, instruction, mapped_operands(instruction));
+  if (!b.reachable()) return after(old);
+
+  if (operands_.size() < instruction.operand_count) operands_.resize(instruction.operand_count);
+  uint8_t change = least_change_;
+  Value* next = operands_.data();
+  for (const Value operand : source.operands(instruction)) {
+    change = std::max(change, changes_[index(operand)]);
+    *next++ = mapped(operand);
   }
+  settled_ = change == 0 && info(instruction.op).effect == Effect::pure ? &instruction : nullptr;
+  b.float_flags = has_float_flags(instruction.op) ? instruction.as<FloatFlags>() : FloatFlags{};
+  const Value value = values_[index(old)] = rewrite(old, instruction, {operands_.data(), instruction.operand_count});
+  const bool is_alike = b.op(value) == instruction.op || b.op(value) == Op::extract;
+  changes_[index(old)] = is_alike ? std::max<uint8_t>(change, 1) - 1 : kPatternDepth;
   return after(old);
 }
 
@@ -51,12 +68,12 @@ Value Rebuilder::map_phis(Value marker, Values values) {
   const bool is_loop = construct.kind == ConstructKind::loop;
   for (unsigned position = 0; position < construct.phi_count && b.reachable(); ++position) {
     const Value phi = after(marker, 1 + position);
-    values_[index(phi)] = values[position];
+    set_mapped(phi, values[position]);
     if (!is_loop) continue;
     // A value that the loop never changes needs no phi.
     const Value first = source.operand(marker, position);
     const Value next = source[construct.end].operand_count != 0 ? source.operand(construct.end, position) : phi;
-    if (next == phi || next == first || source[next].op == Op::undef) values_[index(phi)] = mapped(first);
+    if (next == phi || next == first || source[next].op == Op::undef) set_mapped(phi, mapped(first));
   }
   return after(marker, 1 + construct.phi_count);
 }

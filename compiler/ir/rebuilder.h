@@ -16,7 +16,11 @@ namespace vkgraft::ir {
 // Used as it is, it folds what has become constant and drops what has become unreachable.
 class Rebuilder {
  public:
-  Rebuilder(const Function& function, Switches switches);
+  // A function is `simplified` if it comes from a builder and nothing has patched it since. The rules then run only
+  // near what the pass changes.
+  enum class Source : uint8_t { unknown, simplified };
+
+  Rebuilder(const Function& function, Switches switches, Source state = Source::unknown);
   virtual ~Rebuilder() = default;
 
   // A pass may emit a prologue before walk(), and an epilogue between that and b.finish().
@@ -41,6 +45,7 @@ class Rebuilder {
   virtual Value receive(Value marker, Values values) { return map_phis(marker, values); }
 
   Value copy(const Instruction& instruction, Values operands) {
+    if (&instruction == settled_) return b.emit_as_is(instruction.op, instruction.type, operands, instruction.payload);
     return b.emit(instruction.op, instruction.type, operands, instruction.payload);
   }
   Value mapped(Value old) {
@@ -50,18 +55,26 @@ class Rebuilder {
 
   // For passes that change the walk itself: step() emits one instruction of any kind and returns the next to visit.
   Value step(Value old);
-  void set_mapped(Value old, Value value) { values_[index(old)] = value; }
+  void set_mapped(Value old, Value value) {
+    values_[index(old)] = value;
+    changes_[index(old)] = b.op(value) == Op::phi ? 0 : kPatternDepth;
+  }
   Values mapped_operands(const Instruction& instruction);  // Lasts until the next call, or the next step().
   Value map_phis(Value marker, Values values);             // Returns the instruction after them.
   ConstructId& mapped(ConstructId old_block) { return blocks_[index(old_block)]; }
 
  private:
+  static constexpr uint8_t kPatternDepth = 3;
+
   Value map_floating(Value old);
   Value step_structure(Value old, const Instruction& instruction);
 
   std::vector<Value> values_;
   std::vector<ConstructId> blocks_;
   std::vector<Value> operands_;
+  std::vector<uint8_t> changes_;  // Through how many more levels of users a pattern could see that a value changed.
+  uint8_t least_change_;
+  const Instruction* settled_ = nullptr;
 };
 
 }  // namespace vkgraft::ir

@@ -29,7 +29,8 @@ struct Sum {
 
 class AddressSplitter : public Rebuilder {
  public:
-  AddressSplitter(const Function& function, Switches switches) : Rebuilder(function, switches), uniformity_(function) {}
+  AddressSplitter(const Function& function, Switches switches)
+      : Rebuilder(function, switches, Source::simplified), uniformity_(function) {}
 
  private:
   // The constant term of a value; it emits nothing.

@@ -75,7 +75,7 @@ bool is_canonical(const Function& function, const Construct& construct) {
 class Simplifier : public Rebuilder {
  public:
   Simplifier(const Function& function, Switches switches)
-      : Rebuilder(function, switches), shapes_(find_shapes(function)) {}
+      : Rebuilder(function, switches, Source::simplified), shapes_(find_shapes(function)) {}
 
   Function simplify() {
     for (Value at = after(Value::none); index(at) < source.size();) {

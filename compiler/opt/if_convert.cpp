@@ -66,7 +66,7 @@ std::vector<bool> choose_branches(const Function& function) {
 class Converter : public Rebuilder {
  public:
   Converter(const Function& function, Switches switches, std::vector<bool> chosen)
-      : Rebuilder(function, switches), chosen_(std::move(chosen)) {}
+      : Rebuilder(function, switches, Source::simplified), chosen_(std::move(chosen)) {}
 
   Function convert() {
     for (Value at = after(Value::none); index(at) < source.size();) {

@@ -87,7 +87,7 @@ void note_access(const Function& function, const Instruction& instruction, Array
 class ArrayLowering : public Rebuilder {
  public:
   ArrayLowering(const Function& function, Switches switches, std::vector<Array> arrays)
-      : Rebuilder(function, switches), arrays_(std::move(arrays)) {
+      : Rebuilder(function, switches, Source::simplified), arrays_(std::move(arrays)) {
     for (Array& array : arrays_) {
       if (array.is_indexed) place(array);
     }

@@ -152,7 +152,7 @@ class Pairing {
 class Packer : public Rebuilder {
  public:
   Packer(const Function& function, Switches switches, std::vector<Value> partners)
-      : Rebuilder(function, switches), partners_(std::move(partners)) {}
+      : Rebuilder(function, switches, Source::simplified), partners_(std::move(partners)) {}
 
  private:
   Value pack(Value low, Value high) { return b.emit(Op::pack16, Type::b16x2, {low, high}); }

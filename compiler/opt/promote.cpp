@@ -17,7 +17,7 @@ using namespace ir;
 class Promoter : public Rebuilder {
  public:
   Promoter(const Function& function, Switches switches, const LocalSlots& slots)
-      : Rebuilder(function, switches), slots_(slots), present_(slots.count()) {}
+      : Rebuilder(function, switches, Source::simplified), slots_(slots), present_(slots.count()) {}
 
   Function promote() {
     for (Value old = after(Value::none); index(old) < source.size();) {

@@ -17,7 +17,7 @@ constexpr uint64_t kMaxGrowth = 1 << 18;  // Of the whole function.
 class Unroller : public Rebuilder {
  public:
   Unroller(const Function& function, Switches switches, std::vector<Loop> loops)
-      : Rebuilder(function, switches),
+      : Rebuilder(function, switches, Source::simplified),
         loops_(std::move(loops)),
         last_use_(function.size()),
         escaping_(function.constructs.size()) {

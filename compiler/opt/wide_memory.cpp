@@ -13,7 +13,10 @@ using namespace ir;
 class Merger : public Rebuilder {
  public:
   Merger(const Function& function, Switches switches, const AccessGroups& plan)
-      : Rebuilder(function, switches), plan_(plan), members_(function.size()), progress_(plan.groups.size()) {
+      : Rebuilder(function, switches, Source::simplified),
+        plan_(plan),
+        members_(function.size()),
+        progress_(plan.groups.size()) {
     for (uint32_t number = 0; number < plan.groups.size(); ++number) {
       const AccessGroup& group = plan.groups[number];
       for (uint32_t i = group.first; i < group.first + group.count; ++i) {
