@@ -210,7 +210,7 @@ Image& Device::image(const ImageSpec& spec) {
   VkMemoryRequirements requirements;
   vkGetImageMemoryRequirements(device_, handle, &requirements);
   check(vkBindImageMemory(device_, handle, allocate(requirements, 0), 0), "vkBindImageMemory");
-  return images_.emplace_back(spec, handle, aspects_of(spec.format));
+  return images_.emplace_back(Image{spec, handle, aspects_of(spec.format)});
 }
 
 VkImageView Device::view(const Image& image, VkImageViewType type, const VkImageSubresourceRange& range,

@@ -1,5 +1,7 @@
 #include "simulator/image/format.h"
 
+#include <immintrin.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -293,6 +295,10 @@ uint16_t narrow_channel(const Format& format, uint32_t channel) {
 uint32_t widen_channel(const Format& format, uint16_t channel) {
   return decode_channel(channel, 16, format.is_integer() ? format.numeric : Numeric::floating);
 }
+
+float float_from_half(uint16_t half) { return _cvtsh_ss(half); }
+
+uint16_t half_from_float(float value) { return _cvtss_sh(value, _MM_FROUND_TO_NEAREST_INT); }
 
 float linear_from_srgb(uint8_t code) {
   static const auto kTable = [] {

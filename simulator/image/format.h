@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -60,8 +59,8 @@ Texel unselect_channels(const Texel& values, uint32_t selects);
 uint16_t narrow_channel(const Format& format, uint32_t channel);
 uint32_t widen_channel(const Format& format, uint16_t channel);
 
-inline float float_from_half(uint16_t half) { return std::bit_cast<_Float16>(half); }
-inline uint16_t half_from_float(float value) { return std::bit_cast<uint16_t>(static_cast<_Float16>(value)); }
+float float_from_half(uint16_t half);
+uint16_t half_from_float(float value);  // Rounds to nearest even.
 float linear_from_srgb(uint8_t code);
 
 }  // namespace vkgraft::simulator::image

@@ -46,8 +46,8 @@ void colour_formats(Scene& scene) {
     const std::string type = kind + std::string("vec4");
     const std::string scale = *kind == 'u' ? " * 256.0" : *kind == 'i' ? " * 256.0 - 128.0" : " * 2.5 - 1.125";
     const Pass pass = scene.pass(kFullScreen,
-                                 "layout(location = 0) out " + type + " result; void main() { result = " + type +
-                                     "(noise(uint(gl_FragCoord.x + 16 * gl_FragCoord.y))" + scale + "); }",
+                                 joined({"layout(location = 0) out ", type, " result; void main() { result = ", type,
+                                         "(noise(uint(gl_FragCoord.x + 16 * gl_FragCoord.y))", scale, "); }"}),
                                  {.format = format, .width = 9, .height = 7});
     scene.draw(pass);
     scene.draw_and_report("format " + std::to_string(format), read_as_floats(scene, *pass.colours[0], kind), {error});
