@@ -17,6 +17,7 @@ constexpr unsigned kMaxNesting = 5;
 constexpr unsigned kMaxLoops = 3;
 
 constexpr const char* kHelpers = R"(layout(constant_id = 0) const uint kSpecial = 1u;
+uint special() { return kSpecial; }  // glslang writes invalid SPIR-V for some constant expressions of it.
 const uint kSize = gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z;
 const uint kPrimes[8] = {2u, 3u, 5u, 7u, 11u, 13u, 65537u, 4294967291u};
 #define self (gl_WorkGroupID.x * kSize + gl_LocalInvocationIndex)

@@ -128,7 +128,7 @@ constexpr std::string_view kBoolPatterns[] = {
 constexpr std::string_view kComparisons[] = {"($t < $t)",  "($t <= $t)", "($t > $k)", "($t >= $t)",
                                              "($t == $t)", "($t != $t)", "!($t > $t)"};
 constexpr std::string_view kUniformLeaves[] = {"push[$n]",         "table[$n].y", "table[$i].w",
-                                               "gl_WorkGroupID.x", "inputs[$i]",  "kSpecial"};
+                                               "gl_WorkGroupID.x", "inputs[$i]",  "special()"};
 constexpr std::string_view kDivergentLeaves[] = {"self",
                                                  "gl_LocalInvocationID.x",
                                                  "gl_LocalInvocationIndex",
