@@ -29,6 +29,9 @@ HELP(uint, uvec2) HELP(int, ivec2) HELP(uint8_t, u8vec2) HELP(int8_t, i8vec2)
 HELP(uint16_t, u16vec2) HELP(int16_t, i16vec2) HELP(uint64_t, u64vec2) HELP(int64_t, i64vec2)
 #define WRAP(T) T wrap(T x) { return x - floor(x * T(0.03125) + T(0.5)) * T(32); }
 WRAP(float16_t) WRAP(float) WRAP(double)
+float16_t even(float16_t x) { return roundEven(x); }
+float even(float x) { return roundEven(x); }
+double even(double x) { return roundEven(float(x)); }  // lavapipe rounds doubles wrongly.
 uint multiply_high(uint a, uint b) { uint high, low; umulExtended(a, b, high, low); return high; }
 int multiply_high(int a, int b) { int high, low; imulExtended(a, b, high, low); return high; }
 uint add_with_carry(uint a, uint b) { uint c, d; uint sum = uaddCarry(a, b, c); return usubBorrow(sum, b * 3u, d) + c - d * 5u; }

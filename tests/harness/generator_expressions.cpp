@@ -104,7 +104,7 @@ constexpr std::string_view kFloatPatterns[] = {
     "floor($t * $T(0.5))",
     "ceil($t * $T(0.25))",
     "trunc(($t + $t) * $T(0.5))",
-    "roundEven($t * $T(0.5))",
+    "even($t * $T(0.5))",
     "(fract($t * $T(0.25)) * $T(4))",
     "step($t, $t)",
     "($b ? $t : $t)",
