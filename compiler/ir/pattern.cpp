@@ -130,7 +130,7 @@ Type fixed_operand_type(Op op, unsigned position) {
 }
 
 Value instantiate_operation(Builder& b, const PatternNode* node, const Match& match, Type type) {
-  const unsigned count = info(node->op).operand_count;
+  const unsigned count = static_cast<uint8_t>(info(node->op).operand_count);
   std::array<Value, 3> operands = {};
   // Literals come second, and take their type from the other operands.
   Type shared = type;

@@ -76,8 +76,8 @@ template <typename T>
 T round_inward(T a) {
   return std::trunc(a);
 }
-float round_even(float a) { return __builtin_roundevenf(a); }
-double round_even_double(double a) { return __builtin_roundeven(a); }
+float round_even(float a) { return ::roundevenf(a); }
+double round_even_double(double a) { return ::roundeven(a); }
 
 // Never 1, even when the difference rounds to it. `digits` is the result's precision.
 template <typename T, unsigned digits>
@@ -102,7 +102,7 @@ float logarithm(float a) { return std::log2(a); }
 
 // The argument is in turns. Folding it into a quarter turn keeps the zeros exact.
 float sine_of_turns(double turns) {
-  const double part = turns - __builtin_roundeven(turns);
+  const double part = turns - ::roundeven(turns);
   const double folded = std::abs(part) > 0.25 ? std::copysign(0.5, part) - part : part;
   return static_cast<float>(std::sin(folded * 2 * std::numbers::pi));
 }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/compute/expressions.h"
+#include "tests/support/text.h"
 
 namespace vkgraft::test {
 namespace {
@@ -17,8 +18,7 @@ std::string define_float(int width) {
   const std::string prefix = width == 16 ? "f16" : width == 32 ? "f32" : "f64";
   std::string text = define("float" + std::to_string(width) + "_t", width);
   for (const char* size : {"2", "3", "4"}) {
-    text += std::string("#define V") + size + " " + prefix + "vec" + size + "\n#define M" + size + " " + prefix +
-            "mat" + size + "\n";
+    text += joined({"#define V", size, " ", prefix, "vec", size, "\n#define M", size, " ", prefix, "mat", size, "\n"});
   }
   return text;
 }
@@ -283,23 +283,24 @@ TEST(Arithmetic, DotProducts) {
     const std::string first = *product.first != 0 ? "u" : "i", second = *product.second != 0 ? "u" : "i";
     const std::string a = std::string(product.first) + "int(a)", b = std::string(product.second) + "int(b)";
     const auto declare = [&](int opcode, const std::string& signature) {
-      group.declarations +=
-          R"(spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6016, 6017, 6018, 6019], id = )" +
-          std::to_string(opcode) + ") " + result + " " + signature + ";\n";
+      group.declarations += joined(
+          {R"(spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6016, 6017, 6018, 6019], id = )",
+           std::to_string(opcode), ") ", result, " ", signature, ";\n"});
     };
     for (const char* shape : {"8vec4", "16vec2"}) {
-      const std::string parameters = first + shape + " x, " + second + shape + " y",
-                        unpack = *shape == '8' ? "unpack8(" : "unpack16(";
-      const std::string operands = unpack + a + "), " + unpack + b + (*shape == '8' ? ")" : " >> 2 & 0x3fff3fff)");
-      declare(product.opcode, name + "(" + parameters + ")");
-      declare(product.opcode + 3, name + "_saturated(" + parameters + ", " + result + " z)");
-      group.expressions.push_back(name + "(" + operands + ")");
-      group.expressions.push_back(name + "_saturated(" + operands + ", " + result + "(c))");
+      const std::string parameters = joined({first, shape, " x, ", second, shape, " y"});
+      const char* unpack = *shape == '8' ? "unpack8(" : "unpack16(";
+      const std::string operands = joined({unpack, a, "), ", unpack, b, *shape == '8' ? ")" : " >> 2 & 0x3fff3fff)"});
+      declare(product.opcode, joined({name, "(", parameters, ")"}));
+      declare(product.opcode + 3, joined({name, "_saturated(", parameters, ", ", result, " z)"}));
+      group.expressions.push_back(joined({name, "(", operands, ")"}));
+      group.expressions.push_back(joined({name, "_saturated(", operands, ", ", result, "(c))"}));
     }
     declare(product.opcode, name + "_packed(uint x, uint y, spirv_literal int format)");
-    declare(product.opcode + 3, name + "_packed_saturated(uint x, uint y, " + result + " z, spirv_literal int format)");
+    declare(product.opcode + 3,
+            joined({name, "_packed_saturated(uint x, uint y, ", result, " z, spirv_literal int format)"}));
     group.expressions.push_back(name + "_packed(a, b, 0)");
-    group.expressions.push_back(name + "_packed_saturated(a, b, " + result + "(c), 0)");
+    group.expressions.push_back(joined({name, "_packed_saturated(a, b, ", result, "(c), 0)"}));
   }
   EXPECT_EQ(compare_expressions({group}), "");
 }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/harness/harness.h"
+#include "tests/support/text.h"
 
 namespace vkgraft::test {
 namespace {
@@ -52,8 +53,9 @@ TEST(Memory, Atomics) {
                                                         {"int64_t", "int64_t(a) * 0x123456789l"},
                                                         {"float", "float(a % 64u) - 31.5"}};
   for (const auto& [type, make] : kTypes) {
-    const std::string common = "#define T " + type + "\n#define MAKE(a) (" + make + ")\n#define INTEGER " +
-                               (type == "float" ? "0" : "1") + "\nlayout(binding = 1) buffer Copy { T copy[]; };\n";
+    const std::string common =
+        joined({"#define T ", type, "\n#define MAKE(a) (", make, ")\n#define INTEGER ", type == "float" ? "0" : "1",
+                "\nlayout(binding = 1) buffer Copy { T copy[]; };\n"});
     jobs.push_back(job_of("shared " + type, common + "shared T cells[8 + 128 * 16];", kAtomicBody));
     // GFX10.3 cannot add floats in a buffer.
     const std::string no_add = type == "float" ? "#define atomicAdd atomicMax\n" : "";
@@ -83,8 +85,10 @@ TEST(Memory, LayoutsAndNarrowTypes) {
     results[7000u + self] = digest(to[self]) + digest(from[push[1]]);)";
   std::vector<Job> jobs;
   for (const std::string layout : {"scalar", "std430", "std140"}) {
-    const std::string from = record + "layout(binding = 0, " + layout + ") readonly buffer From { Record from[]; };\n";
-    jobs.push_back(job_of(layout, from + "layout(binding = 1, " + layout + ") buffer To { Record to[]; };", copy, 96));
+    const std::string from =
+        joined({record, "layout(binding = 0, ", layout, ") readonly buffer From { Record from[]; };\n"});
+    jobs.push_back(
+        job_of(layout, joined({from, "layout(binding = 1, ", layout, ") buffer To { Record to[]; };"}), copy, 96));
     jobs.back().buffers[0].resize(2048, 0x87654321);
     if (layout == "scalar") jobs.push_back(job_of("shared records", from + "shared Record to[96];", copy, 96));
   }

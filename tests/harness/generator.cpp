@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "tests/harness/generator_expressions.h"
+#include "tests/support/text.h"
 
 namespace vkgraft::test {
 namespace {
@@ -62,8 +63,8 @@ constexpr std::string_view kFetches[] = {
     "uint mine = $u; uint got = subgroupInclusiveAdd(mine) - subgroupExclusiveAdd(mine);",
     "uint mine = $u; uint got = subgroupInclusiveXor(mine) ^ subgroupExclusiveXor(mine);",
     "uint got = subgroupShuffle($u, gl_SubgroupInvocationID);",
-    "uint key = $u % 3u, got = 0u; for (;;) { uint first = subgroupBroadcastFirst(key); "
-    "if (first == key) { got = table[first].x; break; } }",
+    ("uint key = $u % 3u, got = 0u; for (;;) { uint first = subgroupBroadcastFirst(key); "
+     "if (first == key) { got = table[first].x; break; } }"),
 };
 // These need every lane of the workgroup.
 constexpr std::string_view kCollectiveFetches[] = {
@@ -362,7 +363,7 @@ class Generator {
     block({.converged = true}, converged);
     block({.can_return = true}, size - converged);
     for (size_t i = 0; i < expressions_.variables.size(); ++i) line("  " + output(expressions_.variables[i], i));
-    for (const std::string& name : held) line("  w = w * 31u + fold(" + name + ".xy + " + name + ".zw * w);");
+    for (const std::string& name : held) line(joined({"  w = w * 31u + fold(", name, ".xy + ", name, ".zw * w);"}));
     if (!held.empty()) line("  results[self * kSlots] += w;");
     line("}");
   }

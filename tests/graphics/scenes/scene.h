@@ -6,6 +6,7 @@
 
 #include "samples/offscreen/pass.h"
 #include "tests/graphics/scenes/result.h"
+#include "tests/support/text.h"
 
 namespace vkgraft::test {
 
@@ -28,12 +29,6 @@ extern const std::string kFullScreen;
 std::string scattered(const std::string& declarations = "", const std::string& statements = "");
 // Writes the input at location 0.
 extern const std::string kPassColour;
-
-inline std::string joined(std::initializer_list<std::string_view> parts) {
-  std::string whole;
-  for (const std::string_view part : parts) whole += part;
-  return whole;
-}
 
 class Scene {
  public:
