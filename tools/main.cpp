@@ -21,7 +21,7 @@ void add_launch_options(CLI::App& command, LaunchOptions& options) {
   command.add_flag("--no-layer", options.no_layer, "Leave the layer out, to see what the driver does alone");
   auto* gpu =
       command.add_option("--gpu", options.gpu, "A simulated GPU, or Mesa's CPU driver, in place of the real one");
-  gpu->check(CLI::IsMember({"navi21", "vangogh", "navi31", "lavapipe"}))->type_name("NAME");
+  gpu->check(CLI::IsMember({"navi21", "vangogh", "navi31", "navi33", "phoenix", "lavapipe"}))->type_name("NAME");
   command.add_option("--mesa", options.mesa, "The driver's release")
       ->check(CLI::IsMember({"25.0", "26.1"}))
       ->type_name("RELEASE")

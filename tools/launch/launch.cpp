@@ -112,6 +112,9 @@ void export_mesa(const std::string& release, const char* driver_manifest) {
 }
 
 void export_simulator(const LaunchOptions& options) {
+  if (options.mesa == "25.0" && (options.gpu == "navi33" || options.gpu == "phoenix")) {
+    throw Error("Mesa 25.0 cannot simulate " + options.gpu + ": add --mesa 26.1");
+  }
   // LD_PRELOAD cannot hold a path with a space, so the libraries go by name and their folder in the search path.
   constexpr const char* kSimulator = "libvkgraft_simulator.so";
   const std::string libraries = prefix() + "/lib";
