@@ -1,7 +1,5 @@
 #include "compiler/radv/lower.h"
 
-#include <bit>
-
 #include "compiler/ir/unsupported.h"
 #include "compiler/radv/lowering.h"
 
@@ -30,10 +28,6 @@ uint8_t wave_size(const ir::ShaderFacts& facts, bool uses_subgroup_operations, c
   if (environment.stage.full_subgroups) return 64;
   if (invocations <= 32) return 32;
   return uses_subgroup_operations ? 64 : target.compute_wave_size;
-}
-
-uint8_t prolog_vgprs(const VertexInfo& info) {
-  return info.has_prolog ? 4 * std::bit_width(info.input_location_mask) : 0;
 }
 
 uint32_t scratch_bytes_per_wave(uint32_t bytes_per_lane, unsigned wave_size) {

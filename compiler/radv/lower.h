@@ -38,10 +38,6 @@ uint8_t wave_size(const ir::ShaderFacts& facts, bool uses_subgroup_operations, c
 // For each output location of a fragment shader, the components that can have an effect.
 std::array<uint8_t, kMaxColours> needed_colour_components(const FragmentState& state);
 
-// The driver's prolog loads four VGPRs for each location up to the last that is read, and does not wait for them.
-inline constexpr uint8_t kFirstPrologVgpr = 9;
-uint8_t prolog_vgprs(const VertexInfo& info);
-
 uint32_t scratch_bytes_per_wave(uint32_t bytes_per_lane, unsigned wave_size);
 
 }  // namespace vkgraft::radv

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "compiler/radv/state.h"
@@ -63,6 +64,7 @@ struct Resources {
   uint32_t scratch_bytes_per_wave = 0;  // Rounded as the hardware needs.
   uint8_t float_mode = 0;               // The FLOAT_MODE field.
   bool wgp_mode = false;
+  uint8_t shared_vgprs = 0;  // GFX10.3, wave64: a multiple of 8. They follow `vgprs`, rounded up to 4.
 };
 
 struct ComputeInfo {
@@ -102,13 +104,19 @@ struct VertexInfo {
   uint8_t primitive_parameter_exports = 0;
   uint8_t position_exports = 0;
   uint8_t clip_distance_mask = 0;
-  uint8_t cull_distance_mask = 0;  // Its bits follow those of the clip distances.
+  uint8_t cull_distance_mask = 0;  // Its bits follow those of the clip distances. Both are as exported.
   bool writes_point_size = false;
   bool writes_layer = false;
   bool writes_viewport_index = false;
   bool writes_shading_rate = false;
   bool exports_primitive_id = false;  // For each primitive, from v2.
 };
+
+// The driver's prolog loads four VGPRs for each location up to the last that is read, and does not wait for them.
+inline constexpr uint8_t kFirstPrologVgpr = 9;
+constexpr uint8_t prolog_vgprs(const VertexInfo& info) {
+  return info.has_prolog ? 4 * std::bit_width(info.input_location_mask) : 0;
+}
 
 enum class ConservativeDepth : uint8_t { any, less, greater };
 

@@ -40,11 +40,12 @@ struct Target {
   bool coarse_shading_shifts_depth = false;  // Navi21, Navi22 and Van Gogh.
   bool image_load_compression_bug = false;   // Navi23, Van Gogh and Rembrandt.
   bool conformant_coordinate_truncation = false;
+  bool large_register_file = false;  // Navi31 and Navi32 have half as many vector registers again.
 
   // The device's features.
   bool counts_primitives = false;  // primitivesGeneratedQuery or shaderObject.
   bool smooth_lines = false;
-  uint8_t unused[3] = {};
+  uint8_t unused[2] = {};
 
   Workarounds workarounds;
 };

@@ -1,7 +1,6 @@
 #include "layer/create/shaders.h"
 
 #include <algorithm>
-#include <bit>
 #include <cfenv>
 
 #include "compiler/isa/statistics.h"
@@ -81,10 +80,6 @@ bool compile(const Device& device, const Request& request, const pipeline::Descr
   return true;
 }
 
-uint32_t prolog_vgprs(const radv::VertexInfo& vertex) {
-  return vertex.has_prolog ? 4 * std::bit_width(vertex.input_location_mask) : 0;
-}
-
 // What the hardware allocates. ACO reports this, and our compiler what it uses.
 uint32_t allocated_vgprs(const radv::ShaderInfo& info) {
   const uint32_t unit = info.wave_size == 32 ? 16 : 8;
@@ -121,13 +116,14 @@ std::optional<store::StageRecord> measure_binary(const radv::Profile& profile, s
   if (!shader) return std::nullopt;
   const radv::ShaderInfo& info = shader->info;
   const radv::Resources& resources = info.resources;
-  const isa::Statistics measured = isa::measure(shader->instructions(), {.wave_size = info.wave_size,
-                                                                         .vgprs = allocated_vgprs(info),
-                                                                         .lds_bytes = resources.lds_bytes,
-                                                                         .workgroup_size = shader->workgroup_threads,
-                                                                         .fragment_inputs = info.pixel.attribute_count,
-                                                                         .wgp_mode = resources.wgp_mode,
-                                                                         .prolog_vgprs = prolog_vgprs(info.vertex)});
+  const isa::Statistics measured =
+      isa::measure(shader->instructions(), {.wave_size = info.wave_size,
+                                            .vgprs = allocated_vgprs(info),
+                                            .lds_bytes = resources.lds_bytes,
+                                            .workgroup_size = shader->workgroup_threads,
+                                            .fragment_inputs = info.pixel.attribute_count,
+                                            .wgp_mode = resources.wgp_mode,
+                                            .prolog_vgprs = radv::prolog_vgprs(info.vertex)});
   return store::StageRecord{std::string(shader->stage_name),
                             {.code_hash = store::hash_of(shader->code.data(), shader->code.size() * sizeof(uint32_t)),
                              .wave_size = info.wave_size,
