@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "store/activity_records.h"
 #include "store/hash.h"
 
 namespace vkgraft::store {
@@ -71,6 +72,17 @@ class JsonLine {
     close(']');
   }
 
+  void numbers(const std::vector<uint64_t>& values) {
+    open('[');
+    for (const uint64_t value : values) {
+      separate();
+      number(value);
+    }
+    close(']');
+  }
+
+  void boolean(bool value) { line_ += value ? "true" : "false"; }
+
   std::string finish() {
     line_ += "}\n";
     return std::move(line_);
@@ -131,6 +143,12 @@ std::string to_json_line(const RunRecord& record) {
   json.key("options").text(record.options);
   json.key("inactive").text_or_null(record.inactive);
   json.key("hidden_extensions").texts(record.hidden_extensions);
+  if (!record.side_a.empty()) {
+    json.key("side_a").text(record.side_a);
+    json.key("side_b").text(record.side_b);
+  }
+  if (!record.note.empty()) json.key("note").text(record.note);
+  if (record.modelled) json.key("modelled").boolean(true);
   return json.finish();
 }
 
@@ -150,10 +168,57 @@ std::string to_json_line(const PipelineRecord& record) {
     json.key("archive").text(record.archive);
     json.key("archive_hash").text(to_hex(record.archive_hash));
   }
+  if (record.side != AbSide::none) json.key("side").text(name(record.side));
   json.key("shaders").texts(record.shaders);
   json.key("stages").open('[');
   for (const StageRecord& stage : record.stages) write_stage(json, stage);
   json.close(']');
+  return json.finish();
+}
+
+std::string to_json_line(const UseRecord& record) {
+  JsonLine json;
+  json.open('{');
+  json.key("type").text("use");
+  json.key("run").text(to_hex(record.run));
+  json.key("hash").text(to_hex(record.hash));
+  json.key("name").text_or_null(record.name);
+  json.key("binds").number(record.binds);
+  json.key("draws").number(record.draws);
+  json.key("dispatches").number(record.dispatches);
+  if (record.timed_a + record.timed_b > 0) {
+    json.key("timed_a").number(record.timed_a);
+    json.key("gpu_ns_a").number(record.gpu_ns_a);
+    json.key("timed_b").number(record.timed_b);
+    json.key("gpu_ns_b").number(record.gpu_ns_b);
+  }
+  return json.finish();
+}
+
+std::string to_json_line(const BlockRecord& record) {
+  JsonLine json;
+  json.open('{');
+  json.key("type").text("block");
+  json.key("run").text(to_hex(record.run));
+  json.key("experiment").text(to_hex(record.experiment));
+  json.key("index").number(record.index);
+  json.key("side").text(name(record.side));
+  json.key("unit").text(name(record.unit));
+  json.key("whole_run").boolean(record.whole_run);
+  json.key("draws").number(record.draws);
+  json.key("differing_draws").number(record.differing_draws);
+  json.key("gpu_ns").numbers(record.gpu_ns);
+  json.key("frame_ns").numbers(record.frame_ns);
+  return json.finish();
+}
+
+std::string to_json_line(const EventRecord& record) {
+  JsonLine json;
+  json.open('{');
+  json.key("type").text("event");
+  json.key("run").text(to_hex(record.run));
+  json.key("experiment").text(to_hex(record.experiment));
+  json.key("event").text(name(record.event));
   return json.finish();
 }
 

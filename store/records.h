@@ -14,14 +14,17 @@ inline constexpr uint32_t kLogFormat = 1;
 enum class PipelineKind : uint8_t { compute, graphics, library, link, ray_tracing };
 enum class Compiler : uint8_t { vkgraft, driver };
 enum class Source : uint8_t { compiled, cache, linked, replaced };
+enum class AbSide : uint8_t { a, b, none };
 
 inline constexpr std::array<std::string_view, 5> kKindNames = {"compute", "graphics", "library", "link", "ray_tracing"};
 inline constexpr std::array<std::string_view, 2> kCompilerNames = {"vkgraft", "driver"};
 inline constexpr std::array<std::string_view, 4> kSourceNames = {"compiled", "cache", "linked", "replaced"};
+inline constexpr std::array<std::string_view, 3> kAbSideNames = {"a", "b", ""};
 
 constexpr std::string_view name(PipelineKind kind) { return kKindNames[static_cast<size_t>(kind)]; }
 constexpr std::string_view name(Compiler compiler) { return kCompilerNames[static_cast<size_t>(compiler)]; }
 constexpr std::string_view name(Source source) { return kSourceNames[static_cast<size_t>(source)]; }
+constexpr std::string_view name(AbSide side) { return kAbSideNames[static_cast<size_t>(side)]; }
 
 struct ShaderStatistics {
   uint64_t code_hash = 0;
@@ -83,6 +86,7 @@ struct PipelineRecord {
   std::vector<StageRecord> stages;   // Empty where the driver's code was not read. A fast link repeats its libraries'.
   std::string archive;               // From `replay` only, like `archive_hash`.
   uint64_t archive_hash = 0;
+  AbSide side = AbSide::none;  // An A/B test has a record for each side of a pipeline.
   bool operator==(const PipelineRecord&) const = default;
 };
 
@@ -102,6 +106,10 @@ struct RunRecord {
   std::string options;
   std::string inactive;  // Why the layer changes nothing on this device. Empty is null in the log.
   std::vector<std::string> hidden_extensions;
+  std::string side_a;  // As the user wrote them. Empty outside an A/B test.
+  std::string side_b;
+  std::string note;       // How this program's last run ended, if badly.
+  bool modelled = false;  // The GPU is simulated, so its times come from a model.
   bool operator==(const RunRecord&) const = default;
 };
 
