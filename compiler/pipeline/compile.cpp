@@ -8,6 +8,7 @@
 #include "compiler/opt/link.h"
 #include "compiler/opt/passes.h"
 #include "compiler/pipeline/stage.h"
+#include "compiler/radv/abi.h"
 
 // The order of the passes.
 namespace vkgraft::pipeline {
@@ -58,7 +59,9 @@ bool has_stages(const Description& description, std::initializer_list<radv::ApiS
 void check_support(const radv::Target& target, const Description& description) {
   using enum radv::ApiStage;
   if (target.gfx_level != radv::GfxLevel::gfx10_3) throw ir::Unsupported("a GPU other than RDNA2");
-  if (target.release != radv::Release::mesa_25_0) throw ir::Unsupported("a Mesa release other than 25.0");
+  if (static_cast<size_t>(target.release) >= std::size(radv::kReleaseAbis)) {
+    throw ir::Unsupported("a Mesa release that this build of the compiler does not know");
+  }
   for (const StageDescription& stage : description.stages) {
     const unsigned size = stage.state.required_subgroup_size;
     if (size != 0 && size != 32 && size != 64) throw ir::InvalidInput("a subgroup size other than 32 or 64");

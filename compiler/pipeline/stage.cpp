@@ -90,7 +90,8 @@ void Stage::run_backend() {
   resources.sgprs = std::max(resources.sgprs, output.sgprs);
   resources.spilled_vgprs = output.spilled_vgprs;
   resources.spilled_sgprs = output.spilled_sgprs;
-  resources.scratch_bytes_per_wave = radv::scratch_bytes_per_wave(output.scratch_bytes_per_lane, info.wave_size);
+  resources.scratch_bytes_per_wave =
+      radv::scratch_bytes_per_wave(environment_.target, output.scratch_bytes_per_lane, info.wave_size);
 }
 
 opt::PassOptions Stage::pass_options() {

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "compiler/ir/unsupported.h"
 #include "compiler/radv/lowering.h"
 
@@ -5,6 +7,7 @@ namespace vkgraft::radv {
 namespace {
 
 constexpr Field kWaveInGroup = {20, 5};  // Of the group size word.
+constexpr unsigned kLocalIdBits = 10;
 constexpr unsigned kMostInvocations = 1024;
 constexpr unsigned kMostSharedBytes = 65536;
 
@@ -29,7 +32,13 @@ class ComputeLowering final : public Lowering {
   Value local_id(unsigned axis) {
     if (size_[axis] == 1) return b.u32(0);
     context_.info.compute.uses_local_id[axis] = true;
-    return context_.arguments.fixed_vgpr(axis, size_[axis] - 1);
+    if (!context_.generation.packed_local_ids) return context_.arguments.fixed_vgpr(axis, size_[axis] - 1);
+    uint32_t highest = 0;
+    for (unsigned i = 0; i < size_.size(); ++i) highest |= (size_[i] - 1U) << kLocalIdBits * i;
+    const Value packed = context_.arguments.fixed_vgpr(0, highest);
+    const unsigned first_bit = kLocalIdBits * axis;
+    if (highest >> (first_bit + kLocalIdBits) == 0) return b.lshr(packed, first_bit);
+    return b.ubfe(packed, first_bit, std::bit_width(size_[axis] - 1U));
   }
 
   Value builtin(Builtin which, unsigned component) override {

@@ -30,9 +30,9 @@ uint8_t wave_size(const ir::ShaderFacts& facts, bool uses_subgroup_operations, c
   return uses_subgroup_operations ? 64 : target.compute_wave_size;
 }
 
-uint32_t scratch_bytes_per_wave(uint32_t bytes_per_lane, unsigned wave_size) {
-  constexpr uint32_t kGranule = 1024;
-  return (bytes_per_lane * wave_size + kGranule - 1) / kGranule * kGranule;
+uint32_t scratch_bytes_per_wave(const Target& target, uint32_t bytes_per_lane, unsigned wave_size) {
+  const uint32_t granule = abi_of(target.gfx_level).scratch_granule;
+  return (bytes_per_lane * wave_size + granule - 1) / granule * granule;
 }
 
 }  // namespace vkgraft::radv

@@ -38,6 +38,6 @@ uint8_t wave_size(const ir::ShaderFacts& facts, bool uses_subgroup_operations, c
 // For each output location of a fragment shader, the components that can have an effect.
 std::array<uint8_t, kMaxColours> needed_colour_components(const FragmentState& state);
 
-uint32_t scratch_bytes_per_wave(uint32_t bytes_per_lane, unsigned wave_size);
+uint32_t scratch_bytes_per_wave(const Target& target, uint32_t bytes_per_lane, unsigned wave_size);
 
 }  // namespace vkgraft::radv

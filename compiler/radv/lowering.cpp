@@ -34,7 +34,12 @@ Value& element(std::array<Value, Size>& values, unsigned position) {
 }  // namespace
 
 Context::Context(ir::Builder& builder, const ir::Function& source, const Environment& environment, HardwareStage stage)
-    : b(builder), environment(environment), usage(source, environment.layout), arguments(builder, stage) {
+    : b(builder),
+      environment(environment),
+      generation(abi_of(environment.target.gfx_level)),
+      release(abi_of(environment.target.release)),
+      usage(source, environment.layout),
+      arguments(builder, stage) {
   info.stage = stage;
   info.wave_size = source.facts.wave_size;
   info.resources.float_mode = float_mode_field(source.facts.float_mode);
@@ -55,6 +60,7 @@ Value Context::hardware_alu(isa::Opcode opcode, std::initializer_list<Value> sou
 
 void Context::export_vector(isa::ExportTarget target, const Vector& values, ir::Export flags) {
   flags.target = static_cast<uint8_t>(target);
+  if (!generation.export_flags) flags.compressed = flags.valid_mask = 0;
   for (unsigned i = 0; i < values.size(); ++i) {
     if (present(values[i])) flags.enable_mask |= flags.compressed != 0 ? 3U << 2 * i : 1U << i;
   }

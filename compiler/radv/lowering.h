@@ -5,6 +5,7 @@
 #include "compiler/ir/rebuilder.h"
 #include "compiler/isa/fields.h"
 #include "compiler/isa/opcode.h"
+#include "compiler/radv/abi.h"
 #include "compiler/radv/arguments.h"
 #include "compiler/radv/lower.h"
 #include "compiler/radv/usage.h"
@@ -41,6 +42,8 @@ struct Context {
 
   ir::Builder& b;
   const Environment& environment;
+  const GenerationAbi& generation;
+  const ReleaseAbi& release;
   const Usage usage;
   Arguments arguments;
   ShaderInfo info;

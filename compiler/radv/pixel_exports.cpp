@@ -12,6 +12,7 @@ namespace {
 using isa::ExportTarget;
 using isa::Opcode;
 
+constexpr ExportTarget kFirstBlendSource = ExportTarget::prim + 1;
 constexpr unsigned kAlpha = 3;
 constexpr uint8_t kAllComponents = 0xf;
 
@@ -97,7 +98,7 @@ class PixelExports {
     describe();
     if (!info_.depth_through_epilog) add_depth();
     if (!state_.to_epilog) add_colours();
-    if (count_ == 0 && !info_.has_epilog) exports_[count_++] = {ExportTarget::null};
+    if (count_ == 0 && !info_.has_epilog) add_empty_export();
     for (unsigned i = 0; i < count_; ++i) {
       const bool last = i + 1 == count_ && !info_.has_epilog;
       const Pending& pending = exports_[i];
@@ -125,11 +126,21 @@ class PixelExports {
     info_.has_epilog = info_.colours_written != 0;
 
     // With alpha to one as well, the alpha that makes the coverage travels with the depth.
-    const bool both = state_.alpha_to_coverage != Setting::off && state_.alpha_to_one != Setting::off &&
-                      present(outputs_.locations[0][kAlpha]);
-    const bool known = state_.alpha_to_coverage == Setting::on && state_.alpha_to_one == Setting::on;
-    info_.depth_through_epilog = both && !known && info_.has_epilog;
-    info_.writes_alpha_with_depth = both && !info_.depth_through_epilog;
+    const Setting needs_room = context_.generation.coverage_alpha_with_depth ? Setting::on : state_.alpha_to_one;
+    const bool travels = state_.alpha_to_coverage != Setting::off && needs_room != Setting::off &&
+                         present(outputs_.locations[0][kAlpha]);
+    const bool known = state_.alpha_to_coverage == Setting::on && needs_room == Setting::on;
+    info_.depth_through_epilog = travels && !known && info_.has_epilog;
+    info_.writes_alpha_with_depth = travels && !info_.depth_through_epilog;
+  }
+
+  // Without a null target, one is made only to tell which pixels live: the driver then gives the first colour room.
+  void add_empty_export() {
+    if (context_.generation.export_flags) {
+      exports_[count_++] = {ExportTarget::null};
+    } else if (info_.kills) {
+      exports_[count_++] = {ExportTarget::mrt0};
+    }
   }
 
   Value widen(Value value, ir::NumberKind kind) {
@@ -214,6 +225,19 @@ class PixelExports {
       info_.colour_shader_mask |= uint32_t{components_of(targets[i].format)} << 4 * i;
       exports_[count_] = convert(targets[i], colour);
       exports_[count_++].target = ExportTarget::mrt0 + next++;
+    }
+    if (state_.dual_source && next == 2 && context_.generation.paired_blend_sources) {
+      pair_blend_sources(exports_[count_ - 2], exports_[count_ - 1]);
+    }
+  }
+
+  // The backend interleaves their lanes, so both need the same components.
+  void pair_blend_sources(Pending& first, Pending& second) {
+    first.target = kFirstBlendSource;
+    second.target = kFirstBlendSource + 1;
+    for (unsigned i = 0; i < first.values.size(); ++i) {
+      if (present(first.values[i]) == present(second.values[i])) continue;
+      (present(first.values[i]) ? second : first).values[i] = b.u32(0);
     }
   }
 

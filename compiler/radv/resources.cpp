@@ -13,9 +13,6 @@ constexpr unsigned kMostInlineDwords = 32;
 // When the rest must be loaded anyway, more than these would only hold registers.
 constexpr unsigned kMostInlineDwordsBesidePointer = 8;
 
-// The last dword of a buffer's descriptor: XYZW of 32-bit floats, with a check of the byte offset alone.
-constexpr uint32_t kRawBufferFlags = 0x31016fac;
-
 uint64_t lowest_bits(uint64_t mask, unsigned count) {
   while (static_cast<unsigned>(std::popcount(mask)) > count) mask ^= std::bit_floor(mask);
   return mask;
@@ -44,19 +41,38 @@ Value load_from_set(Context& context, const ir::DescriptorAccess& access, const 
   return context.load_constant(type, set, offset, binding.offset + within, kBufferDescriptorBytes);
 }
 
-// The driver appends their descriptors to the push constants.
+// A library's layout may lack the sets before its own, so only the driver knows where their dynamic buffers start.
+bool reads_dynamic_buffer_starts(const Context& context) {
+  return context.release.dynamic_buffer_pointer && context.info.stage != HardwareStage::compute &&
+         context.environment.graphics.other_stages_unknown;
+}
+
+// Their descriptors are in one table, numbered across the sets.
 Value load_dynamic_buffer(Context& context, const ir::DescriptorAccess& access, const Binding& binding, Value index) {
+  ir::Builder& b = context.b;
   const LayoutSizes& sizes = context.environment.layout.sizes;
-  const unsigned number = sizes.first_dynamic_buffer[access.set] + binding.offset;
-  const Value offset = element_offset(context.b, access, index, kBufferDescriptorBytes);
-  return context.load_constant(Type::dwords4, push_constant_address(context), offset,
-                               sizes.push_constant_bytes + number * kBufferDescriptorBytes, kBufferDescriptorBytes);
+  Value offset = element_offset(b, access, index, kBufferDescriptorBytes);
+  unsigned number = binding.offset;
+  if (reads_dynamic_buffer_starts(context)) {
+    const Value starts = context.address(context.arguments.user(UserData::dynamic_buffer_starts));
+    const Value first = context.load_constant(Type::b32, starts, Value::none, access.set * 4, 4);
+    const Value start = b.imul(first, kBufferDescriptorBytes);
+    offset = present(offset) ? b.iadd(start, offset) : start;
+  } else {
+    number += sizes.first_dynamic_buffer[access.set];
+  }
+  const bool own_table = context.release.dynamic_buffer_pointer;
+  const Value table = context.arguments.user(own_table ? UserData::dynamic_buffers : UserData::push_constants);
+  return context.load_constant(Type::dwords4, context.address(table), offset,
+                               (own_table ? 0 : sizes.push_constant_bytes) + number * kBufferDescriptorBytes,
+                               kBufferDescriptorBytes);
 }
 
 Value inline_block_descriptor(Context& context, const Binding& binding) {
   ir::Builder& b = context.b;
   return b.tuple({b.iadd(set_pointer(context, binding.set), binding.offset),
-                  b.u32(context.environment.target.address_high & 0xffff), b.u32(UINT32_MAX), b.u32(kRawBufferFlags)});
+                  b.u32(context.environment.target.address_high & 0xffff), b.u32(UINT32_MAX),
+                  b.u32(context.generation.raw_buffer_flags)});
 }
 
 // The description gives the words of those samplers that are in no set.
@@ -109,7 +125,9 @@ void plan_resources(Context& context, unsigned free_sgprs) {
   map.push_constant_bytes = usage.indexes_push_constants ? context.environment.layout.sizes.push_constant_bytes
                                                          : 4 * std::bit_width(usage.push_constant_dwords);
 
-  const bool needs_pointer = usage.dynamic_buffers || usage.indexes_push_constants;
+  const bool own_table = usage.dynamic_buffers && context.release.dynamic_buffer_pointer;
+  if (own_table) free_sgprs -= reads_dynamic_buffer_starts(context) ? 2 : 1;
+  const bool needs_pointer = (usage.dynamic_buffers && !own_table) || usage.indexes_push_constants;
   const unsigned pointer_sgprs = needs_pointer || usage.push_constant_dwords != 0 ? 1 : 0;
   unsigned set_sgprs = std::popcount(usage.sets);
   if (set_sgprs + pointer_sgprs > free_sgprs) {

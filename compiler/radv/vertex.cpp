@@ -1,6 +1,9 @@
-#include "compiler/ir/unsupported.h"
+#include <algorithm>
+#include <vector>
+
 #include "compiler/radv/lowering.h"
 #include "compiler/radv/vertex_input.h"
+#include "compiler/radv/vertex_outputs.h"
 
 // A vertex shader as an NGG shader in passthrough mode: each lane has up to one primitive and up to one vertex.
 namespace vkgraft::radv {
@@ -19,19 +22,16 @@ constexpr unsigned kPackedPrimitiveVgpr = 0;
 constexpr unsigned kPrimitiveIdVgpr = 2;
 
 constexpr unsigned kRequestedPrimitivesShift = 12;
-constexpr Field kPrimitivesQueryActive = {7, 1};   // Of the NGG state.
-constexpr uint32_t kPrimitivesCounterOffset = 24;  // In GDS.
-constexpr unsigned kViewportShift = 16;            // Beside the layer.
-constexpr unsigned kMostParameters = 32;
+constexpr Field kPrimitivesQueryActive = {7, 1};  // Of the NGG state.
 constexpr PixelInfo kReadsNothing;
 
-bool any_present(const Vector& values) { return std::ranges::any_of(values, present); }
-
-Vector distance_vector(const Outputs& outputs, unsigned which) {
-  Vector result{};
-  std::copy_n(outputs.distances.begin() + 4 * which, 4, result.begin());
-  return result;
-}
+constexpr uint32_t kAttributeRingOffset = 10 * 16;  // Of its descriptor in the ring table.
+constexpr Field kDescriptorStride = {16, 14, 1};
+constexpr unsigned kRingPositionSgpr = 5;
+constexpr Field kRingPosition = {0, 15};
+constexpr unsigned kRingPositionShift = 9;
+constexpr uint16_t kParameterBytes = 16;
+constexpr uint32_t kLanesInCacheLine = 8;
 
 class VertexLowering final : public Lowering {
  public:
@@ -45,20 +45,31 @@ class VertexLowering final : public Lowering {
     info_.followed_by_fragment = environment.pixel_shader != nullptr;
     info_.counts_primitives = environment.target.counts_primitives;
     info_.exports_primitive_id = pixel_shader_ == nullptr || pixel_shader_->reads_primitive_id;
-    info_.parameters.fill(kParameterUnwritten);
   }
 
  private:
   // The prolog's inputs, the vertex buffers, three draw parameters, the view index and the NGG state.
-  unsigned own_user_sgprs() const override { return 8; }
+  unsigned own_user_sgprs() const override {
+    return 8 + (context_.release.always_writes_lds_layout ? 1 : 0) + (counts_in_memory() ? 1 : 0);
+  }
+
+  bool has_ring() const { return context_.generation.attribute_ring; }
+  bool counts_in_memory() const {
+    return context_.release.gfx11_counts_in_memory && context_.environment.target.gfx_level >= GfxLevel::gfx11;
+  }
 
   Value wave_info(Field which) { return context_.field(context_.arguments.fixed_sgpr(kWaveInfoSgpr), which); }
   void begin_first_lanes(Value count) { b.begin_if(b.emit(Op::first_lanes, Type::b1, {count}), ir::ControlHint::keep); }
 
   void begin() override {
+    if (context_.release.always_writes_lds_layout) context_.arguments.reserve(UserData::ngg_lds_layout, 1);
     if (context_.environment.target.passthrough_needs_message) request_export_space();
     if (info_.counts_primitives) count_primitives();
-    export_primitive();
+    if (!has_ring() || !info_.exports_primitive_id) export_primitive();
+    if (has_ring()) {
+      ring_ = context_.load_constant(Type::dwords4, context_.arguments.ring_table(), Value::none, kAttributeRingOffset,
+                                     kParameterBytes);
+    }
     begin_first_lanes(wave_info(kWaveVertices));
     input_.fetch();
   }
@@ -76,8 +87,11 @@ class VertexLowering final : public Lowering {
     const Value state = context_.arguments.user(UserData::ngg_state);
     b.begin_if(b.ine(b.bit_and(state, kPrimitivesQueryActive.mask()), 0), ir::ControlHint::keep);
     b.begin_if(b.emit(Op::elect, Type::b1), ir::ControlHint::keep);
-    b.emit(Op::atomic, Type::b32, {Value::none, Value::none, wave_info(kWavePrimitives), Value::none},
-           ir::MemoryAccess{kPrimitivesCounterOffset, ir::Space::gds, {}, 4, ir::AtomicOp::add});
+    const Value base =
+        counts_in_memory() ? context_.address(context_.arguments.user(UserData::ngg_query_buffer)) : Value::none;
+    const ir::Space space = counts_in_memory() ? ir::Space::global : ir::Space::gds;
+    b.emit(Op::atomic, Type::b32, {base, Value::none, wave_info(kWavePrimitives), Value::none},
+           ir::MemoryAccess{context_.release.primitives_counter_offset, space, {}, 4, ir::AtomicOp::add});
     b.end_if();
     b.end_if();
   }
@@ -85,7 +99,7 @@ class VertexLowering final : public Lowering {
   void export_primitive() {
     begin_first_lanes(wave_info(kWavePrimitives));
     context_.export_vector(ExportTarget::prim, {context_.arguments.fixed_vgpr(kPackedPrimitiveVgpr)}, {.done = 1});
-    if (info_.exports_primitive_id) {
+    if (info_.exports_primitive_id && !has_ring()) {
       context_.export_vector(ExportTarget::param0, {context_.arguments.fixed_vgpr(kPrimitiveIdVgpr)});
       primitive_id_export_ = b.function().size() - 1;
     }
@@ -96,9 +110,8 @@ class VertexLowering final : public Lowering {
   void number_primitive_id() {
     ir::Instruction& instruction = b.function().instructions[primitive_id_export_];
     auto payload = instruction.as<ir::Export>();
-    payload.target = static_cast<uint8_t>(next_parameter(varying_primitive_id));
+    payload.target = static_cast<uint8_t>(ExportTarget::param0 + info_.parameters[varying_primitive_id]);
     instruction.payload = ir::to_bits(payload);
-    info_.primitive_parameter_exports = 1;
   }
 
   Value builtin(Builtin which, unsigned /*component*/) override {
@@ -109,93 +122,98 @@ class VertexLowering final : public Lowering {
     return input_.attribute(type, slot);
   }
 
-  void end(const Outputs& outputs) override {
+  void end(const Outputs& written) override {
+    VertexOutputs outputs = arrange_vertex_outputs(context_, written, source.facts.clip_distances, pixel_shader_);
+    if (has_ring() && info_.parameter_exports + info_.primitive_parameter_exports != 0) return end_with_ring(outputs);
+    // Without parameters, pixels may be shaded as soon as the positions are out, and must see the stores.
+    if (context_.usage.writes_memory) wait_for_stores();
     export_positions(outputs);
-    export_parameters(outputs);
+    for (unsigned i = 0; i < info_.parameter_exports; ++i) {
+      context_.export_vector(ExportTarget::param0 + i, outputs.parameters[i]);
+    }
     b.end_if();
     if (info_.exports_primitive_id) number_primitive_id();
   }
 
-  // The hardware takes the logarithm of each side, at most 1, where Vulkan has flags for 2 and 4 pixels.
-  Value hardware_shading_rate(Value flags) {
-    constexpr uint32_t kWide = 0xc;
-    constexpr uint32_t kTall = 0x3;
-    const Value wide = b.select(b.ine(b.bit_and(flags, kWide), 0), b.u32(1U << 2), b.u32(0));
-    return b.bit_or(wide, b.select(b.ine(b.bit_and(flags, kTall), 0), b.u32(1U << 4), b.u32(0)));
+  void wait_for_stores() {
+    b.emit(Op::barrier, Type::none, {},
+           ir::Barrier{.memory = ir::Scope::device, .release = 1, .buffers_and_images = 1});
   }
 
-  Vector miscellaneous_vector(const Outputs& outputs) {
-    const bool multiview = context_.environment.graphics.multiview;
-    Value layer = multiview ? context_.arguments.user(UserData::view_index) : outputs.layer;
-    info_.writes_point_size = present(outputs.point_size);
-    info_.writes_shading_rate = present(outputs.shading_rate);
-    info_.writes_layer = present(layer);
-    info_.writes_viewport_index = present(outputs.viewport_index);
-    if (info_.writes_viewport_index) {
-      const Value viewport = b.shl(outputs.viewport_index, kViewportShift);
-      layer = present(layer) ? b.bit_or(viewport, layer) : viewport;
-    }
-    return {outputs.point_size, info_.writes_shading_rate ? hardware_shading_rate(outputs.shading_rate) : Value::none,
-            layer};
-  }
-
-  void export_positions(const Outputs& outputs) {
-    std::array<Vector, 4> vectors = {outputs.position, miscellaneous_vector(outputs), distance_vector(outputs, 0),
-                                     distance_vector(outputs, 1)};
-    // Some programs write no position, and expect the origin.
-    for (unsigned i = 0; i < 4; ++i) {
-      if (!present(vectors[0][i])) vectors[0][i] = b.f32(i == 3 ? 1 : 0);
-    }
-    for (unsigned i = 0; i < outputs.distances.size(); ++i) {
-      if (!present(outputs.distances[i])) continue;
-      (i < source.facts.clip_distances ? info_.clip_distance_mask : info_.cull_distance_mask) |= 1U << i;
-    }
-    // Without parameters, pixels may be shaded as soon as the positions are out, and must see the stores.
-    if (context_.usage.writes_memory) {
-      b.emit(Op::barrier, Type::none, {},
-             ir::Barrier{.memory = ir::Scope::device, .release = 1, .buffers_and_images = 1});
-    }
-    info_.position_exports = std::ranges::count_if(vectors, any_present);
-    unsigned next = 0;
-    for (const Vector& vector : vectors) {
-      if (!any_present(vector)) continue;
-      context_.export_vector(ExportTarget::pos0 + next, vector, {.done = next + 1 == info_.position_exports});
-      ++next;
+  void export_positions(const VertexOutputs& outputs) {
+    for (unsigned i = 0; i < info_.position_exports; ++i) {
+      context_.export_vector(ExportTarget::pos0 + i, outputs.positions[i], {.done = i + 1 == info_.position_exports});
     }
   }
 
-  ExportTarget next_parameter(unsigned varying) {
-    if (info_.parameter_exports == kMostParameters) throw ir::Unsupported("more than 32 exported parameters");
-    info_.parameters[varying] = info_.parameter_exports;
-    return ExportTarget::param0 + info_.parameter_exports;
+  // After the last export the hardware may give this group's part of the ring to another, so the stores end before it.
+  void end_with_ring(VertexOutputs& outputs) {
+    leave_vertex_lanes(outputs);
+    store_parameters(kWaveVertices, 0, std::span(outputs.parameters).first(info_.parameter_exports));
+    if (info_.exports_primitive_id) {
+      const Vector id = {context_.arguments.fixed_vgpr(kPrimitiveIdVgpr)};
+      store_parameters(kWavePrimitives, info_.parameters[varying_primitive_id], {&id, 1});
+    }
+    wait_for_stores();
+    if (info_.exports_primitive_id) export_primitive();
+    begin_first_lanes(wave_info(kWaveVertices));
+    export_positions(outputs);
+    b.end_if();
   }
 
-  void export_parameter(unsigned varying, Vector values) {
-    if (!any_present(values)) return;
-    for (Value& value : values) {
-      if (present(value) && b.type(value) == Type::b16) value = b.pack16(value, b.constant(Type::b16, 0));
-    }
-    context_.export_vector(next_parameter(varying), values);
-    ++info_.parameter_exports;
+  // Ends the branch that the shader ran in. The outputs are undefined in the other lanes.
+  void leave_vertex_lanes(VertexOutputs& outputs) {
+    std::vector<Value> distinct;
+    std::vector<Value> undefined;
+    const auto for_each_value = [&](auto visit) {
+      for (Vector& vector : outputs.positions) std::ranges::for_each(vector, visit);
+      for (unsigned i = 0; i < info_.parameter_exports; ++i) std::ranges::for_each(outputs.parameters[i], visit);
+    };
+    for_each_value([&](Value value) {
+      if (!present(value) || std::ranges::count(distinct, value) != 0) return;
+      distinct.push_back(value);
+      undefined.push_back(b.undef(b.type(value)));
+    });
+    b.begin_else(distinct);
+    const ir::Values merged = b.end_if(undefined);
+    for_each_value([&](Value& value) {
+      if (present(value)) value = merged[std::ranges::find(distinct, value) - distinct.begin()];
+    });
   }
 
-  void export_parameters(const Outputs& outputs) {
-    const bool all = pixel_shader_ == nullptr;
-    for (unsigned location = 0; location < kMaxLocations; ++location) {
-      export_parameter(location, outputs.locations[location]);
+  Value ring_descriptor() {
+    const unsigned parameters = std::max<unsigned>(info_.parameter_exports, 1) + info_.primitive_parameter_exports;
+    Vector dwords{};
+    for (unsigned i = 0; i < dwords.size(); ++i) dwords[i] = b.extract(ring_, i);
+    Value& with_stride = dwords[kDescriptorStride.dword];
+    with_stride = b.bit_or(with_stride, parameters * kParameterBytes << kDescriptorStride.first_bit);
+    return b.tuple(dwords);
+  }
+
+  // Whole cache lines are the fastest, so all four components are stored, and by whole groups of lanes.
+  void store_parameters(Field lanes, unsigned first, std::span<const Vector> parameters) {
+    if (parameters.empty()) return;
+    const Value descriptor = ring_descriptor();
+    const Value position = context_.field(context_.arguments.fixed_sgpr(kRingPositionSgpr), kRingPosition);
+    const Value offset = b.shl(position, kRingPositionShift);
+    const Value first_thread = b.imul(wave_info(kWaveInGroup), context_.info.wave_size);
+    const Value thread = b.iadd(b.emit(Op::lane_index, Type::b32), first_thread);
+    const Value count = b.lshr(context_.arguments.fixed_sgpr(kWaveInfoSgpr), lanes.first_bit);
+    begin_first_lanes(b.bit_and(b.iadd(count, kLanesInCacheLine - 1), (1U << lanes.bits) - kLanesInCacheLine));
+    for (Vector values : parameters) {
+      std::ranges::replace(values, Value::none, b.undef(Type::b32));
+      b.emit(Op::hw_buffer_write, Type::none, {descriptor, thread, Value::none, offset, b.tuple(values)},
+             ir::HardwareBuffer{.opcode = static_cast<uint16_t>(isa::Opcode::buffer_store_dwordx4),
+                                .offset = static_cast<uint16_t>(first++ * kParameterBytes)});
     }
-    for (unsigned which = 0; which < 2; ++which) {
-      if (all || (pixel_shader_->distance_mask >> 4 * which & 0xf) != 0) {
-        export_parameter(varying_distances_0 + which, distance_vector(outputs, which));
-      }
-    }
-    if (all || pixel_shader_->reads_viewport_index) export_parameter(varying_viewport_index, {outputs.viewport_index});
+    b.end_if();
   }
 
   VertexInput input_;
   VertexInfo& info_;
   const PixelInfo* pixel_shader_;
   uint32_t primitive_id_export_ = 0;
+  Value ring_{};  // The attribute ring's descriptor, without a stride.
 };
 
 }  // namespace
