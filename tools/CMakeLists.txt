@@ -13,13 +13,22 @@ list(FILTER sources EXCLUDE REGEX "^(main.cpp|system/|screenshot/)")
 add_library(vkgraft_tools STATIC ${sources})
 target_link_libraries(vkgraft_tools
   PUBLIC vkgraft_tools_system vkgraft_store Vulkan::Headers volk::volk fmt::fmt
-  PRIVATE simdjson::simdjson spirv-cross-core SPIRV-Tools-static SPIRV-Headers::SPIRV-Headers ZLIB::ZLIB)
+  PRIVATE simdjson::simdjson spirv-cross-core SPIRV-Tools-static SPIRV-Headers::SPIRV-Headers ZLIB::ZLIB CLI11::CLI11)
 # The tool's time goes to the driver and the compiler, so it is optimised only as far as is quick to build.
 target_compile_options(vkgraft_tools PRIVATE -O1)
 set_source_files_properties(launch/launch.cpp PROPERTIES COMPILE_DEFINITIONS VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
+set_source_files_properties(cli/manual.cpp PROPERTIES COMPILE_DEFINITIONS VKGRAFT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/parse.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0")
 
 add_executable(vkgraft main.cpp)
 add_dependencies(vkgraft VkLayer_vkgraft_screenshot)
-target_link_libraries(vkgraft PRIVATE vkgraft_tools CLI11::CLI11)
-target_compile_definitions(vkgraft PRIVATE VKGRAFT_VERSION="${PROJECT_VERSION}")
-target_compile_options(vkgraft PRIVATE -O0 -g0)
+target_link_libraries(vkgraft PRIVATE vkgraft_tools)
+target_compile_options(vkgraft PRIVATE -O1)
+
+# The man page and the completion scripts, laid out under share/ as they are installed.
+set(share ${CMAKE_BINARY_DIR}/share)
+file(MAKE_DIRECTORY ${share}/man/man1)
+add_custom_command(TARGET vkgraft POST_BUILD COMMAND vkgraft man > ${share}/man/man1/vkgraft.1)
+configure_file(cli/completion/vkgraft.bash ${share}/bash-completion/completions/vkgraft COPYONLY)
+configure_file(cli/completion/vkgraft.zsh ${share}/zsh/site-functions/_vkgraft COPYONLY)
+configure_file(cli/completion/vkgraft.fish ${share}/fish/vendor_completions.d/vkgraft.fish COPYONLY)

@@ -1,169 +1,71 @@
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <cstdio>
 
+#include "store/nearest.h"
+#include "tools/cli/manual.h"
+#include "tools/cli/parse.h"
 #include "tools/commands/commands.h"
+#include "tools/system/error.h"
+#include "tools/system/text.h"
 
 namespace vkgraft::tools {
 namespace {
 
-void add_launch_options(CLI::App& command, LaunchOptions& options) {
-  command.add_option("--compiler", options.compiler, "vkgraft's own, RADV's (statistics only), or another build")
-      ->type_name("default|driver|PATH");
-  command.add_option("--options", options.options, "Compiler switches to turn on or off")->type_name("a,no-b");
-  command.add_option("--log", options.log, "The log (default: a new file under $XDG_STATE_HOME/vkgraft)")
-      ->type_name("FILE");
-  auto* cache = command.add_option("--cache", options.cache, "The cache (default: $XDG_CACHE_HOME/vkgraft)");
-  cache->type_name("DIR");
-  command.add_flag("--no-cache", options.no_cache, "Compile every pipeline afresh")->excludes(cache);
-  command.add_option("--dump", options.dump, "Keep each stage's SPIR-V, assembly and machine code")->type_name("DIR");
-  command.add_flag("--no-layer", options.no_layer, "Leave the layer out, to see what the driver does alone");
-  auto* gpu =
-      command.add_option("--gpu", options.gpu, "A simulated GPU, or Mesa's CPU driver, in place of the real one");
-  gpu->check(CLI::IsMember({"navi21", "vangogh", "navi31", "navi33", "phoenix", "lavapipe"}))->type_name("NAME");
-  command.add_option("--mesa", options.mesa, "The driver's release")
-      ->check(CLI::IsMember({"25.0", "26.1"}))
-      ->type_name("RELEASE")
-      ->capture_default_str()
-      ->needs(gpu);
-  command.add_flag("--no-execute", options.no_execute, "Create pipelines, but run no commands")->needs(gpu);
+using Words = std::vector<std::string>;
+
+std::vector<Command> all_commands() {
+  return {
+      run_command(),      //
+      replay_command(),   //
+      verify_command(),   //
+      compile_command(),  //
+      diff_command(),     //
+  };
 }
 
-void set_shard(BatchOptions& options, const std::string& text) {
-  unsigned index = 0;
-  unsigned count = 0;
-  char rest = 0;
-  if (std::sscanf(text.c_str(), "%9u/%9u%c", &index, &count, &rest) != 2 || index >= count ||
-      text.find('-') != std::string::npos) {
-    throw CLI::ValidationError("--shard", text + " is not I/N with I from 0 to N-1");
+const Command& find_command(const std::vector<Command>& commands, const std::string& name) {
+  std::vector<std::string_view> names = {"help", "--help", "--version"};
+  for (const Command& command : commands) {
+    if (command.name == name) return command;
+    names.push_back(command.name);
   }
-  options.shard = index;
-  options.shard_count = count;
+  throw Error("there is no command " + name + store::did_you_mean(name, names) + "\nvkgraft --help lists them.");
 }
 
-void set_only(BatchOptions& options, const std::vector<std::string>& texts) {
-  for (const std::string& text : texts) {
-    const std::optional<foz::Hash> hash = foz::parse_hash(text);
-    if (!hash) throw CLI::ValidationError("--only", text + " is not a hash of 16 hexadecimal digits");
-    options.only.push_back(*hash);
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+int print(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  return kSuccess;
+}
+
+int run(const Command& command, const Words& words) {
+  if (std::any_of(words.begin(), std::find(words.begin(), words.end(), "--"), asks_for_help)) {
+    return print(help(command));
   }
-}
-
-void add_archive_options(CLI::App& command, ArchiveOptions& options) {
-  BatchOptions& batch = options.batch;
-  add_launch_options(command, options.launch);
-  command.add_option("-j,--jobs", batch.threads, "Threads")->check(CLI::Range(1, 1024))->type_name("N");
-  command
-      .add_option_function<std::string>(
-          "--shard", [&batch](const std::string& text) { set_shard(batch, text); },
-          "Only one share of the pipelines, from 0/N to N-1/N")
-      ->type_name("I/N");
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--only", [&batch](const std::vector<std::string>& texts) { set_only(batch, texts); },
-          "Only these pipelines, by the archive's hashes")
-      ->type_name("HASH,...")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  command.add_option("--results", batch.results, "Write each pipeline's result as a line of JSON")->type_name("FILE");
-  command.add_option("archives", batch.archives, "Fossilize archives (.foz), or folders of them")->required();
-}
-
-struct Arguments {
-  RunOptions run;
-  ArchiveOptions replay;
-  VerifyOptions verify;
-  CompileOptions compile;
-  DiffOptions diff;
-};
-
-void add_run(CLI::App& app, RunOptions& options) {
-  CLI::App& command = *app.add_subcommand("run", "Run a program under the layer; its output and exit status are kept");
-  add_launch_options(command, options.launch);
-  command.add_option("--screenshot", options.launch.screenshot, "Keep the last presented frame")
-      ->type_name("FILE.png")
-      ->excludes("--no-execute");
-  command.add_option("program", options.command, "The program and its arguments, after --")->required();
-  command.footer("Example:\n  vkgraft run --gpu navi21 --log cube.jsonl -- vkcube --c 10");
-}
-
-void add_replay(CLI::App& app, ArchiveOptions& options) {
-  CLI::App& command = *app.add_subcommand("replay", "Create every pipeline of Fossilize archives through the layer");
-  add_archive_options(command, options);
-  command.footer("Example:\n  vkgraft replay --gpu navi21 -j 4 --no-cache --log ours.jsonl game.foz");
-}
-
-void add_verify(CLI::App& app, VerifyOptions& options) {
-  CLI::App& command = *app.add_subcommand("verify", "Execute both compilers' code on the simulator, and compare");
-  add_archive_options(command, options);
-  command.add_option("--seed", options.seed, "Chooses the inputs")->type_name("N")->capture_default_str();
-  command.add_option("--inputs", options.input_sets, "Sets of inputs to compare each pipeline on")
-      ->check(CLI::Range(1, 1000))
-      ->type_name("N")
-      ->capture_default_str();
-  command.footer("The exit status is 1 if a pipeline differs.\n\nExample:\n  vkgraft verify -j 4 game.foz");
-}
-
-void add_compile(CLI::App& app, CompileOptions& options) {
-  CLI::App& command = *app.add_subcommand("compile", "Compile one pipeline, and print its code and statistics");
-  add_launch_options(command, options.launch);
-  command.add_option("--entry", options.entry_point, "The entry point (default: the module's first)")
-      ->type_name("NAME");
-  command.add_flag("--no-validate", options.no_validate, "Compile a module that SPIRV-Tools rejects");
-  command.add_option("--archive", options.archive, "Only save the pipeline, for replay and verify")
-      ->type_name("FILE.foz");
-  command.add_option("shaders", options.shaders, "SPIR-V: a compute shader, or a vertex and a fragment shader")
-      ->required();
-  command.footer(
-      "The layout comes from reflection. Without an AMD card, the GPU is a simulated navi21.\n\n"
-      "Example:\n  vkgraft compile --compiler driver cube.vert.spv cube.frag.spv");
-}
-
-void add_diff(CLI::App& app, DiffOptions& options) {
-  CLI::App& command = *app.add_subcommand("diff", "Compare the shader statistics of two logs");
-  command.add_option("--top", options.top, "How many of the most helped and hurt shaders to list")
-      ->type_name("N")
-      ->capture_default_str();
-  command.add_option("--by", options.rank_by, "The log's statistic to rank them by")
-      ->type_name("FIELD")
-      ->capture_default_str();
-  command.add_flag("--programs", options.by_program, "Add a table of ratios per archive or program");
-  command.add_option("before", options.before, "The first log")->required();
-  command.add_option("after", options.after, "The second log")->required();
-  command.footer("Example:\n  vkgraft diff --by latency aco.jsonl ours.jsonl");
-}
-
-int dispatch(int argc, char** argv) {
-  CLI::App app("Compiles Vulkan programs' shaders with its own RDNA compiler, under an unmodified RADV.", "vkgraft");
-  app.set_version_flag("--version", "vkgraft " VKGRAFT_VERSION);
-  app.require_subcommand(0, 1);
-  app.get_formatter()->column_width(34);
-  Arguments arguments;
-  add_run(app, arguments.run);
-  add_replay(app, arguments.replay);
-  add_verify(app, arguments.verify);
-  add_compile(app, arguments.compile);
-  add_diff(app, arguments.diff);
-
-  // CLI11 would split or unquote some of a program's arguments, so it sees only the program's name.
-  char** const end = argv + argc;
-  char** const separator = std::find(argv, end, std::string_view("--"));
-  const bool has_program = argc > 1 && std::string_view(argv[1]) == "run" && separator + 1 < end;
   try {
-    app.parse(has_program ? static_cast<int>(separator + 2 - argv) : argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kSuccess : kTrouble;
+    parse_options(command, words);
+  } catch (const Error& error) {
+    throw Error(error.what() + ("\nvkgraft " + command.name + " --help shows the usage."));
   }
-  if (has_program) arguments.run.command.insert(arguments.run.command.end(), separator + 2, end);
+  return command.run();
+}
 
-  if (app.got_subcommand("run")) return run(arguments.run);
-  if (app.got_subcommand("replay")) return replay(arguments.replay);
-  if (app.got_subcommand("verify")) return verify_archives(arguments.verify);
-  if (app.got_subcommand("compile")) return compile(arguments.compile);
-  if (app.got_subcommand("diff")) return diff(arguments.diff);
-  std::fputs(app.help().c_str(), stderr);
-  return kTrouble;
+int dispatch(const Words& words) {
+  const std::vector<Command> commands = all_commands();
+  if (words.empty()) {
+    std::fputs(overview(commands).c_str(), stderr);
+    return kTrouble;
+  }
+  const std::string& first = words.front();
+  const Words rest(words.begin() + 1, words.end());
+  if (first == "--version") return print(version() + "\n");
+  if (first == "help" && !rest.empty()) return print(help(find_command(commands, rest.front())));
+  if (first == "help" || asks_for_help(first)) return print(overview(commands));
+  // These two serve the build and the completion scripts.
+  if (first == "man") return print(man_page(commands));
+  if (first == "complete") return print(join(completions(commands, rest), "\n"));
+  return run(find_command(commands, first), rest);
 }
 
 }  // namespace
@@ -171,7 +73,9 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return vkgraft::tools::dispatch(argc, argv);
+    const int status = vkgraft::tools::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0) throw vkgraft::tools::Error("the output could not be written");
+    return status;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "vkgraft: %s\n", error.what());
     return vkgraft::tools::kTrouble;

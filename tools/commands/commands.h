@@ -1,49 +1,20 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "tools/launch/launch.h"
-#include "tools/replay/batch.h"
+#include "tools/cli/command.h"
 #include "tools/system/exit_status.h"
 
-// One function per subcommand. Each returns the exit status, or throws Error.
+// Each subcommand has a file in this folder that describes it, and a place in main.cpp's list.
 namespace vkgraft::tools {
 
-struct RunOptions {
-  LaunchOptions launch;
-  std::vector<std::string> command;
-};
-int run(const RunOptions& options);
-
-struct ArchiveOptions {
-  LaunchOptions launch;
-  BatchOptions batch;
-};
-int replay(ArchiveOptions options);
-
-struct VerifyOptions : ArchiveOptions {
-  uint64_t seed = 0;
-  unsigned input_sets = 2;  // How many must agree, where that many are conclusive.
-};
-int verify_archives(VerifyOptions options);
-
-struct CompileOptions {
-  LaunchOptions launch;
-  std::vector<std::string> shaders;
-  std::string entry_point;  // Empty means each module's first.
-  bool no_validate = false;
-  std::string archive;  // Where to save the pipeline, in place of compiling it.
-};
-int compile(CompileOptions options);
-
-struct DiffOptions {
-  std::string before;
-  std::string after;
-  unsigned top = 10;
-  std::string rank_by = "instructions";
-  bool by_program = false;
-};
-int diff(const DiffOptions& options);
+Command run_command();
+Command ab_command();
+Command replay_command();
+Command verify_command();
+Command compile_command();
+Command diff_command();
+Command report_command();
+Command bisect_command();
+Command cache_command();
+Command doctor_command();
 
 }  // namespace vkgraft::tools

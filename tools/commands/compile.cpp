@@ -7,6 +7,8 @@
 #include "store/log_reader.h"
 #include "store/settings.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/common_options.h"
+#include "tools/launch/launch.h"
 #include "tools/reflect/default_pipeline.h"
 #include "tools/reflect/validate.h"
 #include "tools/replay/replay_worker.h"
@@ -14,6 +16,14 @@
 
 namespace vkgraft::tools {
 namespace {
+
+struct CompileOptions {
+  LaunchOptions launch;
+  std::vector<std::string> shaders;
+  std::string entry_point;  // Empty means each module's first.
+  bool no_validate = false;
+  std::string archive;  // Where to save the pipeline, in place of compiling it.
+};
 
 std::vector<uint32_t> to_words(const std::string& bytes) {
   constexpr std::string_view kSwappedMagic = "\x07\x23\x02\x03";
@@ -62,8 +72,6 @@ store::Settings keep_results(const TempDir& scratch) {
   return store::read_settings();
 }
 
-}  // namespace
-
 int compile(CompileOptions options) {
   if (options.archive.empty()) {
     if (options.launch.gpu.empty() && !has_amd_gpu()) options.launch.gpu = kDefaultGpu;
@@ -98,6 +106,23 @@ int compile(CompileOptions options) {
   fmt::print("; pipeline {} for {}, created in {} us\n", store::to_hex(pipeline.hash),
              log.runs.empty() ? "an unknown GPU" : log.runs.back().gpu, pipeline.create_us);
   return kSuccess;
+}
+
+}  // namespace
+
+Command compile_command() {
+  static CompileOptions options;
+  Command command{.name = "compile",
+                  .summary = "Compile one pipeline, and print its code and statistics",
+                  .notes = "The layout comes from reflection. Without an AMD card, the GPU is a simulated navi21.",
+                  .examples = {"vkgraft compile --compiler driver cube.vert.spv cube.frag.spv"},
+                  .run = [] { return compile(options); }};
+  add_launch_options(command, options.launch);
+  command.option("--entry", "NAME", options.entry_point, "The entry point (default: the module's first)");
+  command.flag("--no-validate", options.no_validate, "Compile a module that SPIRV-Tools rejects");
+  command.option("--archive", "FILE.foz", options.archive, "Only save the pipeline, for replay and verify");
+  command.arguments("SHADER.spv", options.shaders, "A compute shader, or a vertex and a fragment shader");
+  return command;
 }
 
 }  // namespace vkgraft::tools

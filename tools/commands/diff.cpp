@@ -15,6 +15,14 @@
 namespace vkgraft::tools {
 namespace {
 
+struct DiffOptions {
+  std::string before;
+  std::string after;
+  unsigned top = 10;
+  std::string rank_by = "instructions";
+  bool by_program = false;
+};
+
 using store::PipelineRecord;
 using Statistics = store::ShaderStatistics;
 
@@ -202,8 +210,6 @@ const Metric& find_metric(const std::string& field) {
   throw Error("--by: " + field + " is not one of " + known);
 }
 
-}  // namespace
-
 int diff(const DiffOptions& options) {
   const Metric& ranking = find_metric(options.rank_by);
   const Side before = read_side(options.before);
@@ -224,6 +230,22 @@ int diff(const DiffOptions& options) {
   fmt::print("  {}: {} only in this log, {} fell back to the driver\n", options.after, pairing.only_after,
              pairing.fell_back_after);
   return kSuccess;
+}
+
+}  // namespace
+
+Command diff_command() {
+  static DiffOptions options;
+  Command command{.name = "diff",
+                  .summary = "Compare the shader statistics of two logs",
+                  .examples = {"vkgraft diff --by latency aco.jsonl ours.jsonl"},
+                  .run = [] { return diff(options); }};
+  command.option("--top", "N", number(options.top), "How many of the most helped and hurt shaders to list");
+  command.option("--by", "FIELD", options.rank_by, "The log's statistic to rank them by");
+  command.flag("--programs", options.by_program, "Add a table of ratios per archive or program");
+  command.argument("BEFORE", options.before, "The first log");
+  command.argument("AFTER", options.after, "The second log");
+  return command;
 }
 
 }  // namespace vkgraft::tools

@@ -2,11 +2,18 @@
 
 #include "store/log_writer.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/common_options.h"
+#include "tools/launch/launch.h"
 #include "tools/replay/replay_worker.h"
 #include "tools/system/text.h"
 
 namespace vkgraft::tools {
 namespace {
+
+struct ReplayOptions {
+  LaunchOptions launch;
+  BatchOptions batch;
+};
 
 // Every archive gets a process of its own, and all of them are to share one log. Empty if the log is off.
 std::string choose_log(const LaunchOptions& launch) {
@@ -38,9 +45,7 @@ void print_summary(const BatchOutcome& outcome) {
   print_verdict(outcome, Verdict::failed, "failed");
 }
 
-}  // namespace
-
-int replay(ArchiveOptions options) {
+int replay(ReplayOptions options) {
   options.launch.no_execute = true;
   enter_environment(options.launch);
   const std::string log = choose_log(options.launch);
@@ -48,6 +53,19 @@ int replay(ArchiveOptions options) {
   if (!outcome.results.empty() || outcome.archives_unread == 0) print_summary(outcome);
   if (!log.empty() && exists(log)) fmt::print("Log: {}\n", log);
   return outcome.exit_status();
+}
+
+}  // namespace
+
+Command replay_command() {
+  static ReplayOptions options;
+  Command command{.name = "replay",
+                  .summary = "Create every pipeline of Fossilize archives through the layer",
+                  .examples = {"vkgraft replay --gpu navi21 -j 4 --no-cache --log ours.jsonl game.foz"},
+                  .run = [] { return replay(options); }};
+  add_launch_options(command, options.launch);
+  add_batch_options(command, options.batch);
+  return command;
 }
 
 }  // namespace vkgraft::tools

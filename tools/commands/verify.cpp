@@ -4,12 +4,21 @@
 
 #include "store/settings.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/common_options.h"
+#include "tools/launch/launch.h"
 #include "tools/system/error.h"
 #include "tools/system/text.h"
 #include "tools/verify/judge.h"
 
 namespace vkgraft::tools {
 namespace {
+
+struct VerifyOptions {
+  LaunchOptions launch;
+  BatchOptions batch;
+  uint64_t seed = 0;
+  unsigned input_sets = 2;  // How many must agree, where that many are conclusive.
+};
 
 // Instructions per wave. Seeded loop counts are small, so a wave that gets this far is stuck.
 constexpr const char* kStepLimit = "300000";
@@ -63,8 +72,6 @@ void print_summary(const BatchOutcome& outcome) {
   print_verdict(outcome, Verdict::failed, "failed");
 }
 
-}  // namespace
-
 int verify_archives(VerifyOptions options) {
   setenv("VKGRAFT_SIM_ON_FAULT", "continue", 1);
   setenv("VKGRAFT_SIM_STEP_LIMIT", kStepLimit, 0);
@@ -75,6 +82,23 @@ int verify_archives(VerifyOptions options) {
       });
   if (!outcome.results.empty() || outcome.archives_unread == 0) print_summary(outcome);
   return outcome.exit_status();
+}
+
+}  // namespace
+
+Command verify_command() {
+  static VerifyOptions options;
+  Command command{.name = "verify",
+                  .summary = "Execute both compilers' code on the simulator, and compare",
+                  .notes = "The exit status is 1 if a pipeline differs.",
+                  .examples = {"vkgraft verify -j 4 game.foz"},
+                  .run = [] { return verify_archives(options); }};
+  add_launch_options(command, options.launch);
+  add_batch_options(command, options.batch);
+  command.option("--seed", "N", number(options.seed), "Chooses the inputs (default: 0)");
+  command.option("--inputs", "N", number(options.input_sets, 1, 1000),
+                 "Sets of inputs to compare each pipeline on (default: 2)");
+  return command;
 }
 
 }  // namespace vkgraft::tools

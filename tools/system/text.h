@@ -1,6 +1,8 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace vkgraft::tools {
 
@@ -8,5 +10,10 @@ namespace vkgraft::tools {
 inline std::string counted(size_t count, const char* noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+// Empty parts are left out.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 }  // namespace vkgraft::tools

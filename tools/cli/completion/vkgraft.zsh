@@ -1,0 +1,5 @@
+#compdef vkgraft
+# vkgraft itself knows what can follow. Where it offers nothing, zsh offers files.
+local -a offers
+offers=(${(f)"$(${~words[1]} complete "${(@)words[2,CURRENT]}" 2>/dev/null)"})
+if (( $#offers )); then compadd -a offers; else _files; fi

@@ -1,0 +1,61 @@
+#include "tools/commands/common_options.h"
+
+#include <cstdio>
+
+#include "tools/launch/launch.h"
+#include "tools/replay/batch.h"
+#include "tools/system/error.h"
+
+namespace vkgraft::tools {
+namespace {
+
+void set_shard(BatchOptions& options, const std::string& text) {
+  char rest = 0;
+  if (std::sscanf(text.c_str(), "%9u/%9u%c", &options.shard, &options.shard_count, &rest) != 2 ||
+      options.shard >= options.shard_count || text.find('-') != std::string::npos) {
+    throw Error(text + " is not I/N with I from 0 to N-1");
+  }
+}
+
+void add_only(BatchOptions& options, const std::string& text) {
+  const std::optional<foz::Hash> hash = foz::parse_hash(text);
+  if (!hash) throw Error(text + " is not a hash of 16 hexadecimal digits");
+  options.only.push_back(*hash);
+}
+
+}  // namespace
+
+void add_launch_options(Command& command, LaunchOptions& options) {
+  command.option("--compiler", "default|driver|PATH", options.compiler,
+                 "vkgraft's own, RADV's (statistics only), or another build");
+  command.option("--options", "a,no-b", options.options, "Compiler switches to turn on or off");
+  command.option("--log", "FILE", options.log, "The log (default: a new file under $XDG_STATE_HOME/vkgraft)");
+  command.option("--cache", "DIR", options.cache, "The cache (default: $XDG_CACHE_HOME/vkgraft)");
+  command.flag("--no-cache", options.no_cache, "Compile every pipeline afresh").excludes("--cache");
+  command.option("--dump", "DIR", options.dump, "Keep each stage's SPIR-V, assembly and machine code");
+  command.flag("--no-layer", options.no_layer, "Leave the layer out, to see what the driver does alone");
+  add_gpu_options(command, options);
+  command.flag("--no-execute", options.no_execute, "Create pipelines, but run no commands").needs("--gpu");
+}
+
+void add_gpu_options(Command& command, LaunchOptions& options) {
+  command.option("--gpu", "NAME", options.gpu, "A simulated GPU, or Mesa's CPU driver, in place of the real one")
+      .one_of({"navi21", "vangogh", "navi31", "navi33", "phoenix", "lavapipe"});
+  command.option("--mesa", "RELEASE", options.mesa, "The driver's release (default: 25.0)")
+      .one_of({"25.0", "26.1"})
+      .needs("--gpu");
+}
+
+void add_batch_options(Command& command, BatchOptions& options) {
+  command.option("--jobs", "N", number(options.threads, 1, 1024), "Threads (default: 1)").also("-j");
+  command.option(
+      "--shard", "I/N", [&options](const std::string& text) { set_shard(options, text); },
+      "Only one share of the pipelines, from 0/N to N-1/N");
+  command.list(
+      "--only", "HASH,...", [&options](const std::string& text) { add_only(options, text); },
+      "Only these pipelines, by the archive's hashes");
+  command.option("--results", "FILE", options.results, "Write each pipeline's result as a line of JSON");
+  command.arguments("ARCHIVE.foz", options.archives, "Fossilize archives, or folders of them");
+}
+
+}  // namespace vkgraft::tools
