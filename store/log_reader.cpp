@@ -26,6 +26,11 @@ class Fields {
     return value ? value->get<uint64_t>() : 0;
   }
 
+  bool boolean(std::string_view key) {
+    const Json* value = find(key, Json::value_t::boolean);
+    return value && value->get<bool>();
+  }
+
   uint64_t hex(std::string_view key) {
     const std::string digits = text(key);
     const std::optional<uint64_t> value = from_hex(digits);
@@ -44,6 +49,15 @@ class Fields {
     for (const Json& value : list(key)) {
       valid_ &= value.is_string();
       if (value.is_string()) values.push_back(value.get<std::string>());
+    }
+    return values;
+  }
+
+  std::vector<uint64_t> numbers(std::string_view key) {
+    std::vector<uint64_t> values;
+    for (const Json& value : list(key)) {
+      valid_ &= value.is_number_unsigned();
+      if (value.is_number_unsigned()) values.push_back(value.get<uint64_t>());
     }
     return values;
   }
@@ -81,7 +95,11 @@ RunRecord read_run(Fields& fields) {
           .compiler_build = fields.text("compiler_build"),
           .options = fields.text("options"),
           .inactive = fields.text("inactive"),
-          .hidden_extensions = fields.texts("hidden_extensions")};
+          .hidden_extensions = fields.texts("hidden_extensions"),
+          .side_a = fields.text("side_a"),
+          .side_b = fields.text("side_b"),
+          .note = fields.text("note"),
+          .modelled = fields.boolean("modelled")};
 }
 
 StageRecord read_stage(Fields fields) {
@@ -102,27 +120,65 @@ PipelineRecord read_pipeline(Fields& fields, bool& valid) {
                         .create_us = fields.number("create_us"),
                         .shaders = fields.texts("shaders"),
                         .archive = fields.text("archive"),
-                        .archive_hash = fields.hex("archive_hash")};
+                        .archive_hash = fields.hex("archive_hash"),
+                        .side = fields.choice<AbSide>("side", kAbSideNames)};
   for (const Json& stage : fields.list("stages")) record.stages.push_back(read_stage({stage, valid}));
   return record;
+}
+
+UseRecord read_use(Fields& fields) {
+  return {.run = fields.hex("run"),
+          .hash = fields.hex("hash"),
+          .name = fields.text("name"),
+          .binds = fields.number("binds"),
+          .draws = fields.number("draws"),
+          .dispatches = fields.number("dispatches"),
+          .timed_a = fields.number("timed_a"),
+          .gpu_ns_a = fields.number("gpu_ns_a"),
+          .timed_b = fields.number("timed_b"),
+          .gpu_ns_b = fields.number("gpu_ns_b")};
+}
+
+BlockRecord read_block(Fields& fields, bool& valid) {
+  BlockRecord block{.run = fields.hex("run"),
+                    .experiment = fields.hex("experiment"),
+                    .index = fields.number("index"),
+                    .side = fields.choice<AbSide>("side", kAbSideNames),
+                    .unit = fields.choice<Unit>("unit", kUnitNames),
+                    .whole_run = fields.boolean("whole_run"),
+                    .draws = fields.number("draws"),
+                    .differing_draws = fields.number("differing_draws"),
+                    .gpu_ns = fields.numbers("gpu_ns"),
+                    .frame_ns = fields.numbers("frame_ns")};
+  valid &= block.side != AbSide::none && block.gpu_ns.size() == block.frame_ns.size();
+  return block;
+}
+
+EventRecord read_event(Fields& fields) {
+  return {.run = fields.hex("run"),
+          .experiment = fields.hex("experiment"),
+          .event = fields.choice<Event>("event", kEventNames)};
 }
 
 bool read_line(std::string_view line, Log& log) {
   const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
   bool valid = true;
   Fields fields(json, valid);
+  const auto keep = [&](auto& records, auto record) {
+    if (valid) records.push_back(std::move(record));
+  };
   const std::string type = fields.text("type");
   if (type == "run") {
     if (const uint64_t format = fields.number("format"); format > kLogFormat) {
       log.error = "the log has format " + std::to_string(format) + ", and this version of vkgraft reads format " +
                   std::to_string(kLogFormat);
     }
-    RunRecord run = read_run(fields);
-    if (valid) log.runs.push_back(std::move(run));
-  } else if (type == "pipeline") {
-    PipelineRecord pipeline = read_pipeline(fields, valid);
-    if (valid) log.pipelines.push_back(std::move(pipeline));
+    keep(log.runs, read_run(fields));
   }
+  if (type == "pipeline") keep(log.pipelines, read_pipeline(fields, valid));
+  if (type == "use") keep(log.activity.uses, read_use(fields));
+  if (type == "block") keep(log.activity.blocks, read_block(fields, valid));
+  if (type == "event") keep(log.activity.events, read_event(fields));
   return valid && !type.empty();
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "store/activity_records.h"
 #include "store/records.h"
 
 namespace vkgraft::store {
@@ -12,6 +13,7 @@ namespace vkgraft::store {
 struct Log {
   std::vector<RunRecord> runs;
   std::vector<PipelineRecord> pipelines;
+  Activity activity;
   std::vector<size_t> damaged_lines;  // Counted from 1. They are skipped; a killed game can leave one.
   std::string error;                  // Set when this is no log at all, or one of a newer format.
 };
