@@ -25,6 +25,12 @@ FinalOptions final_options(const Options& options) {
   result.peephole = result.merge_waits = options.switches[Switch::late_peepholes];
   result.schedule_alu = options.switches[Switch::late_schedule];
   result.clauses = options.switches[Switch::clauses];
+  result.counted_waits = options.switches[Switch::counted_waits];
+  result.align_loops = options.switches[Switch::align_loops];
+  result.built_in_waits = options.switches[Switch::built_in_waits];
+  result.dual_issue = options.switches[Switch::dual_issue];
+  result.alu_delays = options.switches[Switch::alu_delays];
+  result.free_vgprs = options.switches[Switch::free_vgprs];
   result.validate = options.validate;
   return result;
 }

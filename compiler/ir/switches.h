@@ -37,6 +37,12 @@ namespace vkgraft::ir {
   X(short_encodings, "Choose the shortest encoding of each instruction") \
   X(clauses, "Mark runs of loads as clauses") \
   X(late_schedule, "Reorder instructions after allocation to hide latency") \
+  X(counted_waits, "Wait only for the loads whose results are needed") \
+  X(align_loops, "Start small loops on a cache line") \
+  X(built_in_waits, "Wait for interpolation parameters within the instruction that uses them (GFX11)") \
+  X(dual_issue, "Pair vector instructions in wave32 (GFX11)") \
+  X(alu_delays, "Announce ALU stalls, so that other waves can run in them (GFX11)") \
+  X(free_vgprs, "Give the vector registers back before the last stores are complete (GFX11)") \
   X(late_peepholes, "Remove copies and comparisons after allocation")
 // clang-format on
 

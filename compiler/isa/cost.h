@@ -1,4 +1,4 @@
-// The timing model of one instruction on RDNA2. All figures are modelled cycles.
+// The timing model of one instruction. All figures are modelled cycles.
 #pragma once
 
 #include <cstdint>
@@ -32,6 +32,7 @@ inline Cost cost(const Instruction& instruction) {
       {0, Unit::scalar, 1},      // smem
       {0, Unit::vmem, 1},        // vmem
       {0, Unit::lds, 1},         // lds
+      {0, Unit::lds, 1},         // lds_direct
       {0, Unit::export_gds, 1},  // exp
       {0, Unit::branch, 3},      // branch
       {0, Unit::branch, 3},      // message
@@ -42,8 +43,11 @@ inline Cost cost(const Instruction& instruction) {
   return kCosts[static_cast<size_t>(instruction.info().cost)];
 }
 
+// Whether a wave64 takes one pass for the instruction, not two. GFX11 has a second ALU for the common operations.
+bool takes_one_pass(const Instruction& instruction, Generation generation);
+
 // How long the instruction holds up its wave's issue, in both passes of a wave64. At least 1.
-unsigned issue_cycles(const Instruction& instruction, unsigned wave_size);
+unsigned issue_cycles(const Instruction& instruction, unsigned wave_size, Generation generation = Generation::gfx10_3);
 
 inline constexpr unsigned kVectorMemoryLatency = 320;
 

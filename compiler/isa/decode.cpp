@@ -1,7 +1,9 @@
 #include "compiler/isa/decode.h"
 
 #include <algorithm>
+#include <array>
 
+#include "compiler/isa/dual.h"
 #include "compiler/isa/image.h"
 #include "compiler/isa/layout.h"
 
@@ -9,30 +11,63 @@ namespace vkgraft::isa {
 namespace {
 
 // Formats whose marks are longer come before those that they would also match.
-constexpr Format kMatchOrder[] = {Format::vop1,  Format::vopc,  Format::vop2,   Format::vop3,   Format::sopp,
-                                  Format::sop1,  Format::sopc,  Format::sopk,   Format::sop2,   Format::vintrp,
-                                  Format::smem,  Format::vop3p, Format::mubuf,  Format::mimg,   Format::ds,
-                                  Format::mtbuf, Format::exp,   Format::global, Format::scratch};
+constexpr Format kMatchOrder[] = {
+    Format::vop1,  Format::vopc,  Format::vop2,   Format::vop3, Format::sopp,    Format::sop1,   Format::sopc,
+    Format::sopk,  Format::sop2,  Format::vintrp, Format::vopd, Format::vinterp, Format::ldsdir, Format::smem,
+    Format::vop3p, Format::mubuf, Format::mimg,   Format::ds,   Format::mtbuf,   Format::exp,    Format::global};
 
-Format find_format(uint32_t word) {
+// A word's top nine bits tell the formats apart, but for global and scratch.
+constexpr unsigned kPrefixShift = 23;
+using FormatIndex = std::array<Format, 1U << (32 - kPrefixShift)>;
+
+constexpr FormatIndex index_formats(Generation generation) {
+  FormatIndex index{};
   for (const Format format : kMatchOrder) {
-    if ((word & layout::of(format).mark_mask) == layout::of(format).mark) return format;
+    const layout::FormatLayout& row = layout::of(format, generation);
+    for (uint32_t prefix = 0; row.mark_mask != 0 && prefix < index.size(); ++prefix) {
+      const bool matches = (prefix & row.mark_mask >> kPrefixShift) == row.mark >> kPrefixShift;
+      if (matches && index[prefix] == Format::none) index[prefix] = format;
+    }
+  }
+  return index;
+}
+
+constexpr FormatIndex kFormatIndex[kGenerationCount] = {index_formats(Generation::gfx10_3),
+                                                        index_formats(Generation::gfx11)};
+
+Format find_format(uint32_t word, Generation generation) {
+  const Format format = kFormatIndex[static_cast<size_t>(generation)][word >> kPrefixShift];
+  if (format != Format::global) return format;
+  for (const Format flat : {Format::global, Format::scratch}) {
+    if ((word & layout::of(flat, generation).mark_mask) == layout::of(flat, generation).mark) return flat;
   }
   return Format::none;
+}
+
+bool is_dpp_mark(unsigned source) {
+  using namespace layout::vop;
+  return source == kDpp16Mark || source == kDpp8Mark || source == kDpp8InactiveMark;
 }
 
 // Reads one instruction. Words beyond the end of the code read as zero, and make it invalid.
 class Reader {
  public:
-  Reader(std::span<const uint32_t> code, unsigned wave_size, Instruction& out)
-      : code_(code), bits_(word(0) | uint64_t{word(1)} << 32), wave_size_(wave_size), out_(out), mods_(out.modifiers) {}
+  Reader(std::span<const uint32_t> code, unsigned wave_size, Generation generation, Instruction& out)
+      : code_(code),
+        bits_(word(0) | uint64_t{word(1)} << 32),
+        wave_size_(wave_size),
+        generation_(generation),
+        out_(out),
+        mods_(out.modifiers) {}
 
   // Returns the number of words.
   unsigned read() {
-    out_.encoding = find_format(word(0));
-    const layout::FormatLayout& format = layout::of(out_.encoding);
+    out_.encoding = find_format(word(0), generation_);
+    const layout::FormatLayout& format = layout::of(out_.encoding, generation_);
     words_ = format.words;
-    out_.opcode = find_opcode(out_.encoding, get(format.opcode) | get(format.opcode_top) << format.opcode.width);
+    const unsigned number = get(format.opcode) | get(format.opcode_top) << format.opcode.width;
+    out_.opcode = out_.encoding == Format::vopd ? find_dual_opcode(get(layout::vopd::kOpcodes[0]))
+                                                : find_opcode(out_.encoding, number, generation_);
     row_ = &out_.info();
     if (out_.encoding == Format::mimg) words_ += get(layout::image::kExtraWords);
     if (out_.opcode == Opcode::invalid) return words_;
@@ -47,6 +82,9 @@ class Reader {
   uint32_t word(size_t index) const { return index < code_.size() ? code_[index] : 0; }
   uint32_t get(layout::Field field) const { return field.get(bits_); }
   bool bit(layout::Field field) const { return get(field) != 0; }
+  uint32_t get(const layout::MovedField& field) const { return get(field[generation_]); }
+  bool bit(const layout::MovedField& field) const { return get(field) != 0; }
+  bool is_gfx11() const { return generation_ == Generation::gfx11; }
   // One bit for each of two sources.
   uint8_t get_pair(const layout::Field (&fields)[2]) const { return get(fields[0]) | get(fields[1]) << 1; }
   unsigned size(OperandInfo operand) const { return dwords(operand.type, wave_size_); }
@@ -54,7 +92,7 @@ class Reader {
 
   // No operand that comes out of here reaches beyond its register file.
   Operand operand(unsigned reg_code, unsigned count) {
-    const Operand result(static_cast<Reg>(reg_code), count);
+    const Operand result(static_cast<Reg>(layout::translate_operand(reg_code, generation_)), count);
     has_literal_ |= result.is_literal();
     if (result.is_register()) {
       malformed_ |= reg_code + count > (result.is_vgpr() ? kRegCodeCount : code(Reg::zero));
@@ -81,13 +119,16 @@ class Reader {
       case Format::sop2:
       case Format::sopc: read_salu(); break;
       case Format::sopk: read_sopk(); break;
-      case Format::sopp: mods_.imm = get(layout::salu::kImm); break;
+      case Format::sopp: read_sopp(); break;
       case Format::smem: read_smem(); break;
       case Format::vop1:
       case Format::vop2:
       case Format::vopc: read_short_valu(); break;
       case Format::vop3: read_vop3(); break;
       case Format::vop3p: read_vop3p(); break;
+      case Format::vopd: return read_pair();
+      case Format::vinterp: read_vinterp(); break;
+      case Format::ldsdir: read_lds_direct(); break;
       case Format::vintrp: read_vintrp(); break;
       case Format::ds: read_ds(); break;
       case Format::mubuf:
@@ -105,6 +146,16 @@ class Reader {
     using namespace layout::salu;
     if (row_->definition_count != 0) add_definition(get(kResult));
     for (unsigned i = 0; i < encoded_sources(); ++i) add_source(get(kSources[i]));
+    if (row_->cost == CostClass::message) mods_.imm = get(kSources[0]);
+  }
+
+  void read_sopp() {
+    using namespace layout::gfx11_waitcnt;
+    mods_.imm = get(layout::salu::kImm);
+    if (out_.opcode != Opcode::s_waitcnt || !is_gfx11()) return;
+    mods_.imm =
+        WaitCounts{static_cast<uint8_t>(get(kVm)), static_cast<uint8_t>(get(kExp)), static_cast<uint8_t>(get(kLgkm))}
+            .pack();
   }
 
   void read_sopk() {
@@ -157,41 +208,68 @@ class Reader {
                   mods_.dst_unused > Unused::preserve;
   }
 
-  void read_dpp16() {
+  // `bits` has the DPP word as its second. Returns the code of the first source.
+  unsigned read_dpp(unsigned mark, uint64_t bits) {
     using namespace layout::dpp;
-    mods_.extension = Extension::dpp16;
-    mods_.dpp = get(kControl);
-    mods_.fetch_inactive = bit(kFetchInactive);
-    mods_.bound_ctrl = bit(kBoundCtrl);
-    mods_.bank_mask = get(kBankMask);
-    mods_.row_mask = get(kRowMask);
-    mods_.neg = get_pair(kNeg);
-    mods_.abs = get_pair(kAbs);
+    ++words_;
+    if (mark == layout::vop::kDpp16Mark) {
+      mods_.extension = Extension::dpp16;
+      mods_.dpp = kControl.get(bits);
+      mods_.fetch_inactive = kFetchInactive.get(bits) != 0;
+      mods_.bound_ctrl = kBoundCtrl.get(bits) != 0;
+      mods_.bank_mask = kBankMask.get(bits);
+      mods_.row_mask = kRowMask.get(bits);
+    } else {
+      mods_.extension = Extension::dpp8;
+      mods_.dpp = kLanes.get(bits);
+      mods_.fetch_inactive = mark == layout::vop::kDpp8InactiveMark;
+    }
+    return code(Reg::v0) + layout::vop::kExtensionSource0.get(bits);
   }
 
   ShortOperands read_extension() {
     using namespace layout::vop;
     const unsigned first = get(kSource0);
     ShortOperands codes{first, code(Reg::v0) + get(kSource1)};
-    if (first != kSdwaMark && first != kDpp16Mark && first != kDpp8Mark && first != kDpp8InactiveMark) return codes;
-    ++words_;
-    codes.source0 = code(Reg::v0) + get(kExtensionSource0);
     if (first == kSdwaMark) {
+      ++words_;
+      codes.source0 = code(Reg::v0) + get(kExtensionSource0);
       read_sdwa(codes);
-    } else if (first == kDpp16Mark) {
-      read_dpp16();
-    } else {
-      mods_.extension = Extension::dpp8;
-      mods_.dpp = get(layout::dpp::kLanes);
-      mods_.fetch_inactive = first == kDpp8InactiveMark;
+      malformed_ |= is_gfx11();
+    } else if (is_dpp_mark(first)) {
+      codes.source0 = read_dpp(first, bits_);
+      if (first == kDpp16Mark) {
+        mods_.neg = get_pair(layout::dpp::kNeg);
+        mods_.abs = get_pair(layout::dpp::kAbs);
+      }
     }
     return codes;
   }
 
+  // Moves the top bit of a 16-bit operand's VGPR number into opsel.
+  void take_half(unsigned& reg_code, unsigned opsel_bit) {
+    if ((row_->half_operands & opsel_bit) == 0 || (reg_code & layout::vop::kHighHalf) == 0) return;
+    reg_code -= layout::vop::kHighHalf;
+    mods_.opsel |= opsel_bit;
+  }
+
+  void follow_result_half() {
+    if (row_->tied_source == kNotTied || (row_->half_operands & kOpselResult) == 0) return;
+    const unsigned tied = 1U << row_->tied_source;
+    mods_.opsel = (mods_.opsel & kOpselResult) != 0 ? mods_.opsel | tied : mods_.opsel & ~tied;
+  }
+
   void read_short_valu() {
-    const ShortOperands codes = read_extension();
-    const unsigned result = get(layout::vop::kResult);
-    if (out_.opcode == Opcode::v_swap_b32) {
+    ShortOperands codes = read_extension();
+    unsigned result = get(layout::vop::kResult);
+    const bool literal_first = out_.opcode == Opcode::v_fmamk_f32 || out_.opcode == Opcode::v_fmamk_f16;
+    if (is_gfx11() && row_->half_operands != 0) {
+      take_half(result, kOpselResult);
+      if (codes.source0 >= code(Reg::v0)) take_half(codes.source0, 1);
+      if (out_.encoding != Format::vop1) take_half(codes.source1, literal_first ? 4 : 2);
+      follow_result_half();
+    }
+    if (out_.opcode == Opcode::v_swap_b32 || out_.opcode == Opcode::v_swap_b16) {
       add_definition(result);
       add_definition(codes.source0 % kVgprCount);
       add_source(codes.source0);
@@ -202,11 +280,17 @@ class Reader {
       add_definition(row_->definitions[i].type == Type::mask ? codes.mask : result);
     }
     const unsigned count = encoded_sources();
-    const bool literal_first = out_.opcode == Opcode::v_fmamk_f32 || out_.opcode == Opcode::v_fmamk_f16;
     if (count > 0) add_source(codes.source0);
     if (count > 1) add_source(literal_first ? code(Reg::literal) : codes.source1);
     if (count > 2) {
       add_source(literal_first ? codes.source1 : code(row_->sources[2].type == Type::mask ? Reg::vcc : Reg::literal));
+    }
+  }
+
+  void read_long_sources(unsigned first_field) {
+    for (unsigned i = 0; i < encoded_sources(); ++i) {
+      const unsigned source = get(layout::vop3::kSources[first_field + i]);
+      add_source(i == 0 && is_gfx11() && is_dpp_mark(source) ? read_dpp(source, uint64_t{word(2)} << 32) : source);
     }
   }
 
@@ -220,7 +304,8 @@ class Reader {
       mods_.abs = get(kAbs) >> first;
       mods_.opsel = get(kOpselBits);
     }
-    for (unsigned i = 0; i < encoded_sources(); ++i) add_source(get(kSources[first + i]));
+    read_long_sources(first);
+    follow_result_half();
     mods_.neg = get(kNeg) >> first;
     mods_.clamp = bit(kClampBit);
     mods_.omod = static_cast<Omod>(get(kOmodBits));
@@ -234,7 +319,7 @@ class Reader {
   void read_vop3p() {
     using namespace layout::vop3;
     add_definition(get(kResult));
-    for (unsigned i = 0; i < encoded_sources(); ++i) add_source(get(kSources[i]));
+    read_long_sources(0);
     mods_.opsel = get(kOpselLo);
     mods_.opsel_hi = get(kOpselHi01) | get(kOpselHi2) << 2;
     mods_.neg = get(kNeg);
@@ -244,6 +329,42 @@ class Reader {
     } else {
       mods_.neg_hi = get(kAbs);
     }
+  }
+
+  void read_vinterp() {
+    using namespace layout::vop3;
+    add_definition(get(kResult));
+    for (const layout::Field source : kSources) add_source(get(source));
+    mods_.wait_exp = get(kWaitExp);
+    mods_.opsel = get(kOpselBits);
+    mods_.neg = get(kNeg);
+    mods_.clamp = bit(kClampBit);
+  }
+
+  void read_pair() {
+    using namespace layout::vopd;
+    out_.second_opcode = find_dual_opcode(get(kOpcodes[1]));
+    malformed_ |= out_.second_opcode == Opcode::invalid;
+    out_.add_definition(vgpr(get(kFirstResult)));
+    out_.add_definition(vgpr(get(kSecondResultPair) * 2 + 1 - get(kFirstResult) % 2));
+    for (unsigned half = 0; half < 2; ++half) {
+      const Opcode opcode = half == 0 ? out_.opcode : out_.second_opcode;
+      const OpcodeInfo& row = info(opcode);
+      out_.add_source(operand(get(kSources0[half]), 1));
+      if (opcode == Opcode::v_fmamk_f32) out_.add_source(operand(code(Reg::literal), 1));
+      if (row.format == Format::vop2) out_.add_source(vgpr(get(kSources1[half])));
+      if (opcode == Opcode::v_fmaak_f32) out_.add_source(operand(code(Reg::literal), 1));
+      if (opcode == Opcode::v_cndmask_b32) out_.add_source(vcc(wave_size_));
+      if (row.tied_source != kNotTied) out_.add_source(out_.definitions[half]);
+    }
+  }
+
+  void read_lds_direct() {
+    using namespace layout::ldsdir;
+    add_definition(get(kResult));
+    mods_.attribute = get(kAttribute);
+    mods_.channel = get(kChannel);
+    mods_.wait_vdst = get(kWaitVdst);
   }
 
   void read_vintrp() {
@@ -262,8 +383,8 @@ class Reader {
   void read_ds() {
     using namespace layout::ds;
     if (row_->definition_count != 0) add_definition(get(kResult));
-    const unsigned first = out_.opcode == Opcode::ds_write_addtid_b32 ? 1 : 0;
-    for (unsigned i = 0; i < encoded_sources(); ++i) add_vector_source(get(kSources[first + i]));
+    if (row_->definition_count == 2) add_definition(get(kSources[0]));
+    for (unsigned i = 0; i < encoded_sources(); ++i) add_vector_source(get(layout::ds_source(*row_, i, generation_)));
     mods_.offset = static_cast<int32_t>(get(row_->has(kTwoOffsets) ? kOffset0 : kOffset));
     if (row_->has(kTwoOffsets)) mods_.offset1 = get(kOffset1);
     mods_.gds = bit(kGds);
@@ -282,7 +403,7 @@ class Reader {
     mods_.slc = bit(kSlc);
     mods_.tfe = bit(kTfe);
     if (out_.encoding == Format::mtbuf) {
-      mods_.format = static_cast<BufferFormat>(get(kFormat));
+      mods_.format = find_buffer_format(get(kFormat), generation_);
     } else {
       mods_.lds = bit(kLds);
     }
@@ -294,13 +415,25 @@ class Reader {
     malformed_ |= has_literal_;
   }
 
+  // The registers of address `index` of a GFX11 instruction, when `left` are still to come.
+  unsigned gfx11_address_size(unsigned index, unsigned left) const {
+    constexpr unsigned kVector = 3;
+    if (out_.opcode == Opcode::image_bvh64_intersect_ray && index == 0) return 2;
+    if (row_->definitions[0].type == Type::b128) return index < 2 ? 1 : kVector;
+    return index + 1 == max_image_addresses(generation_) ? left : 1;
+  }
+
   void read_image_addresses() {
-    const unsigned count = image_address_layout(out_.opcode, mods_).dwords;
+    unsigned left = image_address_layout(out_.opcode, mods_).dwords;
     const unsigned extra_words = get(layout::image::kExtraWords);
-    out_.add_source(vector(get(layout::image::kAddress), extra_words == 0 ? count : 1));
-    if (extra_words == 0) return;
-    malformed_ |= count - 1 > extra_words * 4;
-    for (unsigned i = 0; i + 1 < count; ++i) out_.add_source(vector(word(2 + i / 4) >> 8 * (i % 4) & 0xff, 1));
+    if (extra_words == 0) return out_.add_source(vector(get(layout::image::kAddress), left));
+    for (unsigned i = 0; left != 0; ++i) {
+      const unsigned first = i == 0 ? get(layout::image::kAddress) : word(2 + (i - 1) / 4) >> 8 * ((i - 1) % 4) & 0xff;
+      const unsigned size = is_gfx11() ? gfx11_address_size(i, left) : 1;
+      malformed_ |= i > extra_words * 4;
+      out_.add_source(vector(first, size));
+      left -= size;
+    }
   }
 
   void read_image() {
@@ -326,17 +459,18 @@ class Reader {
 
   void read_flat() {
     using namespace layout::flat;
-    mods_.offset = kOffset.get_signed(bits_);
+    mods_.offset = kOffset[generation_].get_signed(bits_);
     mods_.glc = bit(kGlc);
     mods_.dlc = bit(kDlc);
     mods_.slc = bit(kSlc);
     mods_.lds = bit(kLds);
     const bool is_global = out_.encoding == Format::global;
-    const bool has_neither = !is_global && get(kBase) == kNoAddressOrBase;
-    const bool has_base = !has_neither && get(kBase) != code(Reg::null);
+    const bool has_neither = !is_global && !is_gfx11() && get(kBase) == kNoAddressOrBase;
+    const bool has_base = !has_neither && layout::translate_operand(get(kBase), generation_) != code(Reg::null);
     const unsigned pointer = is_global ? 2 : 1;
     if (returns_data()) add_definition(get(kResult));
-    out_.add_source(vector(get(kAddress), has_base || has_neither ? pointer - 1 : pointer));
+    const unsigned beside_base = has_base || has_neither ? pointer - 1 : pointer;
+    out_.add_source(vector(get(kAddress), is_gfx11() && !is_global ? get(kHasScratchAddress) : beside_base));
     if (row_->has(kStore | kAtomic)) add_vector_source(get(kData));
     out_.add_source(has_base ? operand(get(kBase), pointer) : kOff);
   }
@@ -348,12 +482,14 @@ class Reader {
     mods_.compressed = bit(kCompressed);
     mods_.done = bit(kDone);
     mods_.valid_mask = bit(kValidMask);
+    mods_.row = bit(kRow);
     for (unsigned i = 0; i < 4; ++i) out_.add_source(vector(get(kSources[i]), exports_source(mods_, i) ? 1 : 0));
   }
 
   std::span<const uint32_t> code_;
   uint64_t bits_;
   unsigned wave_size_;
+  Generation generation_;
   Instruction& out_;
   Modifiers& mods_;
   const OpcodeInfo* row_ = nullptr;
@@ -364,17 +500,20 @@ class Reader {
 
 }  // namespace
 
-Decoded decode(std::span<const uint32_t> code, uint32_t offset, unsigned wave_size) {
+Decoded decode(std::span<const uint32_t> code, uint32_t offset, unsigned wave_size, Generation generation) {
   Decoded decoded{.offset = offset, .words = 1};
-  if (offset < code.size()) decoded.words = Reader(code.subspan(offset), wave_size, decoded.instruction).read();
+  if (offset >= code.size()) return decoded;
+  decoded.words = Reader(code.subspan(offset), wave_size, generation, decoded.instruction).read();
   return decoded;
 }
 
-std::vector<Decoded> decode_all(std::span<const uint32_t> code, unsigned wave_size) {
+std::vector<Decoded> decode_all(std::span<const uint32_t> code, unsigned wave_size, Generation generation) {
   std::vector<Decoded> all;
   all.reserve(code.size());
   for (uint32_t offset = 0; offset < code.size(); offset += all.back().words) {
-    all.push_back(decode(code, offset, wave_size));
+    Decoded& decoded = all.emplace_back();
+    decoded.offset = offset;
+    decoded.words = Reader(code.subspan(offset), wave_size, generation, decoded.instruction).read();
   }
   return all;
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/isa/decode.h"
+#include "compiler/isa/dual.h"
 #include "compiler/isa/encode.h"
 
 namespace vkgraft::isa {
@@ -57,17 +58,20 @@ bool overloads_constant_bus(const Instruction& in) {
   return values > (is_wide_shift ? 1U : 2U);
 }
 
-const char* valu_error(const Instruction& in) {
+const char* valu_error(const Instruction& in, Generation generation) {
   const OpcodeInfo& row = in.info();
   const Modifiers& mods = in.modifiers;
   if (overloads_constant_bus(in)) return "too many scalar sources";
   if (((mods.neg | mods.abs | mods.neg_hi) & ~row.sign_sources) != 0) return "neg or abs on a source that takes none";
   if (mods.clamp && !row.has(kClamp)) return "the opcode takes no clamp";
   if (mods.omod != Omod::none && !row.has(kOmod)) return "the opcode takes no output modifier";
-  if (mods.opsel != 0 && !row.has(kOpsel)) return "the opcode takes no op_sel";
+  if ((mods.opsel & ~row.selectable_halves(generation)) != 0 && !row.has(kOpsel)) return "the opcode takes no op_sel";
   if (mods.extension == Extension::none) return nullptr;
-  if (in.encoding > Format::vopc) return "DPP and SDWA need a short encoding";
-  if (!row.has(mods.extension == Extension::sdwa ? kSdwa : kDpp)) return "the opcode does not take this extension";
+  if (in.encoding > Format::vopc && generation == Generation::gfx10_3) return "DPP and SDWA need a short encoding";
+  const bool is_sdwa = mods.extension == Extension::sdwa;
+  if (!(is_sdwa ? row.takes_sdwa(generation) : row.takes_dpp(generation)))
+    return "the opcode does not take this extension";
+  if (!is_sdwa && in.source_count > 1 && !in.sources[1].is_vgpr()) return "DPP needs a VGPR as the second source";
   return in.has_literal() ? "DPP and SDWA take no literal" : nullptr;
 }
 
@@ -75,10 +79,10 @@ const char* valu_error(const Instruction& in) {
 bool same_operand(Operand a, Operand b) { return a.is_register() || b.is_register() ? a == b : a.reg() == b.reg(); }
 
 // Whatever does not fit its field, or has no field, comes back changed from the decoder.
-const char* round_trip_error(const Instruction& in, unsigned wave_size) {
+const char* round_trip_error(const Instruction& in, unsigned wave_size, Generation generation) {
   uint32_t words[kMaxInstructionWords];
-  const unsigned count = encode(in, words);
-  const Instruction back = decode({words, count}, 0, wave_size).instruction;
+  const unsigned count = encode(in, words, generation);
+  const Instruction back = decode({words, count}, 0, wave_size, generation).instruction;
   const auto same_operands = [](std::span<const Operand> a, std::span<const Operand> b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_operand);
   };
@@ -89,20 +93,38 @@ const char* round_trip_error(const Instruction& in, unsigned wave_size) {
   return back.modifiers == in.modifiers ? nullptr : "a modifier or offset does not fit the encoding";
 }
 
+const char* pair_error(const Instruction& pair, unsigned wave_size, Generation generation) {
+  if (generation != Generation::gfx11 || wave_size != 32) return "dual issue needs GFX11 and wave32";
+  const auto [first, second] = dual_halves(pair);
+  if (const char* error = pairing_error(first, second)) return error;
+  return round_trip_error(pair, wave_size, generation);
+}
+
+bool has_export_target(ExportTarget target, Generation generation) {
+  if (generation == Generation::gfx11) return target != ExportTarget::null && !is_parameter(target);
+  return target <= ExportTarget::prim || is_parameter(target);
+}
+
 }  // namespace
 
-const char* encoding_error(const Instruction& instruction, unsigned wave_size) {
+const char* encoding_error(const Instruction& instruction, unsigned wave_size, Generation generation) {
   const OpcodeInfo& row = instruction.info();
   if (instruction.opcode == Opcode::invalid) return "no opcode";
+  if (!row.exists_on(generation)) return "this generation lacks the opcode";
+  if (instruction.encoding == Format::vopd) return pair_error(instruction, wave_size, generation);
   const bool is_promoted = instruction.encoding == Format::vop3 && row.format >= Format::vop1 &&
                            row.format <= Format::vopc && !row.has(kNoVop3);
   if (instruction.encoding != row.format && !is_promoted) return "the opcode has no such encoding";
   if (const char* error = operand_error(instruction)) return error;
-  if (const char* error = is_valu(row.format) ? valu_error(instruction) : nullptr) return error;
+  if (const char* error = is_valu(row.format) ? valu_error(instruction, generation) : nullptr) return error;
   if (row.format == Format::smem && row.sources[0].type == Type::b128 && instruction.modifiers.offset < 0) {
     return "a buffer offset is negative";
   }
-  return round_trip_error(instruction, wave_size);
+  if (!has_export_target(instruction.modifiers.target, generation)) return "this generation lacks the export target";
+  if (row.format == Format::mimg && image_operands(instruction).addresses.size() > max_image_addresses(generation)) {
+    return "too many separate addresses";
+  }
+  return round_trip_error(instruction, wave_size, generation);
 }
 
 }  // namespace vkgraft::isa

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 
+#include "compiler/isa/chip.h"
+
 namespace vkgraft::isa {
 
 enum class Omod : uint8_t { none, mul2, mul4, div2 };
 
-// An extra word after a VOP1, VOP2 or VOPC instruction.
+// An extra word after a VOP1, VOP2 or VOPC instruction. GFX11 has no SDWA, and DPP in the long encodings too.
 enum class Extension : uint8_t { none, dpp16, dpp8, sdwa };
 
 // SDWA: the part of a register that is read or written, and what becomes of the rest of the result's register.
@@ -42,15 +44,33 @@ enum class Dim : uint8_t { d1, d2, d3, cube, d1_array, d2_array, d2_msaa, d2_msa
 // What v_interp_mov_f32 reads: the second or third vertex minus the first, or the first.
 enum class InterpParameter : uint8_t { p10, p20, p0 };
 
-enum class ExportTarget : uint8_t { mrt0 = 0, mrtz = 8, null = 9, pos0 = 12, prim = 20, param0 = 32 };
+// GFX11 has no `null` and no parameters. Only it has the two dual-source targets.
+enum class ExportTarget : uint8_t {
+  mrt0 = 0,
+  mrtz = 8,
+  null = 9,
+  pos0 = 12,
+  prim = 20,
+  dual_source0 = 21,
+  dual_source1 = 22,
+  param0 = 32
+};
 constexpr ExportTarget operator+(ExportTarget first, unsigned index) {
   return static_cast<ExportTarget>(static_cast<unsigned>(first) + index);
 }
 constexpr bool is_position(ExportTarget t) { return t >= ExportTarget::pos0 && t < ExportTarget::prim; }
 constexpr bool is_parameter(ExportTarget t) { return t >= ExportTarget::param0; }
 
-// The immediate of s_sendmsg.
-enum class Message : uint16_t { interrupt = 1, gs = 2, gs_done = 3, ordered_ps_done = 7, gs_alloc_req = 9 };
+// The immediate of s_sendmsg and s_sendmsg_rtn.
+enum class Message : uint16_t {
+  interrupt = 1,
+  gs = 2,             // GFX10.3
+  gs_done = 3,        // GFX10.3
+  dealloc_vgprs = 3,  // GFX11
+  ordered_ps_done = 7,
+  gs_alloc_req = 9,
+  get_realtime = 131,  // GFX11
+};
 
 enum class HardwareRegister : uint8_t {
   mode = 1,
@@ -90,7 +110,53 @@ struct WaitCounts {
   constexpr bool operator==(const WaitCounts&) const = default;
 };
 
-// The format of a typed buffer access or descriptor. Each layout has its number formats in a run.
+// The immediate of s_waitcnt_depctr: how many ALU results and operand reads may stay outstanding, under the hardware's
+// names. A field's maximum waits for nothing.
+struct Dependencies {
+  static constexpr uint8_t kMaxVectorResults = 15;
+
+  uint8_t va_vdst = kMaxVectorResults;  // vector ALU instructions that write a VGPR
+  uint8_t va_sdst = 7;                  // those that write an SGPR
+  uint8_t va_ssrc = 1;                  // those that read an SGPR
+  uint8_t vm_vsrc = 7;                  // memory instructions that have yet to read their VGPRs
+  uint8_t va_vcc = 1;                   // vector ALU instructions that write vcc
+  uint8_t sa_sdst = 1;                  // scalar ALU instructions that write an SGPR
+
+  constexpr uint16_t pack() const {
+    constexpr unsigned kOtherBits = 0xe0;
+    return static_cast<uint16_t>(va_vdst << 12 | va_sdst << 9 | va_ssrc << 8 | kOtherBits | vm_vsrc << 2 | va_vcc << 1 |
+                                 sa_sdst);
+  }
+  static constexpr Dependencies unpack(uint16_t imm) {
+    const auto field = [imm](unsigned first, unsigned mask) { return static_cast<uint8_t>(imm >> first & mask); };
+    return {field(12, 15), field(9, 7), field(8, 1), field(2, 7), field(1, 1), field(0, 1)};
+  }
+  constexpr bool operator==(const Dependencies&) const = default;
+};
+
+// What s_delay_alu makes an instruction wait for: the result of the vector ALU or transcendental instruction that many
+// back, or that many cycles after a scalar one. It is a hint, without which a stalled wave holds up the others.
+enum class AluDelay : uint8_t {
+  none,
+  valu1,
+  valu2,
+  valu3,
+  valu4,
+  trans1,
+  trans2,
+  trans3,
+  accumulate,
+  salu1,
+  salu2,
+  salu3
+};
+inline constexpr unsigned kMaxDelaySkip = 5;
+// `first` is for the next instruction, and `second` for the one `skip` after that.
+constexpr uint16_t alu_delays(AluDelay first, unsigned skip = 0, AluDelay second = AluDelay::none) {
+  return static_cast<uint16_t>(static_cast<unsigned>(first) | skip << 4 | static_cast<unsigned>(second) << 7);
+}
+
+// The format of a typed buffer access or descriptor, by its GFX10.3 code. Each layout has its number formats in a run.
 enum class BufferFormat : uint8_t {
   invalid = 0,
   x8_unorm = 1,
@@ -159,5 +225,9 @@ enum class BufferFormat : uint8_t {
   x32y32z32w32_sint,
   x32y32z32w32_float,
 };
+
+// To and from the code in a generation's descriptors and instructions. What the generation lacks is invalid, code 0.
+unsigned buffer_format_code(BufferFormat format, Generation generation);
+BufferFormat find_buffer_format(unsigned code, Generation generation);
 
 }  // namespace vkgraft::isa

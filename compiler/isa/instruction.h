@@ -3,23 +3,32 @@
 // Operands are in assembly order. Lane masks and carries are explicit in every encoding. So is a tied source, which
 // is last unless it is an atomic's data. scc, m0 and exec are implicit: see OpcodeInfo::flags.
 //
+// An instruction has the same form on every generation. The encoder and decoder translate what GFX11 numbers
+// differently: m0 and null, the immediate of s_waitcnt, buffer formats, and the order of ds_cmpst's data.
+//
 //   format           definitions    sources
-//   sop1 sop2 sopc   [result]       as in the table
+//   sop1 sop2 sopc   [result]       as in the table. s_sendmsg_rtn: Modifiers::imm
 //   sopk             [result]       [register], with Modifiers::imm. s_waitcnt_vscnt: null. s_setreg_imm32: literal
 //   sopp                            Modifiers::imm only; a branch counts words from the next instruction
 //   smem             data           base or descriptor, offset register or null
 //   vop1 vop2 vop3   result [carry] a [b [c or lane mask]]. v_fmamk: a, literal, c. v_fmaak: a, b, literal.
 //                                   v_swap_b32 x, y defines x, y from y, x
 //   vopc             mask           a, b. v_cmpx has no definition
+//   vopd             two results    see dual.h
+//   vinterp          result         p10: parameters, i, parameters. p2: parameters, j, the result of p10. Parameters
+//                                   are a result of lds_param_load, read from fixed lanes of the quad, active or not
 //   vintrp           result         p1: i. p2: j, the result of p1. mov: none
-//   ds               [result]       address [data0 [data1]]
+//   ldsdir           result
+//   ds               [result]       address [data0 [data1]]. ds_bvh_stack_rtn also defines its address
 //   mubuf mtbuf      [result]       [data] address, descriptor, scalar offset. The address is off, an index, an
 //                                   offset, or both in that order
 //   global scratch   [result]       address [data] base. Global: a 64-bit address and off, or a 32-bit offset and a
-//                                   64-bit base. Scratch: 32 bits each, and at least one is off
+//                                   64-bit base. Scratch: 32 bits each, and on GFX10.3 at least one is off
 //   mimg             [result]       [data] address... descriptor [sampler]. Either one run of address registers, or
-//                                   up to 13 single ones
-//   exp                             four, off where disabled. Compressed: sources 0 and 1, two dmask bits each
+//                                   up to max_image_addresses() single ones. On GFX11 the fifth is a run of all the
+//                                   rest
+//   exp                             four, off where disabled. Compressed (GFX10.3): sources 0 and 1, two dmask
+//                                   bits each
 //
 // Buffer, global and image atomics have their definition only with glc. An instruction with a 16-bit result leaves
 // the other half of the register as it was.
@@ -39,9 +48,13 @@ inline constexpr unsigned kMaxDefinitions = 2;
 inline constexpr unsigned kMaxImageAddresses = 13;
 inline constexpr unsigned kMaxSources = kMaxImageAddresses + 2;
 
+constexpr unsigned max_image_addresses(Generation generation) {
+  return generation == Generation::gfx11 ? 5 : kMaxImageAddresses;
+}
+
 struct Instruction {
   Opcode opcode = Opcode::invalid;
-  // The opcode's own format, or vop3 for a VOP1, VOP2 or VOPC opcode in its long form.
+  // The opcode's own format, vop3 for a VOP1, VOP2 or VOPC opcode in its long form, or vopd.
   Format encoding = Format::none;
   uint8_t definition_count : 3 = 0;
   uint8_t source_count : 5 = 0;
@@ -49,6 +62,7 @@ struct Instruction {
   Modifiers modifiers;
   Operand definitions[kMaxDefinitions];
   Operand sources[kMaxSources];
+  Opcode second_opcode = Opcode::invalid;  // of a VOPD pair
 
   const OpcodeInfo& info() const { return isa::info(opcode); }
   std::span<const Operand> used_definitions() const { return {definitions, definition_count}; }

@@ -10,7 +10,7 @@ namespace vkgraft::isa {
 // In the per-source masks, bit i belongs to source i. No enum is a bit-field: GCC 12 cannot pass those in braces.
 struct Modifiers {
   // Memory: bytes. SMEM has 21 signed bits (s_buffer_load: not negative), buffers 12 unsigned, global and scratch
-  // 12 signed, DS 16 unsigned. With kTwoOffsets this and offset1 have 8 bits each and count elements.
+  // 12 signed (GFX11: 13), DS 16 unsigned. With kTwoOffsets this and offset1 have 8 bits each and count elements.
   int32_t offset = 0;
 
   // DPP16: a value from namespace dpp. DPP8: three bits for each of eight lanes.
@@ -21,11 +21,14 @@ struct Modifiers {
   uint16_t imm = 0;  // SOPK and SOPP
   uint8_t offset1 = 0;
 
-  // Vector ALU. In VOP3P `neg` is neg_lo, and v_fma_mix* takes `abs` in place of neg_hi.
+  // Vector ALU. In VOP3P `neg` is neg_lo, and v_fma_mix* takes `abs` in place of neg_hi. In v_dot*_iu*, `neg` marks a
+  // signed source.
   uint8_t neg : 3 = 0;
   uint8_t abs : 3 = 0;
   Omod omod = Omod::none;
-  // VOP3: read the high half; kOpselResult writes it. VOP3P: the half that feeds the low result.
+  // Read the high half; kOpselResult writes it. See OpcodeInfo::selectable_halves(). On GFX11 the short encodings have
+  // this too, but their 16-bit operands reach only v0 to v127. A tied source has the bit of its result.
+  // VOP3P: the half that feeds the low result.
   // v_permlane*: bit 0 fetches inactive lanes, bit 1 is bound_ctrl.
   uint8_t opsel : 4 = 0;
   // VOP3P: the half that feeds the high result, so a plain packed operation needs kOpselHiPacked.
@@ -33,11 +36,14 @@ struct Modifiers {
   uint8_t opsel_hi : 3 = 0;
   bool clamp : 1 = false;
   uint8_t neg_hi : 3 = 0;
+  // Waits that are part of a GFX11 instruction. Each maximum waits for nothing.
+  uint8_t wait_vdst : 4 = Dependencies::kMaxVectorResults;  // LDSDIR: as Dependencies::va_vdst
 
   Extension extension = Extension::none;
   bool bound_ctrl : 1 = false;  // DPP16: a missing source lane reads zero; otherwise the result is not written
   bool fetch_inactive : 1 = false;
-  bool high : 1 = false;  // 16-bit interpolation: the attribute's high half
+  bool high : 1 = false;                       // 16-bit interpolation: the attribute's high half
+  uint8_t wait_exp : 3 = WaitCounts::kMaxExp;  // VINTERP: as WaitCounts::exp
 
   // SDWA
   Select src0_sel = Select::dword;
@@ -75,6 +81,7 @@ struct Modifiers {
   bool compressed : 1 = false;
   bool done : 1 = false;
   bool valid_mask : 1 = false;
+  bool row : 1 = false;  // GFX11: m0 names the row of a mesh shader's output
   ExportTarget target = ExportTarget::mrt0;
 
   constexpr bool operator==(const Modifiers&) const = default;

@@ -1,12 +1,15 @@
 // Expands the rows of the instruction table, at compile time.
 #include "compiler/isa/opcode.h"
 
+#include "compiler/isa/modifiers.h"
+
 namespace vkgraft::isa {
 namespace {
 
 struct Row {
   Format format;
   uint16_t number;
+  uint16_t gfx11_number;
   const char* signature;
   CostClass cost;
   uint32_t flags;
@@ -17,9 +20,9 @@ struct Row {
 using enum Opcode;
 
 constexpr Row kRows[] = {
-    {Format::none, 0, "=", CostClass::other, 0},
-#define OP(name, format, number, signature, cost, ...) \
-  {Format::format, number, signature, CostClass::cost, __VA_ARGS__},
+    {Format::none, kAbsent, kAbsent, "=", CostClass::other, 0},
+#define OP(name, format, number, gfx11_number, signature, cost, ...) \
+  {Format::format, number, gfx11_number, signature, CostClass::cost, __VA_ARGS__},
 #include "compiler/isa/table/rows.def"
 #undef OP
 };
@@ -71,6 +74,14 @@ constexpr void read_signature(const char* text, OpcodeInfo& row) {
   }
 }
 
+constexpr void find_half_operands(OpcodeInfo& row) {
+  if (!is_valu(row.format) || row.format == Format::vop3p || row.has(kInterpolates)) return;
+  if (is_16_bit(row.definitions[0].type)) row.half_operands = kOpselResult;
+  for (unsigned i = 0; i < row.source_count; ++i) {
+    if (is_16_bit(row.sources[i].type)) row.half_operands |= 1U << i;
+  }
+}
+
 constexpr void derive_modifiers(OpcodeInfo& row) {
   if (row.has(kOneEncoding)) row.flags |= kNoVop3;
   if (!is_valu(row.format) || row.format == Format::vintrp || row.has(kOneEncoding)) return;
@@ -86,10 +97,13 @@ constexpr void derive_modifiers(OpcodeInfo& row) {
   }
   if (row.sign_sources != 0) row.flags |= kSignModifiers;
   if (row.format == Format::vop3p) row.flags |= kOpsel;
-  if (is_float(result) && !row.has(kNoVop3)) {
+  if (is_float(result) && !row.has(kNoVop3 | kNoOutputModifiers)) {
     row.flags |= kClamp;
-    if (row.format != Format::vop3p && !is_packed(result) && !has_carry && !row.has(kInterpolates)) row.flags |= kOmod;
+    if (row.format <= Format::vop3 && !is_packed(result) && !has_carry && !row.has(kInterpolates)) row.flags |= kOmod;
   }
+  // Of VOP3P, only the operations with one float result have DPP.
+  const bool is_packed_work = row.format == Format::vop3p && (is_packed(result) || !is_float(result));
+  if (!is_wide && !is_packed_work && !row.has(kNoDpp)) row.flags |= kDppOnGfx11;
   if (row.format <= Format::vopc && !is_wide) {
     if (row.format != Format::vopc && !row.has(kNoDpp)) row.flags |= kDpp;
     if (row.tied_source == kNotTied) row.flags |= kSdwa;
@@ -101,8 +115,9 @@ constexpr OpcodeTable expand_rows() {
   for (size_t i = 0; i < kOpcodeCount; ++i) {
     const Row& from = kRows[i];
     OpcodeInfo& row = table.rows[i];
-    row = {from.flags, from.number, from.commuted, from.inverse, from.format, from.cost};
+    row = {from.flags, from.number, from.gfx11_number, from.commuted, from.inverse, from.format, from.cost};
     read_signature(from.signature, row);
+    find_half_operands(row);
     derive_modifiers(row);
   }
   return table;
@@ -122,19 +137,21 @@ struct NumberIndex {
   Opcode opcodes[kFormatCount * kNumbersPerFormat + kVop3Numbers];
 };
 
-constexpr NumberIndex index_numbers() {
+constexpr NumberIndex index_numbers(Generation generation) {
   NumberIndex index{};
   for (size_t i = 1; i < kOpcodeCount; ++i) {
     const OpcodeInfo& row = kExpanded.rows[i];
-    index.opcodes[number_slot(row.format, row.number)] = static_cast<Opcode>(i);
+    if (!row.exists_on(generation)) continue;
+    index.opcodes[number_slot(row.format, row.number_on(generation))] = static_cast<Opcode>(i);
     if (row.format >= Format::vop1 && row.format <= Format::vopc && !row.has(kNoVop3)) {
-      index.opcodes[number_slot(Format::vop3, vop3_number(row))] = static_cast<Opcode>(i);
+      index.opcodes[number_slot(Format::vop3, vop3_number(row, generation))] = static_cast<Opcode>(i);
     }
   }
   return index;
 }
 
-constexpr NumberIndex kNumberIndex = index_numbers();
+constexpr NumberIndex kNumberIndex[kGenerationCount] = {index_numbers(Generation::gfx10_3),
+                                                        index_numbers(Generation::gfx11)};
 
 }  // namespace
 
@@ -142,9 +159,21 @@ constinit const OpcodeTable kOpcodeTable = kExpanded;
 
 std::string_view name(Opcode opcode) { return kNames[static_cast<size_t>(opcode)]; }
 
-Opcode find_opcode(Format format, unsigned number) {
+std::string_view mnemonic(Opcode opcode, Generation generation) {
+  if (generation != Generation::gfx11) return name(opcode);
+  switch (opcode) {
+#define RENAMED(name, gfx11_name) \
+  case name:                      \
+    return #gfx11_name;
+#include "compiler/isa/table/gfx11_names.def"
+#undef RENAMED
+    default: return name(opcode);
+  }
+}
+
+Opcode find_opcode(Format format, unsigned number, Generation generation) {
   if (number >= (format == Format::vop3 ? kVop3Numbers : kNumbersPerFormat)) return Opcode::invalid;
-  return kNumberIndex.opcodes[number_slot(format, number)];
+  return kNumberIndex[static_cast<size_t>(generation)].opcodes[number_slot(format, number)];
 }
 
 }  // namespace vkgraft::isa

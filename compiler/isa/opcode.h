@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string_view>
 
-namespace vkgraft::isa {
+#include "compiler/isa/chip.h"
 
-enum class Generation : uint8_t { gfx10_3 };
+namespace vkgraft::isa {
 
 enum class Opcode : uint16_t {
   invalid,
@@ -32,7 +32,10 @@ enum class Format : uint8_t {
   vopc,
   vop3,
   vop3p,
+  vopd,  // no row's own format: see dual.h
+  vinterp,
   vintrp,
+  ldsdir,
   ds,
   mubuf,
   mtbuf,
@@ -83,6 +86,7 @@ enum class CostClass : uint8_t {
   smem,
   vmem,
   lds,
+  lds_direct,
   exp,
   branch,
   message,
@@ -110,7 +114,7 @@ enum Flag : uint32_t {
   kGather = 1U << 13,       // returns four texels of the one channel in dmask
   kDerivatives = 1U << 14,  // takes differences across the quad
   kCrossLane = 1U << 15,
-  kInterpolates = 1U << 16,
+  kInterpolates = 1U << 16,  // reads an attribute from LDS
   kTwoOffsets = 1U << 17,
 
   // Accepted modifiers. Rows give only those that do not follow from the format and the signature. The decoder reads
@@ -124,13 +128,22 @@ enum Flag : uint32_t {
   kNoVop3 = 1U << 24,
   kOneEncoding = 1U << 25,  // no VOP3 twin, DPP or SDWA
   kNoDpp = 1U << 26,
+  kNoOutputModifiers = 1U << 27,
+  kDppOnGfx11 = 1U << 28,  // where the long encodings and comparisons have DPP too; kDpp and kSdwa are for GFX10.3
+
+  // How an LDS instruction's sources lie in its fields.
+  kNoAddress = 1U << 29,
+  kComparesFirst = 1U << 30,  // the comparand, then the new value; GFX11 encodes them the other way round
 };
 
 inline constexpr uint8_t kNotTied = 0xff;
+inline constexpr uint16_t kAbsent = 0xffff;
 
 struct OpcodeInfo {
   uint32_t flags = 0;
-  uint16_t number = 0;                // the opcode field in `format`
+  // The opcode field in `format` on GFX10.3, where related operations have related numbers, and on GFX11.
+  uint16_t number = 0;
+  uint16_t gfx11_number = 0;
   Opcode commuted = Opcode::invalid;  // the same result with sources 0 and 1 swapped
   Opcode inverse = Opcode::invalid;   // the opposite comparison or branch
   Format format = Format::none;       // the shortest encoding
@@ -138,12 +151,21 @@ struct OpcodeInfo {
   uint8_t definition_count = 0;
   uint8_t source_count = 0;
   uint8_t tied_source = kNotTied;  // the source that shares the registers of definition 0
-  uint8_t sign_sources = 0;        // bit i: source i takes neg and abs
+  uint8_t sign_sources = 0;        // bit i: source i takes neg and abs (VINTERP: neg only)
+  uint8_t half_operands = 0;       // the operands of 16 bits, as bits of Modifiers::opsel; none in VOP3P
   OperandInfo definitions[2];
   OperandInfo sources[4];
 
   // Whether any of the flags is set.
   constexpr bool has(uint32_t mask) const { return (flags & mask) != 0; }
+  constexpr uint16_t number_on(Generation g) const { return g == Generation::gfx11 ? gfx11_number : number; }
+  constexpr bool exists_on(Generation g) const { return number_on(g) != kAbsent; }
+  constexpr bool takes_dpp(Generation g) const { return has(g == Generation::gfx11 ? kDppOnGfx11 : kDpp); }
+  constexpr bool takes_sdwa(Generation g) const { return g == Generation::gfx10_3 && has(kSdwa); }
+  // The operands that Modifiers::opsel can put in the high half of their register.
+  constexpr uint8_t selectable_halves(Generation g) const {
+    return g == Generation::gfx11 || has(kOpsel) ? half_operands : 0;
+  }
 };
 
 struct OpcodeTable {
@@ -153,14 +175,19 @@ extern const OpcodeTable kOpcodeTable;
 
 inline const OpcodeInfo& info(Opcode opcode) { return kOpcodeTable.rows[static_cast<size_t>(opcode)]; }
 
+// The enumerator's name, and what the generation's assembler calls it.
 std::string_view name(Opcode opcode);
+std::string_view mnemonic(Opcode opcode, Generation generation);
 
 // The opcode with this number in a format; in `vop3` also the VOP1, VOP2 and VOPC ones. `invalid` if there is none.
-Opcode find_opcode(Format format, unsigned number);
+Opcode find_opcode(Format format, unsigned number, Generation generation);
+
+// For arithmetic on OpcodeInfo::number.
+inline Opcode find_opcode(Format format, unsigned number) { return find_opcode(format, number, Generation::gfx10_3); }
 
 // The opcode field of a VOP1, VOP2, VOPC or VOP3 instruction in the VOP3 encoding.
-constexpr unsigned vop3_number(const OpcodeInfo& row) {
-  return row.number + (row.format == Format::vop1 ? 0x180 : row.format == Format::vop2 ? 0x100 : 0);
+constexpr unsigned vop3_number(const OpcodeInfo& row, Generation generation) {
+  return row.number_on(generation) + (row.format == Format::vop1 ? 0x180 : row.format == Format::vop2 ? 0x100 : 0);
 }
 
 }  // namespace vkgraft::isa

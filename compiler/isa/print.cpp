@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "compiler/isa/decode.h"
+#include "compiler/isa/dual.h"
 
 namespace vkgraft::isa {
 namespace {
@@ -57,6 +58,7 @@ std::string export_target_text(ExportTarget target) {
   };
   if (is_parameter(target)) return numbered("param", ExportTarget::param0);
   if (is_position(target)) return numbered("pos", ExportTarget::pos0);
+  if (target > ExportTarget::prim) return numbered("dual_src_blend", ExportTarget::dual_source0);
   if (target == ExportTarget::mrtz) return "mrtz";
   if (target == ExportTarget::null) return "null";
   return target == ExportTarget::prim ? "prim" : numbered("mrt", ExportTarget::mrt0);
@@ -86,9 +88,46 @@ std::string dpp_control_text(uint32_t control) {
   }
 }
 
+std::string alu_delay_text(unsigned imm) {
+  static constexpr const char* kDelays[] = {
+      "NO_DEP",        "VALU_DEP_1",    "VALU_DEP_2",        "VALU_DEP_3",   "VALU_DEP_4",   "TRANS32_DEP_1",
+      "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1", "SALU_CYCLE_2", "SALU_CYCLE_3"};
+  static constexpr const char* kSkips[] = {"SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"};
+  const unsigned first = imm & 0xf;
+  const unsigned skip = imm >> 4 & 7;
+  const unsigned second = imm >> 7;
+  if (std::max(first, second) >= std::size(kDelays) || skip > kMaxDelaySkip) return hex(imm);
+  std::string text = std::string("instid0(") + kDelays[first] + ")";
+  if (skip != 0) text += std::string(" | instskip(") + kSkips[skip] + ")";
+  if (second != 0) text += std::string(" | instid1(") + kDelays[second] + ")";
+  return text;
+}
+
+std::string message_text(unsigned imm, Generation generation) {
+  const auto message = static_cast<Message>(imm);
+  if (message == Message::gs_alloc_req) return "sendmsg(MSG_GS_ALLOC_REQ)";
+  if (generation == Generation::gfx11 && message == Message::dealloc_vgprs) return "sendmsg(MSG_DEALLOC_VGPRS)";
+  if (generation == Generation::gfx11 && message == Message::get_realtime) return "sendmsg(MSG_RTN_GET_REALTIME)";
+  return hex(imm);
+}
+
 class Printer {
  public:
-  explicit Printer(const Instruction& in) : in_(in), row_(in.info()), mods_(in.modifiers), text_(name(in.opcode)) {}
+  Printer(const Instruction& in, Generation generation)
+      : in_(in),
+        row_(in.info()),
+        mods_(in.modifiers),
+        generation_(generation),
+        text_(mnemonic(in.opcode, generation)) {}
+
+  std::string print_as_half_of_pair() {
+    text_.insert(1, "_dual");
+    add_operand(in_.definitions[0]);
+    for (unsigned i = 0; i < in_.source_count; ++i) {
+      if (i != row_.tied_source && row_.sources[i].type != Type::mask) add_operand(in_.sources[i]);
+    }
+    return std::move(text_);
+  }
 
   std::string print() {
     if (is_valu(in_.encoding)) {
@@ -99,6 +138,8 @@ class Printer {
       print_sopp();
     } else if (in_.encoding == Format::sopk) {
       print_sopk();
+    } else if (in_.encoding == Format::ldsdir) {
+      print_lds_direct();
     } else if (in_.encoding == Format::mimg) {
       print_image();
     } else if (in_.encoding == Format::smem && !in_.sources[1].is_register() && mods_.offset != 0) {
@@ -130,9 +171,19 @@ class Printer {
 
   void print_plain_operands() {
     if (in_.definition_count != 0 && !data_is_result()) add_operand(in_.definitions[0]);
+    const bool swaps_data = row_.has(kComparesFirst) && generation_ == Generation::gfx11;
     for (unsigned i = 0; i < in_.source_count; ++i) {
-      if (i != row_.tied_source || data_is_result()) add_operand(in_.sources[i]);
+      if (i != row_.tied_source || data_is_result()) add_operand(in_.sources[swaps_data && i != 0 ? 3 - i : i]);
     }
+    if (row_.cost == CostClass::message) add_operand(message_text(mods_.imm, generation_));
+  }
+
+  void add_attribute() { add_operand("attr" + std::to_string(mods_.attribute) + "." + "xyzw"[mods_.channel]); }
+
+  void print_lds_direct() {
+    add_operand(in_.definitions[0]);
+    if (row_.has(kInterpolates)) add_attribute();
+    add_word("wait_vdst:" + std::to_string(mods_.wait_vdst));
   }
 
   void print_wait_counts() {
@@ -151,8 +202,10 @@ class Printer {
       print_wait_counts();
     } else if (row_.has(kBranch)) {
       add_word(std::to_string(mods_.imm));
-    } else if (row_.cost == CostClass::message && mods_.imm == static_cast<uint16_t>(Message::gs_alloc_req)) {
-      add_word("sendmsg(MSG_GS_ALLOC_REQ)");
+    } else if (row_.cost == CostClass::message) {
+      add_word(message_text(mods_.imm, generation_));
+    } else if (in_.opcode == Opcode::s_delay_alu) {
+      add_word(alu_delay_text(mods_.imm));
     } else if (in_.opcode != Opcode::s_endpgm && in_.opcode != Opcode::s_barrier && in_.opcode != Opcode::s_code_end &&
                in_.opcode != Opcode::s_icache_inv && in_.opcode != Opcode::s_ttracedata) {
       add_word(hex(mods_.imm));
@@ -167,14 +220,21 @@ class Printer {
   }
 
   const char* valu_suffix() const {
+    if (mods_.extension != Extension::none && in_.encoding > Format::vopc) return "_e64_dpp";
     if (mods_.extension != Extension::none) return mods_.extension == Extension::sdwa ? "_sdwa" : "_dpp";
     if (row_.format > Format::vopc || row_.has(kNoVop3)) return "";
     return in_.encoding == Format::vop3 ? "_e64" : "_e32";
   }
 
+  // A short encoding names a high half as a register of its own.
+  std::string half_text(Operand operand, unsigned opsel_bit) const {
+    const bool is_high = in_.encoding <= Format::vopc && (mods_.opsel & opsel_bit) != 0;
+    return operand_text(operand, in_.literal) + (is_high ? ".h" : "");
+  }
+
   void add_valu_source(unsigned index) {
     const Operand source = in_.sources[index];
-    std::string text = operand_text(source, in_.literal);
+    std::string text = half_text(source, 1U << index);
     const bool has_lists = in_.encoding == Format::vop3p && !is_mixed_precision(in_.opcode);
     const bool abs = (mods_.abs >> index & 1) != 0;
     if (abs) text = "|" + text + "|";
@@ -187,11 +247,12 @@ class Printer {
   void print_valu() {
     static constexpr const char* kParameters[] = {"p10", "p20", "p0", "p?"};
     text_ += valu_suffix();
-    for (const Operand definition : in_.used_definitions()) add_operand(definition);
-    if (in_.opcode == Opcode::v_swap_b32) return;
+    for (unsigned i = 0; i < in_.definition_count; ++i)
+      add_operand(half_text(in_.definitions[i], i == 0 ? kOpselResult : 1));
+    if (in_.opcode == Opcode::v_swap_b32 || in_.opcode == Opcode::v_swap_b16) return;
     if (in_.opcode == Opcode::v_interp_mov_f32) add_operand(kParameters[static_cast<size_t>(mods_.parameter)]);
     if (in_.source_count != 0) add_valu_source(0);
-    if (row_.has(kInterpolates)) add_operand("attr" + std::to_string(mods_.attribute) + "." + "xyzw"[mods_.channel]);
+    if (row_.has(kInterpolates)) add_attribute();
     for (unsigned i = 1; i < in_.source_count; ++i) {
       if (i != row_.tied_source) add_valu_source(i);
     }
@@ -209,7 +270,7 @@ class Printer {
       if (mods_.neg_hi != 0) add_word("neg_hi:" + field_list(mods_.neg_hi, count));
     } else if (mods_.opsel != 0 && row_.has(kCrossLane)) {
       add_word("op_sel:" + field_list(mods_.opsel, 2));
-    } else if (mods_.opsel != 0) {
+    } else if (mods_.opsel != 0 && in_.encoding > Format::vopc) {
       const unsigned result = (mods_.opsel & kOpselResult) != 0 ? 1U << count : 0;
       add_word("op_sel:" + field_list((mods_.opsel & ~kOpselResult) | result, count + 1));
     }
@@ -234,6 +295,7 @@ class Printer {
     print_half_selection();
     add_flag(mods_.high, "high");
     add_flag(mods_.clamp, "clamp");
+    if (in_.encoding == Format::vinterp) add_word("wait_exp:" + std::to_string(mods_.wait_exp));
     add_flag(mods_.omod == Omod::mul2, "mul:2");
     add_flag(mods_.omod == Omod::mul4, "mul:4");
     add_flag(mods_.omod == Omod::div2, "div:2");
@@ -247,7 +309,8 @@ class Printer {
   }
 
   void print_memory_modifiers() {
-    if (in_.encoding == Format::mtbuf) add_word("format:" + std::to_string(static_cast<int>(mods_.format)));
+    if (in_.encoding == Format::mtbuf)
+      add_word("format:" + std::to_string(buffer_format_code(mods_.format, generation_)));
     add_flag(mods_.idxen, "idxen");
     add_flag(mods_.offen, "offen");
     add_number(row_.has(kTwoOffsets) ? "offset0:" : "offset:", mods_.offset);
@@ -299,11 +362,13 @@ class Printer {
     add_flag(mods_.done, "done");
     add_flag(mods_.compressed, "compr");
     add_flag(mods_.valid_mask, "vm");
+    add_flag(mods_.row, "row_en");
   }
 
   const Instruction& in_;
   const OpcodeInfo& row_;
   const Modifiers& mods_;
+  Generation generation_;
   std::string text_;
   bool has_operand_ = false;
 };
@@ -323,7 +388,8 @@ std::vector<uint32_t> number_labels(const std::vector<Decoded>& all, size_t word
   return labels;
 }
 
-std::string listing_text(const Decoded& decoded, std::span<const uint32_t> words, const std::vector<uint32_t>& labels) {
+std::string listing_text(const Decoded& decoded, std::span<const uint32_t> words, const std::vector<uint32_t>& labels,
+                         Generation generation) {
   if (!decoded.is_valid()) {
     std::string text = ".long " + hex(words[0]);
     for (const uint32_t word : words.subspan(1)) text += ", " + hex(word);
@@ -333,22 +399,27 @@ std::string listing_text(const Decoded& decoded, std::span<const uint32_t> words
   if (decoded.instruction.info().has(kBranch) && target < labels.size() && labels[target] != 0) {
     return std::string(name(decoded.instruction.opcode)) + " BB" + std::to_string(labels[target]);
   }
-  return to_string(decoded.instruction);
+  return to_string(decoded.instruction, generation);
 }
 
 }  // namespace
 
-std::string to_string(const Instruction& instruction) { return Printer(instruction).print(); }
+std::string to_string(const Instruction& instruction, Generation generation) {
+  if (instruction.encoding != Format::vopd) return Printer(instruction, generation).print();
+  const auto [first, second] = dual_halves(instruction);
+  return Printer(first, generation).print_as_half_of_pair() +
+         " :: " + Printer(second, generation).print_as_half_of_pair();
+}
 
-std::string disassemble(std::span<const uint32_t> code, unsigned wave_size) {
+std::string disassemble(std::span<const uint32_t> code, unsigned wave_size, Generation generation) {
   constexpr size_t kCommentColumn = 72;
-  const std::vector<Decoded> all = decode_all(code, wave_size);
+  const std::vector<Decoded> all = decode_all(code, wave_size, generation);
   const std::vector<uint32_t> labels = number_labels(all, code.size());
   std::string listing;
   for (const Decoded& decoded : all) {
     if (labels[decoded.offset] != 0) listing += "BB" + std::to_string(labels[decoded.offset]) + ":\n";
     const auto words = code.subspan(decoded.offset, std::min<size_t>(decoded.words, code.size() - decoded.offset));
-    std::string line = "  " + listing_text(decoded, words, labels);
+    std::string line = "  " + listing_text(decoded, words, labels, generation);
     line.resize(std::max(line.size(), kCommentColumn), ' ');
     line += " ; " + hex_digits(decoded.offset * 4, 4) + ":";
     for (const uint32_t word : words) line += " " + hex_digits(word, 8);

@@ -39,6 +39,7 @@ class Timeline {
  public:
   explicit Timeline(const ShaderResources& resources)
       : wave_size_(resources.wave_size),
+        generation_(resources.chip.generation),
         // The hardware skips the pass over an empty half of a wave64.
         vector_passes_(wave_size_ == 64 && (resources.workgroup_size == 0 || resources.workgroup_size > 32) ? 2 : 1) {
     for (uint32_t i = 0; i < std::min(resources.prolog_vgprs, kVgprCount); i += 4) vm_.push(kVectorMemoryLatency);
@@ -91,7 +92,7 @@ class Timeline {
 
   CounterQueue& queue_of(const Instruction& instruction) {
     if (is_vmem(instruction.encoding)) return instruction.definition_count != 0 ? vm_ : vs_;
-    return instruction.encoding == Format::exp ? exp_ : lgkm_;
+    return instruction.encoding == Format::exp || instruction.encoding == Format::ldsdir ? exp_ : lgkm_;
   }
 
   void run(const Instruction& instruction) {
@@ -101,9 +102,10 @@ class Timeline {
       ++now_;
       return;
     }
+    if (instruction.modifiers.wait_exp != WaitCounts::kMaxExp) not_before(exp_.drain(instruction.modifiers.wait_exp));
     for_each_read(instruction, wave_size_, [this](unsigned reg) { not_before(ready_[reg]); });
     issue_pass(pass);
-    if (is_vector(instruction.encoding) && vector_passes_ == 2) issue_pass(pass);
+    if (vector_passes_ == 2 && !takes_one_pass(instruction, generation_)) issue_pass(pass);
     if (pass.latency != 0) {
       for_each_write(instruction, wave_size_, [&](unsigned reg) { ready_[reg] = now_ - 1 + pass.latency; });
     } else if (const unsigned latency = memory_latency(instruction); latency != 0) {
@@ -112,6 +114,7 @@ class Timeline {
   }
 
   unsigned wave_size_;
+  Generation generation_;
   unsigned vector_passes_;
   uint32_t now_ = 0;
   uint32_t ready_[kRegCodeCount] = {};
@@ -169,7 +172,6 @@ double lane_use(const ShaderResources& resources) {
 
 uint32_t waves_per_simd(const ShaderResources& resources) {
   constexpr uint32_t kWaveSlots = 16;
-  constexpr uint32_t kVgprGranules = 64;  // of 512 lane registers each
   constexpr uint32_t kSimdsPerCu = 2;
   constexpr uint32_t kLdsGranule = 1024;
   constexpr uint32_t kLdsGranulesPerCu = 64;
@@ -177,7 +179,7 @@ uint32_t waves_per_simd(const ShaderResources& resources) {
   constexpr uint32_t kLdsBytesPerInput = 48;
 
   const uint32_t wave_size = resources.wave_size == 32 ? 32 : 64;
-  const uint32_t granules = std::max(divide_up(resources.vgprs, 512 / wave_size), 1U);
+  const uint32_t granules = std::max(divide_up(resources.vgprs, resources.chip.vgpr_granule(wave_size)), 1U);
   const uint32_t by_registers = std::min(kWaveSlots, kVgprGranules / granules);
 
   // Only whole workgroups run.
@@ -194,7 +196,7 @@ uint32_t waves_per_simd(const ShaderResources& resources) {
 Statistics measure(std::span<const uint32_t> code, const ShaderResources& declared) {
   ShaderResources resources = declared;
   if (resources.wave_size != 32) resources.wave_size = 64;
-  const std::vector<Decoded> decoded = decode_all(code, resources.wave_size);
+  const std::vector<Decoded> decoded = decode_all(code, resources.wave_size, resources.chip.generation);
   Statistics statistics{.instructions = static_cast<uint32_t>(decoded.size()),
                         .code_size = static_cast<uint32_t>(code.size_bytes()),
                         .waves = waves_per_simd(resources)};

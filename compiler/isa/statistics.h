@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "compiler/isa/chip.h"
+
 namespace vkgraft::isa {
 
 // What the binary declares about a shader.
@@ -15,6 +17,7 @@ struct ShaderResources {
   uint32_t fragment_inputs = 0;  // interpolated attributes, which take LDS
   bool wgp_mode = false;
   uint32_t prolog_vgprs = 0;  // those that a vertex prolog is still loading on entry, four to an attribute
+  Chip chip;
 };
 
 struct Statistics {

@@ -176,7 +176,9 @@ void expect_format(Format format, Opcode store, Opcode load, uint32_t address) {
   for (size_t index = 1; index < isa::kOpcodeCount; ++index) {
     const auto opcode = static_cast<Opcode>(index);
     const isa::OpcodeInfo& row = isa::info(opcode);
-    if (row.format != format || !Mnemonic(opcode).is_modelled()) continue;
+    if (row.format != format || !row.exists_on(isa::Generation::gfx10_3) || row.has(isa::kSideEffect) ||
+        !Mnemonic(opcode).is_modelled())
+      continue;
     const bool data_is_result = row.has(isa::kAtomic) && row.tied_source != isa::kNotTied;
     for (const State& state : kCases) {
       const size_t offset = expected.size() * kOutputBytes;

@@ -19,7 +19,8 @@ struct FinalBlock {
 
 // What the instructions look like on the way in:
 //  - A vector ALU instruction may have any operands and modifiers that VOP3 allows, whatever its `encoding` says.
-//    With Modifiers::extension set it must fit that extension, commuted if need be. v_fma_* and s_mov_b32, s_cmp_*,
+//    With Modifiers::extension set it must fit that extension, commuted if need be. The fields wait_exp and wait_vdst
+//    are at their defaults, and there are no VOPD pairs. v_fma_* and s_mov_b32, s_cmp_*,
 //    s_add_i32 with a literal need not be in their short forms. Image addresses may be single registers in any order.
 //  - A branch has the index of its target block in `literal`: see make_branch().
 //  - Waits for registers are added here. An s_waitcnt or s_waitcnt_vscnt that is already there orders memory: a
@@ -33,6 +34,7 @@ struct FinalProgram {
   std::vector<isa::Instruction> instructions;
   std::vector<FinalBlock> blocks;  // in layout order; block 0 is the entry
   std::span<const uint32_t> constant_data;
+  isa::Generation generation = isa::Generation::gfx10_3;
   uint8_t wave_size = 64;
   // VGPRs that a prolog is still loading on entry.
   uint16_t first_loading_vgpr = 0;
@@ -56,6 +58,10 @@ struct FinalOptions {
   bool merge_waits = true;      // one wait for two that are close together
   bool clauses = true;          // s_clause
   bool align_loops = true;      // small loops start on a cache line
+  bool built_in_waits = true;   // GFX11: a wait for the export counter alone goes into a VINTERP instruction
+  bool dual_issue = true;       // GFX11 in wave32
+  bool alu_delays = true;       // GFX11: s_delay_alu
+  bool free_vgprs = true;       // GFX11: before s_endpgm. Never with scratch, which that would free too
   bool validate = false;        // check each instruction's encoding, and the waits and hazards of the words
 };
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "compiler/isa/decode.h"
+#include "compiler/isa/dual.h"
 #include "compiler/isa/encode.h"
 #include "compiler/isa/image.h"
 #include "compiler/isa/print.h"
@@ -15,14 +16,17 @@ namespace {
 // Collects the words of many forms of each opcode.
 class Forms {
  public:
-  explicit Forms(unsigned wave_size) : wave_size_(wave_size) {}
+  Forms(unsigned wave_size, Generation generation) : wave_size_(wave_size), generation_(generation) {}
 
   void add_all(Opcode opcode) {
+    if (!info(opcode).exists_on(generation_)) return;
     const Instruction in = plain(opcode);
+    if (is_gfx11() && wave_size_ == 32 && dual_number(opcode)) add_pairs(opcode);
     switch (in.encoding) {
       case Format::sopk:
       case Format::sopp: return add_immediate(in);
       case Format::smem: return add_smem(in);
+      case Format::ldsdir: return add_lds_direct(in);
       case Format::ds: return add_ds(in);
       case Format::mubuf:
       case Format::mtbuf: return add_buffer(in);
@@ -37,11 +41,13 @@ class Forms {
   const std::vector<uint32_t>& words() const { return words_; }
 
  private:
+  bool is_gfx11() const { return generation_ == Generation::gfx11; }
+
   void add(const Instruction& in) {
-    const char* error = encoding_error(in, wave_size_);
-    ASSERT_EQ(error, nullptr) << error << ": " << to_string(in);
+    const char* error = encoding_error(in, wave_size_, generation_);
+    ASSERT_EQ(error, nullptr) << error << ": " << to_string(in, generation_);
     uint32_t words[kMaxInstructionWords];
-    const unsigned count = encode(in, words);
+    const unsigned count = encode(in, words, generation_);
     EXPECT_EQ(count, encoded_words(in));
     words_.insert(words_.end(), words, words + count);
   }
@@ -58,7 +64,8 @@ class Forms {
     const auto operand = [&](OperandInfo wanted, unsigned slot) {
       const unsigned size = std::max(dwords(wanted.type, wave_size_), 1U);
       if (wanted.type == Type::mask && row.format <= Format::vopc) return vcc(wave_size_);
-      return wanted.bank == Bank::scalar ? sgpr(16 * slot, size) : vgpr(131 + 16 * slot, size);
+      const unsigned first_vgpr = is_gfx11() && row.half_operands != 0 ? 3 : 131;
+      return wanted.bank == Bank::scalar ? sgpr(16 * slot, size) : vgpr(first_vgpr + 16 * slot, size);
     };
     for (unsigned i = 0; i < row.definition_count; ++i) in.add_definition(operand(row.definitions[i], i));
     for (unsigned i = 0; i < row.source_count; ++i)
@@ -72,13 +79,17 @@ class Forms {
     add(in);
     if (to_string(in).find(' ') == std::string::npos) return;
     add(in, {.imm = 9});
-    if (in.opcode == Opcode::s_waitcnt) add(in, {.imm = WaitCounts{.vm = 37, .exp = 3}.pack()});
+    if (in.opcode == Opcode::s_delay_alu)
+      add(in, {.imm = alu_delays(AluDelay::trans2, kMaxDelaySkip, AluDelay::valu4)});
+    if (in.opcode == Opcode::s_sendmsg && is_gfx11()) add(in, {.imm = static_cast<uint16_t>(Message::dealloc_vgprs)});
+    if (in.opcode == Opcode::s_waitcnt) add(in, {.imm = WaitCounts{.vm = 37, .exp = 3, .lgkm = 41}.pack()});
     if (in.encoding == Format::sopk || in.info().has(kBranch)) add(in, {.imm = 0xf814});
   }
 
   void add_with_other_sources(const Instruction& in) {
     add(in);
     const OpcodeInfo& row = in.info();
+    if (row.cost == CostClass::message) add(in, {.imm = static_cast<uint16_t>(Message::get_realtime)});
     if (row.has(kSideEffect | kEndsFlow | kCrossLane)) return;
     const unsigned count = in.encoding == Format::vop2 || in.encoding == Format::vopc ? 1 : in.source_count;
     for (unsigned i = 0; i < count; ++i) {
@@ -86,6 +97,7 @@ class Forms {
       const unsigned size = in.sources[i].dwords();
       std::vector<Operand> others = {
           sgpr(104, size), {Reg::exec, size}, inline_integer(-16, size), {Reg::literal, size}};
+      if (size == 1) others.insert(others.end(), {kM0, kNull});
       if (is_float(row.sources[i].type)) others.emplace_back(Reg::inverse_two_pi, size);
       for (const Operand other : others) {
         Instruction changed = in;
@@ -104,12 +116,15 @@ class Forms {
       in.literal = 0x1234;
     }
     if (in.opcode == Opcode::v_swap_b32) in = make(in.opcode, {vgpr(1), vgpr(200)}, {vgpr(200), vgpr(1)});
+    if (in.opcode == Opcode::v_swap_b16) in = make(in.opcode, {vgpr(1), vgpr(100)}, {vgpr(100), vgpr(1)});
     if (row.format == Format::vop3p && !is_mixed_precision(in.opcode)) in.modifiers.opsel_hi = kOpselHiPacked;
     add_with_other_sources(in);
     if (row.has(kInterpolates)) add(in, {.high = row.format == Format::vop3, .attribute = 31, .channel = 2});
     if (in.opcode == Opcode::v_interp_mov_f32) add(in, {.parameter = InterpParameter::p0});
-    if (row.has(kDpp)) add_dpp(in);
-    if (row.has(kSdwa)) add_sdwa(in);
+    if (row.format == Format::vinterp) add(in, {.wait_exp = 2});
+    if (row.format <= Format::vopc && row.takes_dpp(generation_)) add_dpp(in);
+    if (row.takes_sdwa(generation_)) add_sdwa(in);
+    if (is_gfx11()) add_halves(in);
     if (row.format == Format::vintrp || (row.has(kNoVop3) && row.format != Format::vop3)) return;
     if (row.format <= Format::vopc) {
       in.encoding = Format::vop3;
@@ -118,19 +133,62 @@ class Forms {
       }
       if (in.sources[2].reg() == Reg::vcc) in.sources[2] = sgpr(8, wave_size_ / 32);
       add_with_other_sources(in);
+      if (is_gfx11()) add_halves(in);
     }
+    if (is_gfx11() && row.takes_dpp(generation_)) add_dpp(in);
     add_long_modifiers(in);
+  }
+
+  void add_halves(const Instruction& in) {
+    const OpcodeInfo& row = in.info();
+    const unsigned tied = row.tied_source == kNotTied ? 0 : 1U << row.tied_source;
+    for (unsigned i = 0; i < 4; ++i) {
+      const unsigned half = 1U << i;
+      const bool is_implied = half == tied || in.sources[i].is_literal() || (row.definition_count == 2 && i == 1);
+      if ((row.half_operands & half) == 0 || is_implied) continue;
+      add(in, {.opsel = static_cast<uint8_t>(half == kOpselResult ? half | tied : half)});
+    }
+  }
+
+  // The half's VGPRs are in banks `bank` to `bank` + 1.
+  static Instruction half_of_pair(Opcode opcode, unsigned bank, Operand first_source) {
+    Instruction half = make(opcode, {vgpr(200 + bank)}, {first_source});
+    if (opcode == Opcode::v_fmamk_f32) half.add_source(kLiteral);
+    if (opcode != Opcode::v_mov_b32) half.add_source(vgpr(132 + bank));
+    if (opcode == Opcode::v_fmaak_f32) half.add_source(kLiteral);
+    if (opcode == Opcode::v_cndmask_b32) half.add_source(vcc(32));
+    if (half.info().tied_source != kNotTied) half.add_source(half.definitions[0]);
+    half.literal = half.has_literal() ? 0x1234 : 0;
+    return half;
+  }
+
+  void add_pairs(Opcode second) {
+    for (unsigned number = 0; number < kSecondHalfOnly; ++number) {
+      const Opcode first = find_dual_opcode(number);
+      if (first == Opcode::invalid) continue;
+      add(make_pair(half_of_pair(first, 0, vgpr(4)), half_of_pair(second, 1, vgpr(255))));
+    }
+    add(make_pair(half_of_pair(Opcode::v_add_f32, 1, kM0), half_of_pair(second, 2, inline_integer(7))));
+    add(make_pair(half_of_pair(Opcode::v_mul_f32, 1, vgpr(0)), half_of_pair(second, 2, sgpr(9))));
+  }
+
+  void add_lds_direct(const Instruction& in) {
+    add(in, {.wait_vdst = 9});
+    if (in.info().has(kInterpolates)) add(in, {.attribute = 31, .channel = 2});
   }
 
   void add_long_modifiers(const Instruction& in) {
     const OpcodeInfo& row = in.info();
     const uint8_t high = in.modifiers.opsel_hi;
     const bool is_packed_form = row.format == Format::vop3p && !is_mixed_precision(in.opcode);
+    const bool is_integer_dot = is_gfx11() && row.format == Format::vop3p && row.sources[0].type == Type::b32;
     for (uint8_t source = 1; source < 1U << std::min<unsigned>(row.source_count, 3); source *= 2) {
+      if (is_integer_dot && (row.sign_sources & source & 3) != 0) add(in, {.neg = source, .opsel_hi = high});
+      if (is_integer_dot) continue;
       if ((row.sign_sources & source) != 0) {
         add(in, {.neg = source, .opsel_hi = high});
         if (is_packed_form) add(in, {.opsel_hi = high, .neg_hi = source});
-        if (!is_packed_form && row.definition_count < 2) add(in, {.abs = source});
+        if (!is_packed_form && row.definition_count < 2 && row.format != Format::vinterp) add(in, {.abs = source});
       }
       if (!row.has(kOpsel) || row.has(kInterpolates) || (row.has(kCrossLane) && source > 2)) continue;
       add(in, {.opsel = source, .opsel_hi = high});
@@ -149,13 +207,16 @@ class Forms {
                                    dpp::kRowMirror, dpp::kRowHalfMirror, dpp::row_share(3), dpp::row_xmask(9)}) {
       add(in, {.dpp = control, .extension = kDpp16});
     }
-    const uint8_t signs = in.info().sign_sources;
+    const uint8_t signs = in.definition_count == 2 ? 0 : in.info().sign_sources & 3;
     add(in, {.row_mask = 5,
              .bank_mask = 2,
              .neg = static_cast<uint8_t>(signs & 1),
              .extension = kDpp16,
              .bound_ctrl = true});
-    add(in, {.neg = static_cast<uint8_t>(signs & 2), .abs = signs, .extension = kDpp16, .fetch_inactive = true});
+    add(in, {.neg = static_cast<uint8_t>(signs & 2),
+             .abs = static_cast<uint8_t>(in.opcode == Opcode::v_dot2_f32_f16 ? 0 : signs),
+             .extension = kDpp16,
+             .fetch_inactive = true});
     add(in, {.dpp = 076543102, .extension = Extension::dpp8});
     add(in, {.dpp = 1, .extension = Extension::dpp8, .fetch_inactive = true});
   }
@@ -191,6 +252,8 @@ class Forms {
   }
 
   void add_ds(const Instruction& in) {
+    if (in.definition_count == 2) return add(make(in.opcode, {vgpr(1), vgpr(2)}, {vgpr(2), vgpr(3), vgpr(4, 4)}));
+    if (in.info().has(kSideEffect)) return add(in, {.offset = 4, .gds = true});
     const bool has_two = in.info().has(kTwoOffsets);
     add(in, has_two ? Modifiers{.offset = 255, .offset1 = 3} : Modifiers{.offset = 0x80e4});
     if (!in.info().has(kCrossLane)) add(in, {.gds = true});
@@ -232,13 +295,18 @@ class Forms {
     Operand& base = in.sources[in.info().has(kLoad) ? 1 : 2];
     in.sources[0] = vgpr(77, pointer);
     base = kOff;
-    in.modifiers.offset = -2048;
+    in.modifiers.offset = is_gfx11() ? -4096 : -2048;
     add_with_cache_bits(in);
     in.sources[0] = pointer == 2 ? vgpr(77) : kOff;
     base = sgpr(6, pointer);
-    in.modifiers.offset = 2047;
+    in.modifiers.offset = is_gfx11() ? 4095 : 2047;
     add_with_cache_bits(in);
     if (pointer == 2) return;
+    if (is_gfx11()) {
+      Instruction with_both = in;
+      with_both.sources[0] = vgpr(77);
+      add(with_both);
+    }
     base = kOff;
     add(in);
   }
@@ -249,7 +317,13 @@ class Forms {
     if (row.definition_count != 0) in.add_definition(vgpr(140, image_result_dwords(in.opcode, modifiers)));
     if (!row.has(kLoad)) in.add_source(vgpr(140, image_data_dwords(in.opcode, modifiers)));
     const unsigned count = image_address_layout(in.opcode, modifiers).dwords;
-    for (unsigned i = 0; i < (scattered ? count : 1); ++i) in.add_source(vgpr(200 - 3 * i, scattered ? 1 : count));
+    const bool takes_vectors = is_gfx11() && modifiers.r128;
+    for (unsigned i = 0, left = count; left != 0; ++i) {
+      const bool is_last = !scattered || i + 1 == max_image_addresses(generation_);
+      const unsigned part = !takes_vectors || i == 1 ? 1 : i == 0 ? count - 10 : 3;
+      in.add_source(vgpr(200 - 9 * i, is_last ? left : part));
+      left -= is_last ? left : part;
+    }
     const ImageOperands operands = image_operands(plain);
     in.add_source(operands.resource);
     if (row.has(kSampler)) in.add_source(operands.sampler);
@@ -282,26 +356,33 @@ class Forms {
 
   void add_exports() {
     using enum ExportTarget;
-    for (const ExportTarget target : {mrt0 + 7, mrtz, null, pos0 + 3, prim, param0 + 31}) {
+    for (const ExportTarget target :
+         {mrt0 + 7, mrtz, is_gfx11() ? dual_source0 : null, pos0 + 3, prim, is_gfx11() ? dual_source1 : param0 + 31}) {
       add(make(Opcode::exp, {}, {vgpr(1), kOff, vgpr(255), vgpr(9)}, {.dmask = 0xd, .done = true, .target = target}));
     }
+    if (is_gfx11())
+      return add(make(Opcode::exp, {}, {vgpr(1), kOff, kOff, kOff}, {.dmask = 1, .row = true, .target = prim}));
     add(make(Opcode::exp, {}, {vgpr(1), vgpr(2), kOff, kOff}, {.dmask = 0xf, .compressed = true, .valid_mask = true}));
     add(make(Opcode::exp, {}, {kOff, vgpr(2), kOff, kOff}, {.dmask = 0xc, .compressed = true}));
   }
 
   unsigned wave_size_;
+  Generation generation_;
   std::vector<uint32_t> words_;
 };
 
-TEST(Encoding, LlvmAgreesOnEveryRowAndModifier) {
+void expect_llvm_to_agree(Generation generation) {
   for (const unsigned wave_size : {32U, 64U}) {
-    Forms forms(wave_size);
+    Forms forms(wave_size, generation);
     for (size_t row = 1; row < kOpcodeCount; ++row) forms.add_all(static_cast<Opcode>(row));
-    for (const std::string& difference : test::differences_from_llvm(forms.words(), wave_size)) {
+    for (const std::string& difference : test::differences_from_llvm(forms.words(), wave_size, generation)) {
       ADD_FAILURE() << difference;
     }
   }
 }
+
+TEST(Encoding, LlvmAgreesOnEveryRowAndModifier) { expect_llvm_to_agree(Generation::gfx10_3); }
+TEST(Encoding, LlvmAgreesOnEveryRowAndModifierOfGfx11) { expect_llvm_to_agree(Generation::gfx11); }
 
 TEST(Encoding, TheComparisonWithLlvmCanFail) {
   const uint32_t flat_load[] = {0xdc300000, 0x017d0002};
@@ -353,7 +434,9 @@ TEST(Table, TwinsAndInversesAreMutual) {
   for (size_t index = 1; index < kOpcodeCount; ++index) {
     const auto opcode = static_cast<Opcode>(index);
     const OpcodeInfo& row = info(opcode);
-    EXPECT_EQ(find_opcode(row.format, row.number), opcode) << name(opcode);
+    for (const Generation g : {Generation::gfx10_3, Generation::gfx11}) {
+      EXPECT_TRUE(!row.exists_on(g) || find_opcode(row.format, row.number_on(g), g) == opcode) << name(opcode);
+    }
     EXPECT_TRUE(row.commuted == Opcode::invalid || info(row.commuted).commuted == opcode) << name(opcode);
     EXPECT_TRUE(row.inverse == Opcode::invalid || info(row.inverse).inverse == opcode) << name(opcode);
   }
