@@ -49,8 +49,8 @@ unsigned epilog_inputs(const Program& program) {
 }  // namespace
 
 Output compile(const ir::Function& function, const Options& options) {
-  const RegisterBudget budget(function.facts, options);
   Program program = select_instructions(function, options);
+  const RegisterBudget budget(function.facts, options, program.shared_vgprs);
   remove_dead_code(program);
   trace(options, "selection", program);
   if (options.switches[Switch::schedule]) {
@@ -71,8 +71,9 @@ Output compile(const ir::Function& function, const Options& options) {
 
   return {.words = std::move(code.words),
           .instruction_bytes = code.exec_words * 4,
-          .vgprs = static_cast<uint16_t>(std::max(allocation.vector_count, epilog_inputs(program))),
+          .vgprs = static_cast<uint16_t>(std::max(own_vgprs(program, allocation, options), epilog_inputs(program))),
           .sgprs = static_cast<uint16_t>(allocation.scalar_count),
+          .shared_vgprs = program.shared_vgprs,
           .spilled_vgprs = program.spilled_vectors,
           .spilled_sgprs = program.spilled_scalars,
           .scratch_bytes_per_lane = program.scratch_bytes};

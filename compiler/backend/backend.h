@@ -6,6 +6,7 @@
 
 #include "compiler/ir/ir.h"
 #include "compiler/ir/switches.h"
+#include "compiler/isa/opcode.h"
 
 // From legal, lowered IR to machine code.
 //
@@ -39,12 +40,16 @@ struct Options {
   bool validate = false;
   std::string* trace = nullptr;  // If set, gets the machine IR after each pass.
 
+  isa::Generation generation = isa::Generation::gfx10_3;
+  bool large_register_file = false;  // Half as large again.
   ScratchSetup scratch;
   bool exec_undefined_on_entry = false;  // An NGG shader: it starts by setting exec to all ones.
   // The arguments whose loads a prolog has issued and not waited for: four for each attribute, in the order of issue.
   uint8_t first_loading_vgpr = 0;
   uint8_t loading_vgprs = 0;
   bool workgroup_spans_two_cus = false;  // WGP mode.
+  uint16_t fewest_vgprs = 0;             // Those that the hardware or a prolog fills.
+  bool has_driver_parts = false;         // A prolog or an epilog, for which the driver may give the wave more VGPRs.
 };
 
 struct Output {
@@ -52,6 +57,7 @@ struct Output {
   uint32_t instruction_bytes = 0;
   uint16_t vgprs = 0;  // One more than the highest that the code names.
   uint16_t sgprs = 0;
+  uint8_t shared_vgprs = 0;  // They follow the others.
   uint32_t spilled_vgprs = 0;
   uint32_t spilled_sgprs = 0;
   uint32_t scratch_bytes_per_lane = 0;

@@ -42,7 +42,8 @@ namespace {
 
 bool reads_exec(const Program& program, const Instruction& instruction) {
   const auto definitions = program.definitions(instruction);
-  if (instruction.pseudo == Pseudo::copy) return definitions[0].is_vector();
+  if (instruction.pseudo == Pseudo::copy || instruction.pseudo == Pseudo::swap_halves)
+    return definitions[0].is_vector();
   if (instruction.pseudo == Pseudo::enter_quads || instruction.pseudo == Pseudo::jump_to_epilog) return true;
   if (isa::is_vector(instruction.info().format) || instruction.info().has(isa::kReadsExec)) return true;
   const auto sources = program.sources(instruction);

@@ -119,6 +119,8 @@ class Lowering {
       case Pseudo::entry: return start_wave();
       case Pseudo::copy: return move(physical(definitions[0]), program_.sources(instruction)[0]);
       case Pseudo::jump_to_epilog: return jump_to_epilog(program_.sources(instruction));
+      case Pseudo::swap_halves:
+        return swap_halves(physical(definitions[0]), physical(program_.sources(instruction)[0]));
       case Pseudo::enter_quads:
         if (!definitions.empty()) emit(by_wave(s_mov_b32, s_mov_b64), {physical(definitions[0])}, {exec_});
         return emit(by_wave(s_wqm_b32, s_wqm_b64), {exec_}, {exec_});
@@ -136,6 +138,22 @@ class Lowering {
     isa::Instruction instruction = isa::make(to.is_vgpr() ? v_mov_b32 : s_mov_b32, {to});
     add_source(instruction, from);
     if (!widen_last_move(instruction)) result_.instructions.push_back(instruction);
+  }
+
+  // Both halves of a wave see the same 32 dwords in a shared VGPR.
+  void swap_halves(isa::Operand to, isa::Operand from) {
+    const auto move_half = [&](isa::Operand result, isa::Operand source, bool upper) {
+      isa::Modifiers modifiers;
+      modifiers.extension = isa::Extension::dpp16;
+      modifiers.dpp = isa::dpp::quad_perm(0, 1, 2, 3);
+      modifiers.row_mask = upper ? 0xc : 0x3;
+      emit(v_mov_b32, {result}, {source}, modifiers);
+    };
+    const unsigned first = own_vgprs(program_, allocation_, options_);
+    move_half(isa::vgpr(first), from, false);
+    move_half(isa::vgpr(first + 1), from, true);
+    move_half(to, isa::vgpr(first + 1), false);
+    move_half(to, isa::vgpr(first), true);
   }
 
   // Two scalar moves between aligned pairs are one.
@@ -209,6 +227,12 @@ class Lowering {
 };
 
 }  // namespace
+
+unsigned own_vgprs(const Program& program, const Allocation& allocation, const Options& options) {
+  constexpr unsigned kGranule = 8;
+  const unsigned count = std::max<unsigned>(allocation.vector_count, options.fewest_vgprs);
+  return program.shared_vgprs == 0 ? count : (count + kGranule - 1) / kGranule * kGranule;
+}
 
 FinalProgram lower(const Program& program, const Allocation& allocation, const Options& options) {
   return Lowering(program, allocation, options).run();

@@ -52,8 +52,8 @@ std::string to_string(const Operand& operand) {
 }
 
 std::string to_string(const Program& program, const Instruction& instruction) {
-  constexpr const char* kPseudoNames[] = {"",         "entry",        "enter_quads",   "copy",
-                                          "undefine", "data_address", "jump_to_epilog"};
+  constexpr const char* kPseudoNames[] = {"",         "entry",        "enter_quads", "copy",
+                                          "undefine", "data_address", "swap_halves", "jump_to_epilog"};
   std::string text = instruction.glued ? "  + " : "    ";
   for (const Operand& definition : program.definitions(instruction)) text += to_string(definition) + " ";
   if (instruction.definition_count != 0) text += "= ";

@@ -52,6 +52,10 @@ struct Operand {
   constexpr bool operator==(const Operand&) const = default;
 };
 
+constexpr bool overlap(Operand a, Operand b) {
+  return a.is_virtual() && b.is_virtual() && a.value < b.value + b.dwords && b.value < a.value + a.dwords;
+}
+
 enum class Pseudo : uint8_t {
   none,
   entry,          // Defines the arguments.
@@ -59,6 +63,7 @@ enum class Pseudo : uint8_t {
   copy,           // One dword.
   undefine,       // Starts a register's life without giving it a value.
   data_address,   // Defines the address of the constant data.
+  swap_halves,    // Each active lane of a wave64 gets the dword of the lane 32 away, through shared VGPRs.
   jump_to_epilog  // The address, then what goes into v0 onwards.
 };
 
@@ -138,6 +143,8 @@ struct Program {
   uint32_t spilled_scalars = 0;
   uint32_t spilled_vectors = 0;
   uint8_t wave_size = 64;
+  uint8_t shared_vgprs = 0;
+  isa::Generation generation = isa::Generation::gfx10_3;
 
   unsigned mask_dwords() const { return wave_size / 32; }
   Operand new_registers(Operand::Kind kind, unsigned dwords);

@@ -9,8 +9,10 @@ namespace vkgraft::backend {
 // How vector registers limit the waves on a SIMD.
 class RegisterBudget {
  public:
-  RegisterBudget(const ir::ShaderFacts& facts, const Options& options)
-      : file_(kFileDwords / facts.wave_size), granule_(kGranuleDwords / facts.wave_size) {
+  RegisterBudget(const ir::ShaderFacts& facts, const Options& options, unsigned shared_vgprs = 0)
+      : file_((options.large_register_file ? kLargeFileDwords : kFileDwords) / facts.wave_size),
+        granule_(file_ / kGranulesInFile),
+        shared_(shared_vgprs) {
     const unsigned threads = facts.workgroup_size[0] * facts.workgroup_size[1] * facts.workgroup_size[2];
     const unsigned simds = options.workgroup_spans_two_cus ? 4 : 2;
     const unsigned waves = (threads + facts.wave_size - 1) / facts.wave_size;
@@ -32,20 +34,24 @@ class RegisterBudget {
   unsigned round_up(unsigned needed) const { return for_waves(waves(needed)); }
 
   unsigned waves(unsigned needed) const {
-    return std::clamp(file_ / round_to_granule(needed), fewest_waves_, most_waves_);
+    return std::clamp(file_ / round_to_granule(needed + shared_), fewest_waves_, most_waves_);
   }
 
  private:
   static constexpr unsigned kFileDwords = 32 * 1024;
-  static constexpr unsigned kGranuleDwords = 512;
+  static constexpr unsigned kLargeFileDwords = 48 * 1024;
+  static constexpr unsigned kGranulesInFile = 64;
   static constexpr unsigned kSharedBytesPerSimd = 32 * 1024;
   static constexpr unsigned kMaxWaves = 16;
   static constexpr unsigned kAddressable = 256;
 
-  unsigned for_waves(unsigned waves) const { return std::min(file_ / waves / granule_ * granule_, kAddressable); }
+  unsigned for_waves(unsigned waves) const {
+    return std::min(file_ / waves / granule_ * granule_, kAddressable) - shared_;
+  }
 
   unsigned file_;
   unsigned granule_;
+  unsigned shared_;
   unsigned fewest_waves_ = 1;
   unsigned most_waves_ = kMaxWaves;
 };

@@ -77,16 +77,20 @@ void Stage::run_backend() {
       .switches = switches(),
       .validate = options_.validate != 0,
       .trace = options_.print_ir != 0 ? &result_.trace : nullptr,
+      .large_register_file = environment_.target.large_register_file,
       .scratch = {scratch_offset_sgpr_, info.stage != radv::HardwareStage::compute},
       .exec_undefined_on_entry = info.stage == radv::HardwareStage::ngg,
       .first_loading_vgpr = radv::kFirstPrologVgpr,
       .loading_vgprs = radv::prolog_vgprs(info.vertex),
       .workgroup_spans_two_cus = resources.wgp_mode,
+      .fewest_vgprs = resources.vgprs,
+      .has_driver_parts = info.vertex.has_prolog || info.pixel.has_epilog,
   };
   backend::Output output = backend::compile(function, options);
   result_.code = std::move(output.words);
   result_.instruction_bytes = output.instruction_bytes;
-  resources.vgprs = std::max(resources.vgprs, output.vgprs);
+  resources.vgprs = output.vgprs;
+  resources.shared_vgprs = output.shared_vgprs;
   resources.sgprs = std::max(resources.sgprs, output.sgprs);
   resources.spilled_vgprs = output.spilled_vgprs;
   resources.spilled_sgprs = output.spilled_sgprs;

@@ -12,10 +12,6 @@ constexpr uint32_t kKeptGaps = 48;
 
 constexpr uint32_t kScratchOffsetRange = 1U << 11;
 
-bool overlap(Operand a, Operand b) {
-  return a.is_virtual() && b.is_virtual() && a.value < b.value + b.dwords && b.value < a.value + a.dwords;
-}
-
 class Rewriter {
  public:
   Rewriter(Program& program, SpillPlan plan, bool of_vectors)

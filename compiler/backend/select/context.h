@@ -87,6 +87,9 @@ class Context : public Emitter {
   std::array<Operand, 2> whole_wave_;
 };
 
+// `start` plus the bits of a 64-bit mask below this lane.
+Operand count_below(Context& context, Operand mask, Operand start = Operand::constant(0));
+
 // Each selects the present instruction.
 void select_move(Context& context);
 void select_integer(Context& context);

@@ -85,6 +85,9 @@ Operand combine_vector(Context& context) {
   if (outer.op >= Op::imin && outer.op <= Op::umax) return combine_clamp(context);
   for (unsigned side = 0; side < sides; ++side) {
     const Value inner = context.input(side);
+    if (outer.op == Op::iadd && context.made_only_for_this_by(inner, Op::lane_index)) {
+      return count_below(context, Operand::constant(~uint64_t{0}, 2), context.source(1 - side));
+    }
     const bool has_inner = context.made_only_for_this_by(inner, outer.op == Op::iadd ? Op::bit_count : Op::bit_not);
     if (!has_inner || context.type_of(context.function.operand(inner, 0)) != Type::b32) continue;
     const Operand deep = context.operand(context.function.operand(inner, 0));

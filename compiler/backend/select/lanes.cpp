@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/backend/select/conditions.h"
+#include "compiler/backend/select/shuffles.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -9,31 +10,6 @@ namespace {
 using enum isa::Opcode;
 using ir::Op;
 using ir::Value;
-
-constexpr unsigned kHalfWave = 32;
-
-Operand bound_to_lanes(Context& context, Operand result) {
-  context.last().order = Order::lanes;
-  return result;
-}
-
-isa::Modifiers swizzle(uint32_t control) {
-  isa::Modifiers modifiers;
-  modifiers.extension = isa::Extension::dpp16;
-  modifiers.dpp = control;
-  modifiers.bound_ctrl = true;
-  modifiers.fetch_inactive = true;
-  return modifiers;
-}
-
-Operand swizzled(Context& context, Operand value, uint32_t control) {
-  return bound_to_lanes(context, context.alu(v_mov_b32, {value}, swizzle(control)));
-}
-
-Operand count_below(Context& context, Operand mask) {
-  const Operand low = context.alu(v_mbcnt_lo_u32_b32, {mask.part(0), Operand::constant(0)});
-  return context.program().wave_size == kHalfWave ? low : context.alu(v_mbcnt_hi_u32_b32, {mask.part(1), low});
-}
 
 Operand select_ballot(Context& context) {
   const Operand mask = context.source(0);
@@ -47,63 +23,6 @@ Operand select_elect(Context& context) {
   if (context.known_exec.is_constant()) return context.mask_constant(1);
   const Operand first = bound_to_lanes(context, context.alu(context.masks().find_first, {context.exec()}));
   return context.alu(context.masks().shift_left, {context.mask_constant(1), first});
-}
-
-Operand read_lane(Context& context, Operand value, Operand lane) {
-  if (lane.is_constant()) lane.value %= context.program().wave_size;
-  return bound_to_lanes(context, context.alu(v_readlane_b32, {value, lane}));
-}
-
-// Off unless the lane is this one's number with some of its low five bits flipped.
-Operand butterfly(Context& context, Operand value, Value lane) {
-  if (!context.made_by(lane, Op::bit_xor) || !context.is_on(ir::Switch::dpp)) return {};
-  const auto flipped = context.constant_of(context.function.operand(lane, 1));
-  if (context.function[context.function.operand(lane, 0)].op != Op::lane_index || !flipped || *flipped >= kHalfWave)
-    return {};
-  constexpr unsigned kRow = 16;
-  if (*flipped < kRow) return swizzled(context, value, isa::dpp::row_xmask(*flipped));
-  const Operand result = context.new_vector();
-  context.raw(ds_swizzle_b32, {result}, {value}, {.offset = isa::swizzle::bit_masks(kHalfWave - 1, 0, *flipped)},
-              Order::lanes);
-  return result;
-}
-
-// ds_bpermute_b32 stays within a half of a wave64. Lanes that read the other half are served one source at a time.
-void shuffle_across_halves(Context& context, Operand result, Operand value, Operand lane) {
-  const MaskOpcodes& masks = context.masks();
-  const Operand upper =
-      context.alu(v_cmp_ne_u32, {Operand::constant(0), context.alu(v_and_b32, {Operand::constant(kHalfWave), lane})});
-  const Operand crossing = context.alu(masks.bit_xor, {upper, context.mask_constant(~uint64_t{0} << kHalfWave)});
-  const Operand all = context.new_mask();
-  context.fence(masks.and_saveexec, all, {crossing});
-  const Label round = context.new_label();
-  const Label done = context.new_label();
-  context.end_block(s_cbranch_execz, done, round, done);
-  context.place(round);
-  const Operand left = context.new_mask();
-  context.fence(masks.mov, left, {context.exec()});
-  const Operand source_lane = context.in_scalar(lane);
-  const Operand found = read_lane(context, value, source_lane);
-  context.raw(v_cmpx_eq_u32, {}, {source_lane, lane}, {}, Order::fence);
-  context.copy(result, found, Order::fence);
-  context.fence(masks.and_not, context.exec(), {left, context.exec()});
-  context.end_block(s_cbranch_execnz, round, round, done);
-  context.place(done);
-  // The loop reads it in inactive lanes, which a reload would not fill.
-  context.program().virtuals[value.value].unspillable = true;
-  context.fence(masks.mov, context.exec(), {all});
-}
-
-Operand select_shuffle(Context& context, Operand value) {
-  const Operand lane = context.source(1);
-  if (!context.is_divergent(context.input(1))) return read_lane(context, value, lane);
-  if (const Operand result = butterfly(context, value, context.input(1)); !result.is_off()) return result;
-  const Operand result = context.new_vector();
-  const Operand byte_address = context.alu(v_lshlrev_b32, {Operand::constant(2), lane});
-  const Emitter::Glue glue(context);
-  context.raw(ds_bpermute_b32, {result}, {byte_address, value}, {}, Order::lanes);
-  if (context.program().wave_size != kHalfWave) shuffle_across_halves(context, result, value, context.in_vector(lane));
-  return result;
 }
 
 // The derivatives of a value along x and y usually stand close together, and share this.
@@ -154,6 +73,11 @@ Operand select_exchange(Context& context, Operand value) {
 }
 
 }  // namespace
+
+Operand count_below(Context& context, Operand mask, Operand start) {
+  const Operand low = context.alu(v_mbcnt_lo_u32_b32, {mask.part(0), start});
+  return context.program().wave_size == kHalfWave ? low : context.alu(v_mbcnt_hi_u32_b32, {mask.part(1), low});
+}
 
 void mask_first_lanes(Context& context, Operand mask, Value count) {
   // s_bfe_u64 takes the width from the low seven bits of the third byte, and the offset from the first.

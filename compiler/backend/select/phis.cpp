@@ -10,10 +10,6 @@ namespace {
 
 Value nth(Value first, unsigned position) { return Value{ir::index(first) + position}; }
 
-bool overlap(Operand a, Operand b) {
-  return a.is_virtual() && b.is_virtual() && a.value < b.value + b.dwords && b.value < a.value + a.dwords;
-}
-
 }  // namespace
 
 Value ControlFlow::first_phi(const Frame& frame) const {

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "compiler/backend/select/alu_table.h"
-#include "compiler/backend/select/context.h"
+#include "compiler/backend/select/shuffles.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -11,9 +11,6 @@ namespace {
 using enum isa::Opcode;
 using ir::Op;
 using ir::Type;
-
-constexpr unsigned kRow = 16;
-constexpr unsigned kHalfWave = 32;
 
 uint64_t identity_of(Op op, Type type) {
   const unsigned bits = ir::bit_size(type);
@@ -106,7 +103,7 @@ class Reducer {
     std::swap(total_, other_);
   }
 
-  static isa::Modifiers swizzle(uint32_t control) {
+  static isa::Modifiers within_rows(uint32_t control) {
     isa::Modifiers modifiers;
     modifiers.extension = isa::Extension::dpp16;
     modifiers.dpp = control;
@@ -117,7 +114,7 @@ class Reducer {
   void move_swizzled(uint32_t control, bool has_edge) {
     if (has_edge) context_.copy(other_, identity_);
     for (unsigned i = 0; i < dwords_; ++i) {
-      isa::Modifiers modifiers = swizzle(control);
+      isa::Modifiers modifiers = within_rows(control);
       modifiers.bound_ctrl = !has_edge;
       context_.raw(v_mov_b32, {other_.part(i)}, {total_.part(i)}, modifiers).keeps_definition = has_edge;
     }
@@ -126,7 +123,7 @@ class Reducer {
   void step(uint32_t control, bool has_edge) {
     const Opcode opcode = alu_row(reduction_.op).vector(type_);
     if (opcode != invalid && isa::info(opcode).has(isa::kDpp) && context_.is_on(ir::Switch::dpp)) {
-      context_.raw(opcode, {total_}, {total_, total_}, swizzle(control)).keeps_definition = true;
+      context_.raw(opcode, {total_}, {total_, total_}, within_rows(control)).keeps_definition = true;
       return;
     }
     move_swizzled(control, has_edge);

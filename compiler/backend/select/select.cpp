@@ -60,6 +60,7 @@ auto select_early_coordinates(Context& context, ControlFlow& flow,
 Program select_instructions(const ir::Function& function, const Options& options) {
   Program program;
   program.wave_size = function.facts.wave_size;
+  program.generation = options.generation;
   program.scratch_bytes = function.facts.scratch_bytes;
   program.instructions.reserve(function.size() * 3 / 2);
   program.operand_pool.reserve(function.size() * 4);

@@ -95,6 +95,11 @@ void Survey::count_uses(const ir::Function& function) {
       ++facts.uses;
       facts.has_unfusable_use |= !fuses;
     }
+    if (instruction.op == Op::umul_high) {
+      for (const Value operand : function.operands(instruction)) {
+        values[ir::index(operand)].starts_division = function[operand].op == Op::f2u;
+      }
+    }
     if (instruction.op == Op::argument && values[i].uses != 0) {
       const auto argument = instruction.as<ir::Argument>();
       unsigned& count = argument.is_vector != 0 ? vector_arguments : scalar_arguments;
@@ -178,7 +183,7 @@ bool Survey::find_vector_values(const ir::Function& function, ir::Switches switc
     if (ir::info(instruction.op).effect != ir::Effect::structure) {
       values[i].in_vector =
           (uniformity.is_divergent(value) && instruction.type != ir::Type::b1) ||
-          (!always_scalar(instruction) &&
+          (!always_scalar(instruction) && !values[i].starts_division &&
            (!has_scalar_form(function, value, switches) ||
             (instruction.op != Op::load && std::any_of(operands.begin(), operands.end(), is_vector))));
     } else if (instruction.op == Op::phi) {

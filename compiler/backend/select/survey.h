@@ -13,6 +13,7 @@ struct Survey {
   struct ValueFacts {
     uint32_t uses = 0;
     bool has_unfusable_use = false;  // Something other than an inexact addition reads it, or its negation.
+    bool starts_division = false;    // The estimate of a reciprocal, which a high multiplication refines.
     bool in_vector = false;          // It is divergent, or only a vector instruction can make it.
   };
 

@@ -120,6 +120,7 @@ void transfer_facts(const Profile& profile, Header& header, Info& info) {
   header.transfer(Field::wave_size, info.wave_size);
   header.transfer(Field::config_num_vgprs, info.resources.vgprs);
   header.transfer(Field::config_num_sgprs, info.resources.sgprs);
+  header.transfer(Field::config_num_shared_vgprs, info.resources.shared_vgprs);
   header.transfer(Field::config_spilled_vgprs, info.resources.spilled_vgprs);
   header.transfer(Field::config_spilled_sgprs, info.resources.spilled_sgprs);
   header.transfer(Field::config_scratch_bytes_per_wave, info.resources.scratch_bytes_per_wave);

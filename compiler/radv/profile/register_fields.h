@@ -35,8 +35,10 @@ inline constexpr Bits kComputeWgpMode{29}, kComputeMemOrdered{30};
 inline constexpr Bits kGraphicsMemOrdered{25}, kLoadProvokingVtx{27}, kGsVgprCompCnt{29, 2};
 }  // namespace rsrc1
 
+inline constexpr uint32_t kSharedVgprUnit = 8;
+
 namespace rsrc2 {
-inline constexpr Bits kScratchEn{0}, kUserSgpr{1, 5}, kUserSgprMsb{27};
+inline constexpr Bits kScratchEn{0}, kUserSgpr{1, 5}, kUserSgprMsb{27}, kSharedVgprCnt{28, 4};
 inline constexpr Bits kTgidXEn{7}, kTgidYEn{8}, kTgidZEn{9}, kTgSizeEn{10}, kTidigCompCnt{11, 2},
     kComputeLdsSize{15, 9};
 inline constexpr Bits kEsVgprCompCnt{16, 2}, kGsLdsSize{19, 8};

@@ -21,6 +21,12 @@ void write_program(const ShaderInfo& info, const reg::StageAddresses& addresses,
            reg::rsrc1::kFloatMode(info.resources.float_mode) | reg::rsrc1::kDx10Clamp(1);
   rsrc2 |= reg::rsrc2::kScratchEn(info.resources.scratch_bytes_per_wave > 0) | reg::rsrc2::kUserSgpr(user_sgprs) |
            reg::rsrc2::kUserSgprMsb(user_sgprs >> reg::rsrc2::kUserSgpr.width);
+  const uint32_t shared_blocks = info.resources.shared_vgprs / reg::kSharedVgprUnit;
+  if (info.stage == HardwareStage::compute) {
+    header.set(Field::config_rsrc3, shared_blocks);
+  } else {
+    rsrc2 |= reg::rsrc2::kSharedVgprCnt(shared_blocks);
+  }
   header.set(Field::config_rsrc1, rsrc1);
   header.set(Field::config_rsrc2, rsrc2);
   header.set(Field::user_data_0, addresses.user_data_0);
