@@ -32,7 +32,8 @@ class CommandProcessor {
   void forward_to_graphics(uint32_t opcode, Body body);
 
   void set_registers(uint32_t base, Body body);
-  void load_registers(uint32_t base, Body body);
+  void set_register_pairs(uint32_t base, Body body);
+void load_registers(uint32_t base, Body body);
   void set_predication(Body body);
   void dispatch_indirect(Body body);
   void write_data(Body body);

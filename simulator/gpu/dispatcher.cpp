@@ -7,6 +7,7 @@ constexpr uint32_t kStartX = 0xB810;
 constexpr uint32_t kNumThreadX = 0xB81C;
 constexpr uint32_t kProgramLow = 0xB830;
 constexpr uint32_t kProgramHigh = 0xB834;
+constexpr uint32_t kScratchBase = 0xB840;
 constexpr uint32_t kRsrc1 = 0xB848;
 constexpr uint32_t kRsrc2 = 0xB84C;
 constexpr uint32_t kScratchRingSize = 0xB860;
@@ -18,7 +19,7 @@ constexpr unsigned kMaxUserSgprs = 16;
 constexpr unsigned kMaxGroupSize = 1024;
 constexpr uint32_t kSharedVgprGranule = 8;
 constexpr uint32_t kLdsGranule = 512;
-constexpr uint32_t kScratchGranule = 1024;
+constexpr unsigned kPackedIdBits = 10;
 
 struct Initiator {
   explicit Initiator(uint32_t word)
@@ -79,19 +80,19 @@ ShaderSetup Dispatcher::shader_setup(uint32_t initiator) const {
   if (rsrc2.user_sgprs > kMaxUserSgprs) fault("a compute shader declares %u user SGPRs", rsrc2.user_sgprs);
   return {
       .stage = Stage::compute,
-      .address = uint64_t{registers_[kProgramLow]} << 8 | uint64_t{bits(registers_[kProgramHigh], 0, 8)} << 40,
+      .address = registers_.read_address(kProgramLow, kProgramHigh),
       .wave_size = Initiator(initiator).wave32 ? 32u : 64u,
       .rsrc1 = registers_[kRsrc1],
       .shared_vgprs = bits(registers_[kRsrc3], 0, 4) * kSharedVgprGranule,
       .lds_bytes = rsrc2.lds_bytes,
-      .scratch_bytes_per_wave = rsrc2.scratch ? bits(registers_[kScratchRingSize], 12, 13) * kScratchGranule : 0,
+      .scratch = rsrc2.scratch ? read_scratch_ring(registers_, kScratchRingSize, kScratchBase) : ScratchRing{},
       .wgp_mode = bit(registers_[kRsrc1], 29),
   };
 }
 
 void Dispatcher::run(Extent end, uint32_t initiator) {
   const ShaderSetup shader = shader_setup(initiator);
-  gpu_.border_colour_table = (registers_[kBorderColours] | uint64_t{registers_[kBorderColours + 4]} << 32) << 8;
+  gpu_.border_colour_table = registers_.read_address(kBorderColours, kBorderColours + 4);
   const Axis x = make_axis(registers_, Initiator(initiator), 0, end[0]);
   const Axis y = make_axis(registers_, Initiator(initiator), 1, end[1]);
   const Axis z = make_axis(registers_, Initiator(initiator), 2, end[2]);
@@ -129,7 +130,7 @@ void Dispatcher::set_scalar_inputs(Wave wave, const Extent& id, unsigned wave_co
     if (bit(rsrc2.group_ids, axis)) wave.set_sgpr(next++, id[axis]);
   }
   if (rsrc2.group_info) wave.set_sgpr(next++, group_info_word(wave.index(), wave_count));
-  if (rsrc2.scratch) wave.set_sgpr(next, wave.scratch_offset());
+  wave.set_scratch_offset(next);
 }
 
 void Dispatcher::set_local_ids(Wave wave, const Extent& size, LaneMask lanes) {
@@ -141,7 +142,17 @@ void Dispatcher::set_local_ids(Wave wave, const Extent& size, LaneMask lanes) {
     for (unsigned axis = 0; axis < id.size() && ++id[axis] == size[axis]; ++axis) id[axis] = 0;
   }
   const unsigned count = Rsrc2(registers_[kRsrc2]).local_ids;
-  for (unsigned axis = 0; axis < count && axis < ids.size(); ++axis) wave.set_vgpr(axis, ids[axis], lanes);
+  if (gpu_.generation() < Generation::gfx11) {
+for (unsigned axis = 0; axis < count && axis < ids.size(); ++axis) wave.set_vgpr(axis, ids[axis], lanes);
+return;
+}
+// All ids share v0. The field of one that is not enabled is known only where the id is zero anyway.
+uint32_t known = ~0u;
+for (unsigned axis = 1; axis < ids.size(); ++axis) {
+for (const unsigned lane : EachLane(lanes)) ids[0][lane] |= ids[axis][lane] << axis * kPackedIdBits;
+if (axis >= count && size[axis] > 1) known &= ~(first_lanes(kPackedIdBits) << axis * kPackedIdBits);
+}
+wave.set_vgpr(0, ids[0], lanes, known);
 }
 
 }  // namespace vkgraft::simulator

@@ -12,12 +12,12 @@ namespace vkgraft::simulator {
 
 class CodeCache;
 
-enum class Chip : uint8_t { navi21, vangogh, other };
+
 enum class Stage : uint8_t { compute, vertex, fragment };
 
 // What the kernel reports about the device.
 struct DeviceInfo {
-  Chip chip = Chip::other;
+  const Chip* chip = nullptr;  // Nothing runs without one.
   uint32_t render_backends = 0;  // Slots in an occlusion query, enabled or not.
   uint32_t enabled_render_backends_mask = 0;
   uint32_t shader_engines = 0;
@@ -41,6 +41,8 @@ struct Counters {
 struct Gpu {
   Gpu();
   ~Gpu();
+
+Generation generation() const { return device.chip->shaders.generation; }
 
   DeviceInfo device;
   Memory memory;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "simulator/fault.h"
+#include "simulator/gpu/chips.h"
 
 namespace vkgraft::simulator {
 
@@ -12,6 +13,17 @@ constexpr uint32_t bits(uint32_t word, unsigned first, unsigned count) {
   return static_cast<uint32_t>((word >> first) & ((uint64_t{1} << count) - 1));
 }
 constexpr bool bit(uint32_t word, unsigned index) { return ((word >> index) & 1) != 0; }
+
+// Bits of a register, or of a word of a descriptor. A field without bits does not exist, and reads as zero.
+struct Field {
+  uint32_t word = 0;  // A register's address, or an index.
+  uint8_t first = 0, count = 0;
+};
+
+template <typename Words>
+constexpr uint32_t read_field(const Words& words, Field field) {
+  return bits(words[field.word], field.first, field.count);
+}
 
 // The registers that packets write (shader, context and user-config), by byte address as in AMD's headers.
 // A register that was never written reads as zero.
@@ -22,7 +34,19 @@ class Registers {
   static constexpr uint32_t kUserConfigBase = 0x30000;
   static constexpr uint32_t kEnd = 0x40000;
 
-  uint32_t operator[](uint32_t address) const { return values_[index(address)]; }
+  explicit Registers(Generation generation) : generation_(generation) {}
+
+Generation generation() const { return generation_; }
+uint32_t operator[](uint32_t address) const { return values_[index(address)]; }
+// `offset` leads from the field's register to a later one of the same kind.
+uint32_t read(const PerGeneration<Field>& fields, uint32_t offset = 0) const {
+const Field field = fields[generation_];
+return bits((*this)[field.word + offset], field.first, field.count);
+}
+// An address that two registers hold in units of 256 bytes.
+uint64_t read_address(uint32_t low, uint32_t high) const {
+return (uint64_t{bits((*this)[high], 0, 8)} << 32 | (*this)[low]) << 8;
+}
   bool written(uint32_t address) const { return written_[index(address)]; }
 
   void set(uint32_t address, uint32_t value) {
@@ -43,7 +67,8 @@ class Registers {
     return address / 4;
   }
 
-  std::vector<uint32_t> values_ = std::vector<uint32_t>(kEnd / 4);
+  Generation generation_;
+std::vector<uint32_t> values_ = std::vector<uint32_t>(kEnd / 4);
   std::bitset<kEnd / 4> written_;
 };
 

@@ -30,12 +30,12 @@ class Assembler {
   Assembler(const Registers& registers, const std::function<void(const Subgroup&)>& shade)
       : shade_(shade),
         topology_(static_cast<Topology>(bits(registers[VGT_PRIMITIVE_TYPE], 0, 6))),
-        max_vertices_(bits(registers[VGT_GS_ONCHIP_CNTL], 0, 11)),
-        max_primitives_(bits(registers[VGT_GS_ONCHIP_CNTL], 11, 11)),
+        max_vertices_(registers.read(kSubgroupVertices)),
+        max_primitives_(registers.read(kSubgroupPrimitives)),
         provokes_last_(bit(registers[PA_SU_SC_MODE_CNTL], 19)),
         shares_provoking_(!bit(registers[VGT_PRIMITIVEID_EN], 2)) {
     if (max_vertices_ < 3 || max_vertices_ > kMaxThreads || max_primitives_ < 1 || max_primitives_ > kMaxThreads) {
-      fault("VGT_GS_ONCHIP_CNTL asks for subgroups of %u vertices and %u primitives", max_vertices_, max_primitives_);
+      fault("the registers ask for subgroups of %u vertices and %u primitives", max_vertices_, max_primitives_);
     }
   }
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "simulator/gpu/chips.h"
+
 namespace vkgraft::simulator::graphics {
 
 using Colour = std::array<float, 4>;
@@ -14,7 +16,7 @@ struct BlendInputs {
 
 class Blend {
  public:
-  explicit Blend(uint32_t control);  // CB_BLENDn_CONTROL
+  Blend(uint32_t control, Generation generation);  // CB_BLENDn_CONTROL
 
   bool is_enabled() const { return is_enabled_; }
   // The channels of the first or second source that reach the channels in `written`.

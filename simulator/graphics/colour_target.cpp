@@ -20,9 +20,10 @@ constexpr unsigned k3dResource = 2;
 
 image::Format format_of(const Registers& registers, unsigned index) {
   const uint32_t info = registers[CB_COLOR0_INFO + index * kTargetStride];
-  const image::Format format = image::colour_format(bits(info, 2, 5), static_cast<Numeric>(bits(info, 8, 3)));
-  if (!format.valid()) unmodelled("colour format %u", bits(info, 2, 5));
-  if (bit(info, 28)) unmodelled("a colour target with DCC compression (RADV_DEBUG=nodcc turns it off)");
+  const uint32_t code = registers.read(kColourFormat, index * kTargetStride);
+const image::Format format = image::colour_format(code, static_cast<Numeric>(bits(info, 8, 3)));
+  if (!format.valid()) unmodelled("colour format %u", code);
+  if (registers.read(kColourHasDcc, index * kTargetStride) != 0) unmodelled("a colour target with DCC compression (RADV_DEBUG=nodcc turns it off)");
   return format;
 }
 
@@ -35,7 +36,7 @@ std::array<uint8_t, 4> channel_order(unsigned channels, unsigned swap) {
 }
 
 unsigned sample_count(const Registers& registers, unsigned index) {
-  return 1u << bits(registers[CB_COLOR0_ATTRIB + index * kTargetStride], 15, 2);
+  return 1u << registers.read(kColourLog2Samples, index * kTargetStride);
 }
 
 // Each sample's place in FMASK takes this many bits.
@@ -56,7 +57,7 @@ Attachment make_attachment(Memory& memory, const Registers& registers, unsigned 
 }  // namespace
 
 bool ColourTarget::is_bound(const Registers& registers, unsigned index) {
-  return bits(registers[CB_COLOR0_INFO + index * kTargetStride], 2, 5) != 0;
+  return registers.read(kColourFormat, index * kTargetStride) != 0;
 }
 
 ColourTarget::ColourTarget(Memory& memory, const Registers& registers, unsigned index)
@@ -64,16 +65,16 @@ ColourTarget::ColourTarget(Memory& memory, const Registers& registers, unsigned 
       order_(channel_order(format_.channels, bits(registers[CB_COLOR0_INFO + index * kTargetStride], 11, 2))),
       texels_(make_attachment(
           memory, registers, index,
-          {.address = read_address(registers, CB_COLOR0_BASE + index * kTargetStride, CB_COLOR0_BASE_EXT + 4 * index),
+          {.address = registers.read_address(CB_COLOR0_BASE + index * kTargetStride, CB_COLOR0_BASE_EXT + 4 * index),
            .swizzle_mode = bits(registers[CB_COLOR0_ATTRIB3 + 4 * index], 14, 5),
            .samples = sample_count(registers, index),
            .element_bytes = format_.bytes})),
-      blend_(format_.is_integer() ? 0 : registers[CB_BLEND0_CONTROL + 4 * index]),
+      blend_(format_.is_integer() ? 0 : registers[CB_BLEND0_CONTROL + 4 * index], registers.generation()),
       logic_op_(bits(registers[CB_COLOR_CONTROL], 16, 4)),
-      has_no_alpha_(bit(registers[CB_COLOR0_ATTRIB + index * kTargetStride], 17)) {
-  if (bit(registers[CB_COLOR0_INFO + index * kTargetStride], 14) && samples() > 1) {
+      has_no_alpha_(registers.read(kColourHasNoAlpha, index * kTargetStride) != 0) {
+  if (registers.read(kColourHasFmask, index * kTargetStride) != 0 && samples() > 1) {
     fmask_ = make_attachment(memory, registers, index,
-                             {.address = read_address(registers, CB_COLOR0_FMASK + index * kTargetStride,
+                             {.address = registers.read_address(CB_COLOR0_FMASK + index * kTargetStride,
                                                       CB_COLOR0_FMASK_BASE_EXT + 4 * index),
                               .swizzle_mode = bits(registers[CB_COLOR0_ATTRIB3 + 4 * index], 19, 5),
                               .element_bytes = fmask_bytes(samples())});

@@ -39,14 +39,14 @@ DepthStencil::DepthStencil(Memory& memory, const Registers& registers) : registe
   }
   if (format != DepthFormat::none && (bit(control, 1) || bit(control, 3))) {
     is_float_ = format == DepthFormat::float32;
-    depth_ = make_plane(memory, registers, read_address(registers, DB_Z_WRITE_BASE, DB_Z_WRITE_BASE_HI),
+    depth_ = make_plane(memory, registers, registers.read_address(DB_Z_WRITE_BASE, DB_Z_WRITE_BASE_HI),
                         registers[DB_Z_INFO], is_float_ ? sizeof(float) : sizeof(uint16_t));
     if (bit(control, 1)) depth_comparison_ = static_cast<image::Comparison>(bits(control, 4, 3));
     writes_depth_ = bit(control, 1) && bit(control, 2) && !bit(registers[DB_DEPTH_VIEW], 24);
     tests_bounds_ = bit(control, 3);
   }
   if (has_stencil && bit(control, 0)) {
-    stencil_ = make_plane(memory, registers, read_address(registers, DB_STENCIL_WRITE_BASE, DB_STENCIL_WRITE_BASE_HI),
+    stencil_ = make_plane(memory, registers, registers.read_address(DB_STENCIL_WRITE_BASE, DB_STENCIL_WRITE_BASE_HI),
                           registers[DB_STENCIL_INFO], 1);
     read_stencil_faces();
   }

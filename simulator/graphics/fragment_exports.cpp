@@ -10,6 +10,8 @@ namespace vkgraft::simulator::graphics {
 namespace {
 
 constexpr auto kNullTarget = static_cast<unsigned>(isa::ExportTarget::null);
+constexpr auto kFirstDualSource = static_cast<unsigned>(isa::ExportTarget::dual_source0);
+constexpr LaneMask kEvenLanes = 0x5555555555555555;
 constexpr unsigned kAlpha = 3;
 constexpr uint32_t kOne = 0x3f800000;
 
@@ -17,7 +19,7 @@ uint32_t widen(uint16_t half) { return std::bit_cast<uint32_t>(image::float_from
 
 }  // namespace
 
-FragmentExports::FragmentExports(const Registers& registers) : may_kill_(bit(registers[DB_SHADER_CONTROL], 6)) {
+FragmentExports::FragmentExports(const Registers& registers) : is_gfx11_(registers.generation() >= Generation::gfx11), may_kill_(bit(registers[DB_SHADER_CONTROL], 6)) {
   for (unsigned i = 0; i < targets_.size(); ++i) {
     const uint32_t code = i == kDepthTarget ? bits(registers[SPI_SHADER_Z_FORMAT], 0, 4)
                                             : bits(registers[SPI_SHADER_COL_FORMAT], 4 * i, 4);
@@ -33,52 +35,78 @@ void FragmentExports::begin_wave() {
     target.written = {};
   }
   is_done_ = false;
+dual_source_exports_ = 0;
   valid_.reset();
 }
 
 void FragmentExports::receive(Wave& wave, const Export& data) {
-  if (data.target > kNullTarget) fault("a fragment shader exports to target %u", data.target);
-  if (is_done_) fault("an export follows the one marked done");
-  is_done_ = data.done;
-  if (data.valid_mask) valid_ = wave.exec();
-  if (data.target == kNullTarget || data.enabled == 0 || !has_export_space_) return;
-
-  Target& target = targets_[data.target];
-  if (target.format == Format::none) fault("export target %u has no format in the registers", data.target);
-  if (target.is_exported) fault("target %u is exported twice", data.target);
-  target.is_exported = true;
-  const bool is_16_bit = target.format >= Format::fp16 && target.format <= Format::sint16;
-  if (data.compressed != is_16_bit) {
-    fault("the export is %scompressed, but its format in the registers has %d-bit channels",
-          data.compressed ? "" : "not ", is_16_bit ? 16 : 32);
-  }
-  if (!is_16_bit) return receive_words(wave, data, target);
-  if (data.target == kDepthTarget) return receive_packed_depth(wave, data, target);
-  receive_halves(wave, data, target);
+  // GFX11 has no null target, and no bit for the valid mask: that goes with `done`.
+const bool is_dual_source = is_gfx11_ && data.target - kFirstDualSource < 2;
+if (data.target > (is_gfx11_ ? kDepthTarget : kNullTarget) && !is_dual_source) fault("a fragment shader exports to target %u", data.target);
+if (is_done_) fault("an export follows the one marked done");
+is_done_ = data.done;
+if (is_gfx11_ ? data.done : data.valid_mask) valid_ = wave.exec();
+if (data.target == kNullTarget || data.enabled == 0 || !has_export_space_) return;
+if (is_dual_source) return receive_dual_source(wave, data);
+store(wave, data, data.target, wave.exec());
 }
 
-void FragmentExports::receive_words(Wave& wave, const Export& data, Target& target) {
+void FragmentExports::store(Wave& wave, const Export& data, unsigned index, LaneMask lanes) {
+Target& target = targets_[index];
+if (target.format == Format::none) fault("export target %u has no format in the registers", index);
+if (target.is_exported) fault("target %u is exported twice", index);
+target.is_exported = true;
+
+const bool is_16_bit = target.format >= Format::fp16 && target.format <= Format::sint16;
+if (!is_gfx11_ && data.compressed != is_16_bit) {
+fault("the export is %scompressed, but its format in the registers has %d-bit channels",
+data.compressed ? "" : "not ", is_16_bit ? 16 : 32);
+}
+if (!is_16_bit) return receive_words(wave, data, lanes, target);
+if (is_gfx11_ && bits(data.enabled, 2, 2) != 0) fault("the export has over two words, but its format in the registers has 16-bit channels");
+receive_halves(wave, data, lanes, target);
+if (index != kDepthTarget) return;
+// Without a depth, the stencil reference and the sample mask travel as the second and third 16-bit channel.
+if (target.format != Format::uint16) fault("SPI_SHADER_Z_FORMAT is a 16-bit format other than UINT16");
+target.written[kDepthValue] = target.written[kCoverageAlpha] = 0;
+}
+
+// In each pair of lanes, the first export has both sources of the even pixel, and the second those of the odd one.
+void FragmentExports::receive_dual_source(Wave& wave, const Export& data) {
+const unsigned index = data.target - kFirstDualSource;
+if (index != dual_source_exports_++) fault("the dual-source exports are out of order");
+store(wave, data, index, ((wave.exec() | wave.exec() >> 1) & kEvenLanes) * 3);
+if (index == 0) return;
+Target &first = targets_[0], &second = targets_[1];
+for (unsigned channel = 0; channel < first.channels.size(); ++channel) {
+for (unsigned lane = 0; lane < wave.size(); lane += 2) std::swap(first.channels[channel][lane + 1], second.channels[channel][lane]);
+const LaneMask unlike = (first.written[channel] >> 1 ^ second.written[channel]) & kEvenLanes;
+first.written[channel] ^= unlike << 1;
+second.written[channel] ^= unlike;
+}
+}
+
+void FragmentExports::receive_words(Wave& wave, const Export& data, LaneMask lanes, Target& target) {
   const unsigned count = target.format == Format::r32 ? 1 : target.format == Format::abgr32 ? 4 : 2;
   for (unsigned channel = 0; channel < 4; ++channel) {
     const unsigned source = target.format != Format::ar32 || channel == 0 ? channel : channel == kAlpha ? 1 : count;
     if (source >= count) {
       target.channels[channel].fill(channel == kAlpha ? kOne : 0);
     } else if (bit(data.enabled, source)) {
-      target.channels[channel] = wave.vgpr(data.vgprs[source], wave.exec());
-      target.written[channel] = wave.exec() & ~wave.unwritten(data.vgprs[source]);
+      target.channels[channel] = wave.vgpr(data.vgprs[source], lanes);
+target.written[channel] = lanes & ~wave.unwritten(data.vgprs[source]);
     }
   }
 }
 
-void FragmentExports::receive_halves(Wave& wave, const Export& data, Target& target) {
+void FragmentExports::receive_halves(Wave& wave, const Export& data, LaneMask lanes, Target& target) const {
   using image::Numeric;
   constexpr Numeric kNumerics[] = {Numeric::floating, Numeric::unorm, Numeric::snorm, Numeric::uint, Numeric::sint};
   const Numeric numeric = kNumerics[static_cast<unsigned>(target.format) - static_cast<unsigned>(Format::fp16)];
   const image::Format pair{image::Packing::plain, numeric, {16, 16}, 2, 4};
-  const LaneMask exec = wave.exec();
   for (unsigned source = 0; source < 2; ++source) {
-    if (bits(data.enabled, 2 * source, 2) == 0) continue;
-    const Lanes& words = wave.vgpr(data.vgprs[source], exec);
+    if ((is_gfx11_ ? bits(data.enabled, source, 1) : bits(data.enabled, 2 * source, 2)) == 0) continue;
+    const Lanes& words = wave.vgpr(data.vgprs[source], lanes);
     for (unsigned lane = 0; lane < wave.size(); ++lane) {
       const image::Texel texel = numeric == Numeric::floating
                                      ? image::Texel{widen(words[lane]), widen(words[lane] >> 16)}
@@ -86,25 +114,26 @@ void FragmentExports::receive_halves(Wave& wave, const Export& data, Target& tar
       target.channels[2 * source][lane] = texel[0];
       target.channels[2 * source + 1][lane] = texel[1];
     }
-    target.written[2 * source] = exec & ~wave.unwritten(data.vgprs[source], 0xffff);
-    target.written[2 * source + 1] = exec & ~wave.unwritten(data.vgprs[source], 0xffff0000);
+    target.written[2 * source] = lanes & ~wave.unwritten(data.vgprs[source], 0xffff);
+    target.written[2 * source + 1] = lanes & ~wave.unwritten(data.vgprs[source], 0xffff0000);
   }
 }
 
-// Without a depth, the stencil reference and the sample mask travel as the second and third 16-bit channel.
-void FragmentExports::receive_packed_depth(Wave& wave, const Export& data, Target& target) {
-  if (target.format != Format::uint16) fault("SPI_SHADER_Z_FORMAT is a 16-bit format other than UINT16");
-  receive_halves(wave, data, target);
-  target.written[kDepthValue] = target.written[kCoverageAlpha] = 0;
-}
+
 
 LaneMask FragmentExports::end_wave(LaneMask live) const {
   if (has_export_space_ && !is_done_) fault("the fragment shader ended without an export marked done");
   if (has_export_space_ && !valid_) fault("no export of the fragment shader carries the valid mask");
-  const LaneMask kept = live & valid_.value_or(live);
+  if (dual_source_exports_ == 1) fault("the second dual-source export is missing");
+const LaneMask kept = live & valid_.value_or(live);
   if (kept != live && !may_kill_) fault("the fragment shader discards, but DB_SHADER_CONTROL does not enable it");
   if (may_kill_ && !has_export_space_) fault("a discarding fragment shader needs an export format for its null export");
   return kept;
+}
+
+void FragmentExports::require_second_source(unsigned channels, LaneMask lanes) const {
+if (is_gfx11_ && channels != 0 && lanes != 0 && dual_source_exports_ == 0) fault("blending reads a second source, but the shader does not export to the dual-source targets");
+require(1, channels, lanes);
 }
 
 void FragmentExports::require(unsigned target, unsigned channels, LaneMask lanes) const {

@@ -35,7 +35,7 @@ constexpr uint32_t kParameterLdsOffset = 0x1200;  // Arbitrary, so that a made-u
 constexpr unsigned kAtSample = 2;                 // POS_FLOAT_LOCATION
 
 // Fields of SPI_PS_INPUT_CNTL.
-constexpr unsigned kNoParameter = 5, kDefaultValue = 8, kFlat = 10, kPointCoordinate = 17, kHalves = 19;
+constexpr unsigned kNoParameter = 5, kDefaultValue = 8, kFlat = 10, kPerPrimitive = 12, kPointCoordinate = 17, kHalves = 19;
 
 uint32_t float_bits(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
 
@@ -82,7 +82,7 @@ void FragmentInputs::launch(Wave wave, const FragmentBatch& batch) {
   const unsigned user_sgprs = user_sgpr_count(rsrc2);
   wave.set_user_sgprs(0, registers_, SPI_SHADER_USER_DATA_PS_0, user_sgprs);
   wave.set_sgpr(user_sgprs, primitive_mask_);
-  if (bit(rsrc2, 0)) wave.set_sgpr(user_sgprs + 1, wave.scratch_offset());
+  wave.set_scratch_offset(user_sgprs + 1);
   wave.set_exec(batch.live_lanes());
 
   const unsigned lanes = batch.entries.size() * kQuadPixels;
@@ -179,7 +179,8 @@ FragmentInputs::Word FragmentInputs::parameter_of(const Shape& shape, unsigned a
     const bool is_one = corner == 0 && bit(control, kDefaultValue + (channel == 3 ? 0 : 1));
     return {!is_one ? 0 : bit(control, kHalves) ? image::half_from_float(1) : float_bits(1)};
   }
-  if (attribute >= vertex_attributes_) return corner == 0 ? read(source.primitive) : Word{};
+  const bool is_per_primitive = registers_.generation() < Generation::gfx11 ? attribute >= vertex_attributes_ : bit(control, kPerPrimitive);
+if (is_per_primitive) return corner == 0 ? read(source.primitive) : Word{};
   if (bit(control, kFlat)) return corner == 0 ? read(source.provoking) : Word{};
   const Word first = read(source.corners[0]);
   if (corner == 0) return first;

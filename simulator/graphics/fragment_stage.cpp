@@ -26,7 +26,8 @@ FragmentStage::Control::Control(const Registers& registers) {
   exports_stencil = bit(control, 1);
   allows_early_tests = bit(control, 4);
   may_kill = bit(control, 6);
-  alpha_goes_with_depth = bit(control, 7);
+  // GFX11 takes the alpha for coverage from the export to the depth block whenever there is one.
+alpha_goes_with_depth = bit(control, 7) || (registers.generation() >= Generation::gfx11 && registers[SPI_SHADER_Z_FORMAT] != 0);
   exports_mask = bit(control, 8);
   has_side_effects = bit(control, 9) || bit(control, 10);
   alpha_to_coverage = bit(registers[DB_ALPHA_TO_MASK], 0) && !bit(control, 11);
@@ -54,12 +55,12 @@ FragmentStage::FragmentStage(Gpu& gpu, const Registers& registers, WaveGroup& wa
   inputs_.emplace(registers, pattern_);
   const uint32_t rsrc2 = registers[SPI_SHADER_PGM_RSRC2_PS];
   shader_ = {.stage = Stage::fragment,
-             .address = read_address(registers, SPI_SHADER_PGM_LO_PS, SPI_SHADER_PGM_HI_PS),
+             .address = registers.read_address(SPI_SHADER_PGM_LO_PS, SPI_SHADER_PGM_HI_PS),
              .wave_size = bit(registers[SPI_PS_IN_CONTROL], 15) ? 32u : 64u,
              .rsrc1 = registers[SPI_SHADER_PGM_RSRC1_PS],
              .shared_vgprs = bits(rsrc2, 28, 4) * 8,
-             .lds_bytes = bits(rsrc2, 8, 8) * kLdsGranule,
-             .scratch_bytes_per_wave = scratch_bytes_per_wave(registers, rsrc2)};
+             .lds_bytes = bits(rsrc2, 8, 8) * kFragmentLdsGranule[gpu.generation()],
+             .scratch = scratch_ring(registers, rsrc2)};
   if (bit(shader_.rsrc1, 27)) unmodelled("loading the provoking vertex into a fragment shader");
   if (pattern_.is_multisampled() && bit(registers[PA_SC_MODE_CNTL_1], 16)) {
     invocations_per_pixel_ = 1u << bits(registers[DB_EQAA], 4, 3);
@@ -132,7 +133,7 @@ void FragmentStage::end(Wave& /*wave*/) {
 void FragmentStage::require_outputs(LaneMask lanes) const {
   for (const Framebuffer::Colour& colour : framebuffer_.colours) {
     exports_.require(colour.export_target, colour.target.channels_read(false), lanes);
-    exports_.require(1, colour.target.channels_read(true), lanes);
+    exports_.require_second_source(colour.target.channels_read(true), lanes);
   }
   const unsigned for_depth_block = control_.exports_depth << FragmentExports::kDepthValue |
                                    control_.exports_stencil << FragmentExports::kStencilReference |

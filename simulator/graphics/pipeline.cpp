@@ -27,7 +27,7 @@ Pipeline::Pipeline(Gpu& gpu, const Registers& registers)
 
 void Pipeline::draw(const DrawCall& call, Statistics& statistics) {
   if (call.count == 0 || call.instances == 0) return;
-  gpu_.border_colour_table = read_address(registers_, TA_BC_BASE_ADDR, TA_BC_BASE_ADDR_HI);
+  gpu_.border_colour_table = registers_.read_address(TA_BC_BASE_ADDR, TA_BC_BASE_ADDR_HI);
   vertex_stage_.begin_draw();
   std::optional<FragmentStage> fragment_stage;  // Empty if rasterisation is off.
   if (!bit(registers_[PA_CL_CLIP_CNTL], 22)) fragment_stage.emplace(gpu_, registers_, fragment_waves_, statistics);

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "simulator/gpu/registers.h"
+#include "simulator/wave/wave.h"
 
 namespace vkgraft::simulator::graphics {
 
@@ -17,7 +18,8 @@ enum Register : uint32_t {
   SPI_SHADER_PGM_RSRC4_GS = 0xb204,
   SPI_SHADER_USER_DATA_ADDR_LO_GS = 0xb208,
   SPI_SHADER_PGM_RSRC3_GS = 0xb21c,
-  SPI_SHADER_PGM_RSRC1_GS = 0xb228,
+  SPI_SHADER_PGM_LO_GS = 0xb220,
+SPI_SHADER_PGM_RSRC1_GS = 0xb228,
   SPI_SHADER_PGM_RSRC2_GS = 0xb22c,
   SPI_SHADER_USER_DATA_GS_0 = 0xb230,
   SPI_SHADER_PGM_LO_ES = 0xb320,
@@ -58,6 +60,7 @@ enum Register : uint32_t {
   SPI_PS_IN_CONTROL = 0x286d8,
   SPI_BARYC_CNTL = 0x286e0,
   SPI_TMPRING_SIZE = 0x286e8,
+SPI_GFX_SCRATCH_BASE_LO = 0x286ec,
   SPI_SHADER_IDX_FORMAT = 0x28708,
   SPI_SHADER_POS_FORMAT = 0x2870c,
   SPI_SHADER_Z_FORMAT = 0x28710,
@@ -99,7 +102,8 @@ enum Register : uint32_t {
   CB_COLOR0_VIEW = 0x28c6c,
   CB_COLOR0_INFO = 0x28c70,
   CB_COLOR0_ATTRIB = 0x28c74,
-  CB_COLOR0_FMASK = 0x28c84,
+  CB_COLOR0_FDCC_CONTROL = 0x28c78,
+CB_COLOR0_FMASK = 0x28c84,
   CB_COLOR0_BASE_EXT = 0x28e40,
   CB_COLOR0_FMASK_BASE_EXT = 0x28e80,
   CB_COLOR0_ATTRIB2 = 0x28ec0,
@@ -108,25 +112,44 @@ enum Register : uint32_t {
   VGT_PRIMITIVE_TYPE = 0x30908,
   VGT_INDEX_TYPE = 0x3090c,
   GE_MULTI_PRIM_IB_RESET_EN = 0x3092c,
-  GE_VRS_RATE = 0x3098c,
+  GE_CNTL = 0x3096c,
+GE_VRS_RATE = 0x3098c,
+VGT_GS_OUT_PRIM_TYPE_GFX11 = 0x30998,
+SPI_ATTRIBUTE_RING_BASE = 0x31118,
+
 };
+
+// The fields that differ between GFX10.3 and GFX11.
+constexpr PerGeneration<Field> kSubgroupVertices{{VGT_GS_ONCHIP_CNTL, 0, 11}, {GE_CNTL, 9, 9}};
+constexpr PerGeneration<Field> kSubgroupPrimitives{{VGT_GS_ONCHIP_CNTL, 11, 11}, {GE_CNTL, 0, 9}};
+constexpr PerGeneration<Field> kOutputPrimitive{{VGT_GS_OUT_PRIM_TYPE, 0, 6}, {VGT_GS_OUT_PRIM_TYPE_GFX11, 0, 6}};
+constexpr PerGeneration<Field> kColourFormat{{CB_COLOR0_INFO, 2, 5}, {CB_COLOR0_INFO, 0, 5}};
+constexpr PerGeneration<Field> kColourHasFmask{{CB_COLOR0_INFO, 14, 1}, {}};
+constexpr PerGeneration<Field> kColourHasDcc{{CB_COLOR0_INFO, 28, 1}, {CB_COLOR0_FDCC_CONTROL, 22, 1}};
+constexpr PerGeneration<Field> kColourLog2Samples{{CB_COLOR0_ATTRIB, 15, 2}, {CB_COLOR0_ATTRIB, 0, 2}};
+constexpr PerGeneration<Field> kColourHasNoAlpha{{CB_COLOR0_ATTRIB, 17, 1}, {CB_COLOR0_ATTRIB, 2, 1}};
+// The two registers that a vertex shader gets in s[0:1].
+constexpr PerGeneration<Register> kVertexRingTable{SPI_SHADER_USER_DATA_ADDR_LO_GS, SPI_SHADER_PGM_LO_GS};
 
 inline float read_float(const Registers& registers, uint32_t address) {
   return std::bit_cast<float>(registers[address]);
 }
 
-// An address that two registers hold in units of 256 bytes.
-inline uint64_t read_address(const Registers& registers, uint32_t low, uint32_t high) {
-  return (uint64_t{bits(registers[high], 0, 8)} << 32 | registers[low]) << 8;
-}
+
 
 // Of a shader whose RSRC2 register is given.
-inline uint32_t scratch_bytes_per_wave(const Registers& registers, uint32_t rsrc2) {
-  constexpr uint32_t kGranule = 1024;
-  return bit(rsrc2, 0) ? bits(registers[SPI_TMPRING_SIZE], 12, 13) * kGranule : 0;
+inline ScratchRing scratch_ring(const Registers& registers, uint32_t rsrc2) {
+return bit(rsrc2, 0) ? read_scratch_ring(registers, SPI_TMPRING_SIZE, SPI_GFX_SCRATCH_BASE_LO) : ScratchRing{};
 }
+// Those of the vertices, then those of the primitives.
+inline unsigned parameter_count(const Registers& registers) {
+const uint32_t config = registers[SPI_VS_OUT_CONFIG];
+return bit(config, 7) ? 0 : bits(config, 1, 5) + 1 + bits(config, 8, 5);
+}
+
 inline unsigned user_sgpr_count(uint32_t rsrc2) { return bits(rsrc2, 1, 5) | bits(rsrc2, 27, 1) << 5; }
 
-constexpr uint32_t kLdsGranule = 512;
+constexpr uint32_t kVertexLdsGranule = 512;
+constexpr PerGeneration<uint32_t> kFragmentLdsGranule{512, 1024};
 
 }  // namespace vkgraft::simulator::graphics

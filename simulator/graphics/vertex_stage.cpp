@@ -10,7 +10,7 @@ namespace vkgraft::simulator::graphics {
 namespace {
 
 constexpr unsigned kMaxThreads = 256;
-constexpr unsigned kGroupInfoSgpr = 2, kWaveInfoSgpr = 3, kScratchOffsetSgpr = 5, kFirstUserSgpr = 8;
+constexpr unsigned kGroupInfoSgpr = 2, kWaveInfoSgpr = 3, kScratchOffsetSgpr = 5, kRingOffsetSgpr = 5, kFirstUserSgpr = 8;
 constexpr unsigned kPrimitiveIdVgpr = 2, kInvocationVgpr = 3, kVertexIdVgpr = 5, kInstanceIdVgpr = 8;
 constexpr unsigned kPackedIndexStride = 10, kPackedIndexBits = 9, kNullPrimitiveBit = 31;
 constexpr auto kFirstPosition = static_cast<unsigned>(isa::ExportTarget::pos0);
@@ -20,15 +20,16 @@ constexpr auto kFirstParameter = static_cast<unsigned>(isa::ExportTarget::param0
 // Fields of PA_CL_VS_OUT_CNTL.
 constexpr unsigned kUsesPointSize = 16, kUsesLayer = 18, kUsesViewport = 19, kHasMiscVector = 21, kHasDistances = 22;
 
+// A 16-bit varying fills one half of a channel.
+LaneMask wholly_unwritten(const Wave& wave, unsigned vgpr) { return wave.unwritten(vgpr, 0xffff) & wave.unwritten(vgpr, 0xffff0000); }
+
 // Stores an export's channels in each active lane's thread, as `target(lane)` gives it.
 template <typename Target>
 void store_export(Wave& wave, const Export& data, unsigned slot, const Target& target) {
   const LaneMask exec = wave.exec();
   for (const unsigned channel : EachLane(data.enabled)) {
     const Lanes& values = wave.vgpr(data.vgprs[channel], exec);
-    // A 16-bit varying fills one half of a channel.
-    const LaneMask unwritten =
-        wave.unwritten(data.vgprs[channel], 0xffff) & wave.unwritten(data.vgprs[channel], 0xffff0000);
+    const LaneMask unwritten = wholly_unwritten(wave, data.vgprs[channel]);
     for (const unsigned lane : EachLane(exec)) {
       auto& vectors = target(lane);
       vectors.values[slot][channel] = values[lane];
@@ -49,23 +50,24 @@ void VertexStage::begin_draw() {
   if (!bit(stages, 13)) unmodelled("a vertex shader outside NGG, as transform feedback needs");
   is_passthrough_ = bit(stages, 25);
   needs_allocation_ = !bit(stages, 26);
-  kind_ = static_cast<PrimitiveKind>(bits(registers_[VGT_GS_OUT_PRIM_TYPE], 0, 2));
+  kind_ = static_cast<PrimitiveKind>(std::min(registers_.read(kOutputPrimitive), static_cast<uint32_t>(PrimitiveKind::rectangle)));
 
   const uint32_t rsrc2 = registers_[SPI_SHADER_PGM_RSRC2_GS];
   shader_ = {.stage = Stage::vertex,
-             .address = read_address(registers_, SPI_SHADER_PGM_LO_ES, SPI_SHADER_PGM_HI_ES),
+             .address = registers_.read_address(SPI_SHADER_PGM_LO_ES, SPI_SHADER_PGM_HI_ES),
              .wave_size = bit(stages, 22) ? 32u : 64u,
              .rsrc1 = registers_[SPI_SHADER_PGM_RSRC1_GS],
              .shared_vgprs = bits(rsrc2, 28, 4) * 8,
-             .lds_bytes = bits(rsrc2, 19, 8) * kLdsGranule,
-             .scratch_bytes_per_wave = scratch_bytes_per_wave(registers_, rsrc2)};
+             .lds_bytes = bits(rsrc2, 19, 8) * kVertexLdsGranule,
+             .scratch = scratch_ring(registers_, rsrc2),
+.wgp_mode = bit(registers_[SPI_SHADER_PGM_RSRC1_GS], 27)};
 
   position_count_ = 0;
   while (position_count_ < kMaxPositions && bits(registers_[SPI_SHADER_POS_FORMAT], 4 * position_count_, 4) != 0) {
     ++position_count_;
   }
-  const uint32_t config = registers_[SPI_VS_OUT_CONFIG];
-  parameter_count_ = bit(config, 7) ? 0 : bits(config, 1, 5) + 1 + bits(config, 8, 5);
+  parameter_count_ = parameter_count(registers_);
+if (gpu_.generation() >= Generation::gfx11) ring_.emplace(registers_);
   check_resources();
   threads_.resize(kMaxThreads);
 }
@@ -79,10 +81,10 @@ void VertexStage::check_resources() const {
   if (bit(outputs, 28)) unmodelled("a shading rate from the vertex shader");
   if (bits(registers_[SPI_SHADER_IDX_FORMAT], 0, 4) != 1)
     fault("SPI_SHADER_IDX_FORMAT is not one word for each primitive");
-  if (bit(shader_.rsrc1, 27)) fault("an NGG shader in WGP mode hangs GFX10.3");
+  if (gpu_.generation() == Generation::gfx10_3 && shader_.wgp_mode) fault("an NGG shader in WGP mode hangs GFX10.3");
 
-  const bool needs_message_on_chip = gpu_.device.chip == Chip::navi21 || gpu_.device.chip == Chip::vangogh;
-  if (!needs_allocation_ && (needs_message_on_chip || !is_passthrough_)) {
+  
+  if (!needs_allocation_ && (gpu_.device.chip->needs_allocation_message || !is_passthrough_)) {
     fault("passthrough without GS_ALLOC_REQ is not available on this chip or in this mode");
   }
   if (bits(registers_[SPI_SHADER_PGM_RSRC3_GS], 0, 16) == 0) fault("the vertex shader's CU mask is empty");
@@ -106,7 +108,8 @@ unsigned VertexStage::run(const Subgroup& subgroup) {
     thread.exported_positions = 0;
     thread.exported_primitive = false;
   }
-  waves_.start(shader_, wave_count, *this);
+  if (ring_) ring_->begin_subgroup(std::max(input_.vertices, input_.primitives));
+waves_.start(shader_, wave_count, *this);
   for (unsigned i = 0; i < wave_count; ++i) launch(waves_.wave(i), subgroup, wave_count);
   waves_.run();
   if (!allocated_) fault("the vertex shader ended without GS_ALLOC_REQ");
@@ -120,10 +123,11 @@ void VertexStage::launch(Wave wave, const Subgroup& subgroup, unsigned wave_coun
   const auto share = [&](unsigned total) { return std::min(total - std::min(total, first), wave.size()); };
   const unsigned vertices = share(input_.vertices), primitives = share(input_.primitives);
   const uint32_t rsrc2 = registers_[SPI_SHADER_PGM_RSRC2_GS];
-  wave.set_user_sgprs(0, registers_, SPI_SHADER_USER_DATA_ADDR_LO_GS, 2);
+  wave.set_user_sgprs(0, registers_, kVertexRingTable[gpu_.generation()], 2);
   wave.set_sgpr(kGroupInfoSgpr, input_.vertices << 12 | input_.primitives << 22);
   wave.set_sgpr(kWaveInfoSgpr, vertices | primitives << 8 | wave.index() << 24 | wave_count << 28);
-  if (bit(rsrc2, 0)) wave.set_sgpr(kScratchOffsetSgpr, wave.scratch_offset());
+  wave.set_scratch_offset(kScratchOffsetSgpr);
+if (ring_) wave.set_sgpr(kRingOffsetSgpr, ring_->offset_word());
   wave.set_user_sgprs(kFirstUserSgpr, registers_, SPI_SHADER_USER_DATA_GS_0, user_sgpr_count(rsrc2));
 
   const auto fill = [&](unsigned vgpr, unsigned lanes, const auto& value_of) {
@@ -174,13 +178,27 @@ void VertexStage::export_data(Wave& wave, const Export& data) {
   if (data.target == kPrimitiveTarget) return export_primitive(wave, data);
   if (!is_parameter) return export_position(wave, data, data.target - kFirstPosition);
 
-  const unsigned parameter = data.target - kFirstParameter;
+  if (ring_) fault("parameters cannot be exported on this GPU: they go through the attribute ring");
+const unsigned parameter = data.target - kFirstParameter;
   if (parameter >= parameter_count_) {
     fault("parameter %u is exported, but SPI_VS_OUT_CONFIG has room for %u", parameter, parameter_count_);
   }
   Thread* threads = &threads_[wave.index() * wave.size()];
   store_export(
       wave, data, parameter, [&](unsigned lane) -> auto& { return threads[lane].parameters; });
+}
+
+void VertexStage::store_attribute(Wave& wave, const SwizzledStore& store) {
+if (!ring_) return StageHooks::store_attribute(wave, store);
+const Lanes& values = wave.vgpr(store.vgpr, store.lanes);
+const LaneMask unwritten = wholly_unwritten(wave, store.vgpr);
+for (const unsigned lane : EachLane(store.lanes)) {
+const auto [thread, parameter, channel] = ring_->store(wave, store.addresses[lane] + store.offset);
+Parameters& parameters = threads_[thread].parameters;
+parameters.values[parameter][channel] = values[lane];
+parameters.written[parameter] &= ~(1u << channel);
+if (!has_lane(unwritten, lane)) parameters.written[parameter] |= 1u << channel;
+}
 }
 
 void VertexStage::export_position(Wave& wave, const Export& data, unsigned position) {
@@ -190,6 +208,7 @@ void VertexStage::export_position(Wave& wave, const Export& data, unsigned posit
   if (data.done != (position + 1 == position_count_)) {
     fault("the last of %u position exports, and no other, must be marked done", position_count_);
   }
+if (ring_ && data.done) ring_->release(wave, AttributeRing::Release::position);
   Thread* threads = &threads_[wave.index() * wave.size()];
   for (const unsigned lane : EachLane(wave.exec())) {
     if (threads[lane].exported_positions != first_lanes(position))
@@ -202,6 +221,7 @@ void VertexStage::export_position(Wave& wave, const Export& data, unsigned posit
 
 void VertexStage::export_primitive(Wave& wave, const Export& data) {
   if (!data.done || data.enabled != 1) fault("a primitive export must have one channel and be marked done");
+if (ring_) ring_->release(wave, AttributeRing::Release::primitive);
   Thread* threads = &threads_[wave.index() * wave.size()];
   const Lanes& words = wave.vgpr(data.vgprs[0], wave.exec());
   const LaneMask unknown_null = wave.unwritten(data.vgprs[0], 1u << kNullPrimitiveBit);

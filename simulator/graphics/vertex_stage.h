@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "simulator/graphics/assembly.h"
+#include "simulator/graphics/attribute_ring.h"
 #include "simulator/graphics/primitive.h"
 #include "simulator/wave/wave.h"
 
@@ -38,7 +39,9 @@ class VertexStage final : StageHooks {
   void export_data(Wave& wave, const Export& data) override;
   void send_message(Wave& wave, uint32_t message) override;
 
-  void check_resources() const;
+  void store_attribute(Wave& wave, const SwizzledStore& store) override;
+
+void check_resources() const;
   void launch(Wave wave, const Subgroup& subgroup, unsigned wave_count) const;
   void export_position(Wave& wave, const Export& data, unsigned position);
   void export_primitive(Wave& wave, const Export& data);
@@ -51,6 +54,7 @@ class VertexStage final : StageHooks {
   std::vector<Thread> threads_;
 
   ShaderSetup shader_;
+std::optional<AttributeRing> ring_;  // From GFX11 on, in place of parameter exports.
   PrimitiveKind kind_ = PrimitiveKind::triangle;
   bool is_passthrough_ = false;
   bool needs_allocation_ = true;

@@ -6,6 +6,7 @@
 #include "simulator/fault.h"
 #include "simulator/gpu/registers.h"
 #include "simulator/image/block_compression.h"
+#include "simulator/wave/texture_unit.h"
 
 namespace vkgraft::simulator::image {
 namespace {
@@ -14,18 +15,26 @@ enum class ImageType : uint8_t { d1 = 8, d2, d3, cube, d1_array, d2_array, d2_ms
 
 constexpr unsigned kWidestLinearElement = 12;
 
+// The fields that GFX11 moved. Its least level of detail lies across two words.
+constexpr PerGeneration<Field> kFormat{{1, 20, 9}, {1, 20, 8}};
+constexpr PerGeneration<Field> kMaxLevel{{5, 4, 4}, {1, 16, 4}};
+constexpr PerGeneration<Field> kMinLodLow{{1, 8, 5}, {5, 27, 5}};
+constexpr PerGeneration<Field> kMinLodHigh{{1, 13, 7}, {6, 0, 7}};
+constexpr PerGeneration<Field> kBorderIndex{{3, 0, 12}, {3, 18, 12}};
+
 float from_fixed_8(int32_t value) { return static_cast<float>(value) / 256; }
 
 }  // namespace
 
-ImageView::ImageView(const std::array<uint32_t, 8>& words) : selects(bits(words[3], 0, 12)) {
-  const unsigned format_code = bits(words[1], 20, 9);
+ImageView::ImageView(const std::array<uint32_t, 8>& words, Generation generation) : selects(bits(words[3], 0, 12)) {
+  const auto field = [&](const PerGeneration<Field>& fields) { return read_field(words, fields[generation]); };
+const unsigned format_code = field(kFormat);
   if (format_code == 0) return;
   const auto type = static_cast<ImageType>(bits(words[3], 28, 4));
-  if (type < ImageType::d1 || !bit(words[2], 31)) {
+  if (type < ImageType::d1 || bit(words[2], 31) != (generation == Generation::gfx10_3)) {
     fault("not an image descriptor: %08x %08x %08x %08x", words[0], words[1], words[2], words[3]);
   }
-  format = resource_format(format_code);
+  format = resource_format(common_format(generation, format_code));
   if (!format.valid()) unmodelled("image format %u", format_code);
   if (bit(words[6], 21) && format.packing != Packing::fmask) {
     unmodelled("an image with DCC or HTILE compression (RADV_DEBUG=nodcc,nohiz turns them off)");
@@ -35,7 +44,7 @@ ImageView::ImageView(const std::array<uint32_t, 8>& words) : selects(bits(words[
   height = bits(words[2], 14, 14) + 1;
   depth_field = bits(words[4], 0, 13);
   first_slice = bits(words[4], 16, 13);
-  min_lod = from_fixed_8(static_cast<int32_t>(bits(words[1], 8, 12)));
+  min_lod = from_fixed_8(static_cast<int32_t>(field(kMinLodLow) | field(kMinLodHigh) << 5));
   border_swizzle = bits(words[3], 25, 3);
   is_3d = type == ImageType::d3;
   is_slice_range = is_3d && bit(words[5], 0);
@@ -51,7 +60,7 @@ ImageView::ImageView(const std::array<uint32_t, 8>& words) : selects(bits(words[
   } else {
     first_level = bits(words[3], 12, 4);
     last_level = bits(words[3], 16, 4);
-    shape.levels = bits(words[5], 4, 4) + 1;
+    shape.levels = field(kMaxLevel) + 1;
     if (first_level > last_level || last_level >= shape.levels) fault("an image descriptor's levels are out of order");
   }
   if (format.is_block_compressed()) {
@@ -89,12 +98,12 @@ Texel ImageView::fetch(Memory& memory, const Location& at) const {
   return decode_block_texel(format, element, at.y % kBlockSide * kBlockSide + at.x % kBlockSide);
 }
 
-Sampler::Sampler(const std::array<uint32_t, 4>& words)
+Sampler::Sampler(const std::array<uint32_t, 4>& words, Generation generation)
     : comparison(static_cast<Comparison>(bits(words[0], 12, 3))),
       reduction(static_cast<Reduction>(bits(words[0], 29, 2))),
       mip_filter(static_cast<MipFilter>(bits(words[2], 26, 2))),
       border_colour(static_cast<BorderColour>(bits(words[3], 30, 2))),
-      border_index(bits(words[3], 0, 12)),
+      border_index(read_field(words, kBorderIndex[generation])),
       max_anisotropy(bit(words[2], 23) ? 1u << std::min(bits(words[0], 9, 3), 4u) : 1),
       min_lod(from_fixed_8(static_cast<int32_t>(bits(words[1], 0, 12)))),
       max_lod(from_fixed_8(static_cast<int32_t>(bits(words[1], 12, 12)))),

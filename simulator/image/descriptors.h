@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "simulator/gpu/chips.h"
 #include "simulator/gpu/memory.h"
 #include "simulator/image/format.h"
 #include "simulator/image/layout.h"
@@ -27,7 +28,7 @@ struct Location {
 };
 
 struct ImageView {
-  explicit ImageView(const std::array<uint32_t, 8>& words);
+  ImageView(const std::array<uint32_t, 8>& words, Generation generation);
 
   bool is_null() const { return !format.valid(); }
   // In texels. The depth is that of a 3D image, and 1 for the others.
@@ -67,7 +68,7 @@ enum class Reduction : uint8_t { average, minimum, maximum };
 enum class BorderColour : uint8_t { transparent_black, opaque_black, opaque_white, from_table };
 
 struct Sampler {
-  explicit Sampler(const std::array<uint32_t, 4>& words);
+  Sampler(const std::array<uint32_t, 4>& words, Generation generation);
 
   std::array<Wrap, 3> wrap{};
   Comparison comparison;

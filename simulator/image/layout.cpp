@@ -9,6 +9,7 @@ namespace {
 constexpr unsigned kLinearMode = 0;
 constexpr unsigned kLog2RowAlignment = 8;
 constexpr unsigned kLog2SmallTile = 8, kLog2MediumTile = 12, kLog2LargeTile = 16;
+constexpr unsigned kLog2HugeTile = 18;  // From GFX11 on.
 
 // The low two bits of a swizzle mode.
 enum class MicroOrder : uint8_t { depth, standard, display, rotated };
@@ -22,7 +23,7 @@ struct Tile {
 
 unsigned log2_tile_bytes(unsigned mode) {
   constexpr unsigned kBySizeClass[] = {kLog2SmallTile, kLog2MediumTile, kLog2LargeTile, kLog2LargeTile,
-                                       kLog2LargeTile, kLog2MediumTile, kLog2LargeTile, kLog2LargeTile};
+                                       kLog2LargeTile, kLog2MediumTile, kLog2LargeTile, kLog2HugeTile};
   return kBySizeClass[mode / 4 % 8];
 }
 
@@ -37,9 +38,8 @@ Tile tile_of(const SurfaceShape& shape) {
   const unsigned log2_texels = tile.log2_bytes - log2_element - log2_samples;
   if (is_thick) {
     constexpr unsigned kWidth4K[] = {16, 8, 8, 8, 4}, kHeight4K[] = {16, 16, 16, 8, 8};
-    const bool is_large = tile.log2_bytes == kLog2LargeTile;
-    tile.width = kWidth4K[log2_element] * (is_large ? 4 : 1);
-    tile.height = kHeight4K[log2_element] * (is_large ? 2 : 1);
+    tile.width = kWidth4K[log2_element] * (tile.log2_bytes >= kLog2LargeTile ? 4 : 1);
+tile.height = kHeight4K[log2_element] << (tile.log2_bytes - kLog2MediumTile) / 3;
   } else {
     const unsigned log2_width = (log2_texels + 1 - log2_samples % 2) / 2;
     tile.width = 1u << log2_width;
@@ -47,10 +47,10 @@ Tile tile_of(const SurfaceShape& shape) {
   }
   if (tile.log2_bytes == kLog2SmallTile || shape.levels == 1) return tile;
 
-  const bool halves_height = is_thick && tile.log2_bytes == kLog2MediumTile;
+  const bool halves_height = is_thick && tile.log2_bytes != kLog2LargeTile;
   tile.tail_width = halves_height ? tile.width : tile.width / 2;
   tile.tail_height = halves_height ? tile.height / 2 : tile.height;
-  tile.tail_levels = !is_thick ? tile.log2_bytes - 4 : halves_height ? 5 : 10;
+  tile.tail_levels = !is_thick ? tile.log2_bytes - 4 : tile.log2_bytes == kLog2MediumTile ? 5 : tile.log2_bytes / 2 + 2;
   return tile;
 }
 

@@ -43,14 +43,7 @@ Submission read_submission(const drm_amdgpu_cs_in& request) {
   return submission;
 }
 
-Chip chip_of(const drm_amdgpu_info_device& device) {
-  constexpr uint32_t kFirstNavi21Revision = 0x28;
-  constexpr uint32_t kFirstNavi22Revision = 0x32;
-  if (device.family == AMDGPU_FAMILY_VGH) return Chip::vangogh;
-  const bool navi21 = device.family == AMDGPU_FAMILY_NV && device.external_rev >= kFirstNavi21Revision &&
-                      device.external_rev < kFirstNavi22Revision;
-  return navi21 ? Chip::navi21 : Chip::other;
-}
+
 
 DeviceInfo describe(const drm_amdgpu_info_device& device) {
   uint32_t min_compute_units = device.num_cu_per_sh;
@@ -60,7 +53,7 @@ DeviceInfo describe(const drm_amdgpu_info_device& device) {
     }
   }
   return {
-      .chip = chip_of(device),
+      .chip = find_chip(device.family, device.external_rev),
       .render_backends = device.num_rb_pipes,
       .enabled_render_backends_mask = device.enabled_rb_pipes_mask,
       .shader_engines = device.num_shader_engines,

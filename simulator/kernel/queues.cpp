@@ -88,7 +88,7 @@ void Queues::run(std::span<const drm_amdgpu_cs_chunk_ib> buffers) {
 }
 
 void Queues::execute(std::span<const drm_amdgpu_cs_chunk_ib> buffers) {
-  if (gpu_.device.chip == Chip::other) unmodelled("GPUs other than navi21 and vangogh");
+  if (gpu_.device.chip == nullptr) unmodelled("this GPU");
   const uint32_t engine = buffers.front().ip_type;
   if (engine != AMDGPU_HW_IP_GFX && engine != AMDGPU_HW_IP_COMPUTE) unmodelled("engine %u", engine);
   const QueueKind kind = engine == AMDGPU_HW_IP_GFX ? QueueKind::graphics : QueueKind::compute;

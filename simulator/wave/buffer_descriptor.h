@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+
 #include "simulator/wave/wave_state.h"
 
 namespace vkgraft::simulator {
@@ -11,7 +12,10 @@ struct BufferDescriptor {
   enum class Bounds : uint8_t { index_and_offset, index, nonempty, bytes };
   enum class Channel : uint8_t { zero = 0, one = 1, x = 4 };
 
-  // From four SGPRs, which must be written.
+  static constexpr PerGeneration<Field> kFormat{{3, 12, 7}, {3, 12, 6}};
+static constexpr PerGeneration<Field> kSwizzle{{1, 31, 1}, {1, 30, 2}};
+
+// From four SGPRs, which must be written.
   BufferDescriptor(const WaveState& wave, isa::Operand operand) {
     std::array<uint32_t, 4> words{};
     for (unsigned i = 0; i < words.size(); ++i) {
@@ -21,13 +25,23 @@ struct BufferDescriptor {
     stride = bits(words[1], 16, 14);
     records = words[2];
     for (unsigned i = 0; i < channels.size(); ++i) channels[i] = static_cast<Channel>(bits(words[3], i * 3, 3));
-    format = bits(words[3], 12, 7);
+    format = read_field(words, kFormat[wave.generation]);
     bounds = static_cast<Bounds>(bits(words[3], 28, 2));
-    swizzled = bit(words[1], 31) || bit(words[3], 23);
+    const uint32_t swizzle = read_field(words, kSwizzle[wave.generation]);
+element_bytes = swizzle != 0 ? 2u << swizzle : 0;
+index_stride = 8u << bits(words[3], 21, 2);
+adds_lane = bit(words[3], 23);
     is_image = bits(words[3], 30, 2) != 0;
   }
 
-  // Only the check by bytes counts the scalar offset.
+  // In a swizzled buffer, the same element of `index_stride` records lies side by side.
+uint64_t address(uint32_t index, uint32_t offset) const {
+if (element_bytes == 0) return base + uint64_t{index} * stride + offset;
+const uint32_t within = offset % element_bytes;
+return base + (uint64_t{index / index_stride} * stride + offset - within) * index_stride + index % index_stride * element_bytes + within;
+}
+
+// Only the check by bytes counts the scalar offset.
   bool contains(uint32_t index, uint64_t offset, uint32_t scalar_offset) const {
     switch (bounds) {
       case Bounds::index_and_offset: return index < records && offset < stride;
@@ -42,9 +56,11 @@ struct BufferDescriptor {
   uint32_t stride;
   uint32_t records;
   std::array<Channel, 4> channels{};
-  uint32_t format;
+  uint32_t format;  // As the generation numbers it.
   Bounds bounds;
-  bool swizzled;
+  uint32_t element_bytes;  // Zero unless it is swizzled.
+uint32_t index_stride;
+bool adds_lane;
   bool is_image;
 };
 

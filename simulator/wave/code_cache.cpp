@@ -17,17 +17,17 @@ using isa::Format;
 constexpr size_t kMaxDecodedOps = 2'000'000;
 
 // The table lists op_sel only where LLVM knows it. Hardware has it on every 16-bit VOP3 opcode, and ACO uses it.
-const char* illegality(isa::Instruction instruction, unsigned wave_size) {
+const char* illegality(isa::Instruction instruction, unsigned wave_size, Generation generation) {
   const isa::OpcodeInfo& info = instruction.info();
-  if (info.format == Format::vop3 && isa::is_16_bit(info.definitions[0].type)) instruction.modifiers.opsel = 0;
-  return isa::encoding_error(instruction, wave_size);
+  if (generation == Generation::gfx10_3 && info.format == Format::vop3 && isa::is_16_bit(info.definitions[0].type)) instruction.modifiers.opsel = 0;
+  return isa::encoding_error(instruction, wave_size, generation);
 }
 
 void stop_at_invalid(WaveState& wave, const Op& op) {
   fault("%#010x is not a known instruction", wave.program->words[op.offset]);
 }
 void stop_at_illegal(WaveState& wave, const Op& op) {
-  fault("illegal instruction: %s", illegality(op.instruction, wave.size));
+  fault("illegal instruction: %s", illegality(op.instruction, wave.size, wave.generation));
 }
 void stop_at_unmodelled(WaveState& /*wave*/, const Op& /*op*/) { unmodelled("this instruction"); }
 void stop_at_end(WaveState& /*wave*/, const Op& /*op*/) { fault("the wave runs past the end of its code"); }
@@ -52,15 +52,15 @@ unsigned vgpr_end(std::span<const isa::Operand> operands) {
   return end;
 }
 
-Op make_op(const isa::Decoded& decoded, unsigned wave_size) {
+Op make_op(const isa::Decoded& decoded, unsigned wave_size, Generation generation) {
   const isa::Instruction& instruction = decoded.instruction;
   Op op{.execute = stop_at_invalid, .instruction = instruction, .offset = decoded.offset};
   op.words = decoded.words;
   if (!decoded.is_valid()) return op;
   op.vgpr_end = std::max(vgpr_end(instruction.used_definitions()), vgpr_end(instruction.used_sources()));
-  op.issue_cycles = isa::issue_cycles(instruction, wave_size);
+  op.issue_cycles = isa::issue_cycles(instruction, wave_size, generation);
   op.latency = isa::memory_latency(instruction);
-  op.execute = illegality(instruction, wave_size) != nullptr ? stop_at_illegal : find_handler(op);
+  op.execute = illegality(instruction, wave_size, generation) != nullptr ? stop_at_illegal : find_handler(op);
   if (op.execute == nullptr) op.execute = stop_at_unmodelled;
   return op;
 }
@@ -78,12 +78,12 @@ void link_branches(std::vector<Op>& ops) {
   }
 }
 
-Program decode_program(std::span<const uint32_t> code, uint64_t address, unsigned wave_size) {
+Program decode_program(std::span<const uint32_t> code, uint64_t address, unsigned wave_size, Generation generation) {
   Program program{.address = address};
   int64_t furthest_target = 0;
   uint32_t offset = 0;
   while (offset < code.size()) {
-    const Op& op = program.ops.emplace_back(make_op(isa::decode(code, offset, wave_size), wave_size));
+    const Op& op = program.ops.emplace_back(make_op(isa::decode(code, offset, wave_size, generation), wave_size, generation));
     const isa::Opcode opcode = op.instruction.opcode;
     offset += op.words;
     if (op.instruction.info().has(isa::kBranch)) furthest_target = std::max(furthest_target, branch_target(op));
@@ -99,7 +99,7 @@ Program decode_program(std::span<const uint32_t> code, uint64_t address, unsigne
 
 }  // namespace
 
-const Program& CodeCache::find(uint64_t address, unsigned wave_size) {
+const Program& CodeCache::find(uint64_t address, unsigned wave_size, Generation generation) {
   address &= Memory::kAddressMask;
   Entry& entry = entries_[{address, wave_size}];
   if (entry.checked_in == epoch_) return entry.program;
@@ -112,7 +112,7 @@ const Program& CodeCache::find(uint64_t address, unsigned wave_size) {
   const std::span code(reinterpret_cast<const uint32_t*>(mapping->host + start), (mapping->size - start) / 4);
   const std::vector<uint32_t>& known = entry.program.words;
   if (known.empty() || known.size() > code.size() || !std::equal(known.begin(), known.end(), code.begin())) {
-    entry.program = decode_program(code, address, wave_size);
+    entry.program = decode_program(code, address, wave_size, generation);
     decoded_ops_ += entry.program.ops.size();
   }
   entry.checked_in = epoch_;

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "simulator/gpu/chips.h"
 #include "simulator/gpu/memory.h"
 #include "simulator/wave/op.h"
 
@@ -15,7 +16,7 @@ class CodeCache {
   explicit CodeCache(Memory& memory) : memory_(memory) {}
 
   // The result stays valid until the next call of memory_may_have_changed.
-  const Program& find(uint64_t address, unsigned wave_size);
+  const Program& find(uint64_t address, unsigned wave_size, Generation generation);
   // Between submissions, the driver may put other code at the same address.
   void memory_may_have_changed();
 

@@ -2,6 +2,7 @@
 
 #include "simulator/wave/cross_lane.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "simulator/wave/lane_loops.h"
@@ -81,6 +82,15 @@ void permute_rows(WaveState& wave, const Op& op) {
   wave.write_vgpr(instruction.definitions[0].index(), result, writes_zero ? wave.exec() : route.lanes);
 }
 
+void swap_wave_halves(WaveState& wave, const Op& op) {
+if (wave.size != kMaxLanes) return;
+Route route;
+for (const unsigned lane : EachLane(wave.exec())) route.add(lane, lane ^ kHalfWave);
+Vector result;
+gather(wave, op.instruction.sources[0].index(), route, result);
+wave.write_vgpr(op.instruction.definitions[0].index(), result, wave.exec());
+}
+
 void read_lane(WaveState& wave, const Op& op) {
   const isa::Instruction& instruction = op.instruction;
   Scalar lane;
@@ -112,6 +122,22 @@ void swap_registers(WaveState& wave, const Op& op) {
   const Vector old_x = wave.read_vgpr(x, wave.exec()), old_y = wave.read_vgpr(y, wave.exec());
   wave.write_vgpr(x, old_y, wave.exec());
   wave.write_vgpr(y, old_x, wave.exec());
+}
+
+// The two may be in the same register.
+void swap_halves(WaveState& wave, const Op& op) {
+const isa::Instruction& instruction = op.instruction;
+const std::array vgprs{instruction.definitions[0].index(), instruction.sources[0].index()};
+const std::array shifts{(instruction.modifiers.opsel & isa::kOpselResult) != 0 ? 16 : 0, bit(instruction.modifiers.opsel, 0) ? 16 : 0};
+std::array old{wave.read_vgpr(vgprs[0], wave.exec()), wave.read_vgpr(vgprs[1], wave.exec())};
+for (unsigned to = 0; to < old.size(); ++to) {
+Vector& moved = old[1 - to];
+for (unsigned lane = 0; lane < kMaxLanes && shifts[0] != shifts[1]; ++lane) {
+moved.value[lane] = std::rotl(moved.value[lane], 16);
+moved.twin[lane] = std::rotl(moved.twin[lane], 16);
+}
+wave.write_vgpr(vgprs[to], moved, wave.exec(), 0xffffu << shifts[to]);
+}
 }
 
 void move_relative(WaveState& wave, const Op& op) {
@@ -189,6 +215,15 @@ LaneMask fetch_dpp_source(const WaveState& wave, const isa::Instruction& instruc
   return by_eight || modifiers.bound_ctrl ? enabled : route.lanes;
 }
 
+void fetch_from_quad(const WaveState& wave, unsigned vgpr, unsigned position, Vector& fetched) {
+
+const Vector& from = wave.read_vgpr(vgpr, whole_quads(wave.exec()) & kQuadStarts << position);
+fetched.unwritten = (from.unwritten >> position & kQuadStarts) * 0xf & wave.exec();
+for (unsigned lane = 0; lane < kMaxLanes; lane += 4) std::fill_n(&fetched.value[lane], 4, from.value[lane + position]);
+if (fetched.unwritten == 0) return;
+for (unsigned lane = 0; lane < kMaxLanes; lane += 4) std::fill_n(&fetched.twin[lane], 4, from.twin[lane + position]);
+}
+
 Handler prepare_cross_lane(Op& op) {
   switch (op.instruction.opcode) {
     case Opcode::v_permlane16_b32:
@@ -197,6 +232,8 @@ Handler prepare_cross_lane(Op& op) {
     case Opcode::v_readfirstlane_b32: return read_lane;
     case Opcode::v_writelane_b32: return write_lane;
     case Opcode::v_swap_b32: return swap_registers;
+case Opcode::v_swap_b16: return swap_halves;
+case Opcode::v_permlane64_b32: return swap_wave_halves;
     case Opcode::v_movrels_b32:
     case Opcode::v_movreld_b32: return move_relative;
     case Opcode::ds_swizzle_b32:

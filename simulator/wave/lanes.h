@@ -18,6 +18,11 @@ constexpr LaneMask first_lanes(unsigned count) {
 constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
 constexpr bool has_lane(LaneMask mask, unsigned lane) { return ((mask >> lane) & 1) != 0; }
 
+inline constexpr LaneMask kQuadStarts = 0x1111111111111111;
+// The first lane, and all lanes, of each quad that has one in the mask.
+constexpr LaneMask any_in_quad(LaneMask mask) { return (mask | mask >> 1 | mask >> 2 | mask >> 3) & kQuadStarts; }
+constexpr LaneMask whole_quads(LaneMask mask) { return any_in_quad(mask) * 0xf; }
+
 // for (unsigned lane : EachLane(mask))
 class EachLane {
  public:

@@ -181,13 +181,13 @@ void change_gds(WaveState& wave, const Op& op) {
 
 // Scratch is private, so its contents need not be in the driver's ring. The wave must still have found its slot.
 void open_scratch(WaveState& wave) {
-  const uint32_t size = wave.group->shader.scratch_bytes_per_wave;
+  const uint32_t size = wave.group->shader.scratch.bytes_per_wave;
   if (size == 0) fault("the shader declares no scratch");
   if (!wave.flat_scratch.is_known()) fault("FLAT_SCRATCH was never set");
   const uint64_t base = wave.flat_scratch.value;
   const Memory::Mapping* ring = wave.gpu->memory.find(base);
   const bool canonical = base >> 48 == 0 || base >> 48 == 0xffff;
-  if (!canonical || ring == nullptr || ring->address + Wave(wave).scratch_offset() != (base & Memory::kAddressMask)) {
+  if (!canonical || ring == nullptr || ring->address + wave.scratch_offset() != (base & Memory::kAddressMask)) {
     fault("FLAT_SCRATCH is %#" PRIx64 ", which is not this wave's part of the scratch ring", base);
   }
   wave.scratch.reset(size);
@@ -220,7 +220,8 @@ Places scratch_places(WaveState& wave, const Op& op) {
 void access_scratch(WaveState& wave, const Op& op) {
   const Places places = scratch_places(wave, op);
   if (op.instruction.info().has(isa::kStore)) {
-    wave.group->caches.begin_store(wave.index);
+    wave.begin_store();
+wave.last_scratch_store = wave.waits.issued(Queue::store);
     return store(wave, places, op.access, op.instruction.sources[1]);
   }
   Vector results[kMaxWords];
@@ -234,7 +235,7 @@ void access_scratch(WaveState& wave, const Op& op) {
 Handler prepare_local_memory(Op& op) {
   const isa::OpcodeInfo& info = op.instruction.info();
   op.access = describe_access(op.instruction.opcode);
-  if (op.access.bytes == 0 || op.instruction.modifiers.lds) return nullptr;
+  if (op.access.bytes == 0 || op.instruction.modifiers.lds || !info.has(isa::kLoad | isa::kStore | isa::kAtomic)) return nullptr;
   if (info.format == isa::Format::scratch) return access_scratch;
   if (op.instruction.opcode == Opcode::ds_read_addtid_b32 || op.instruction.opcode == Opcode::ds_write_addtid_b32) {
     return nullptr;

@@ -89,7 +89,7 @@ SourceLanes apply_source_modifiers(SourceLanes raw, const SourceForm& form, Sour
   if (isa::is_16_bit(type)) {
     extract(changed(), room.low, {0, 16}, type == Type::b16 && convention == Sources::signed16, lanes);
   }
-  const FloatLayout layout = type == Type::f16 ? kHalf : kSingle;
+  const FloatLayout layout = isa::is_16_bit(type) ? kHalf : kSingle;
   if (form.absolute || form.negated) change_sign(changed(), room.low, form, layout.sign, lanes);
   if (flushes && type != Type::pk_f16) flush(changed(), room.low, layout, lanes);
   if (type == Type::f16 && convention <= Sources::signed16) widen_halves(room.low);

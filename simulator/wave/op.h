@@ -22,13 +22,14 @@ struct Op {
   isa::Instruction instruction;
   const AluRow* alu = nullptr;  // Vector ALU only.
   Access access;                // Memory only.
+std::vector<Op> halves;  // Of a dual-issue pair.
   uint32_t offset = 0;          // In words from the program's address.
   uint32_t target = kNoTarget;  // Of a branch, as an index.
   uint16_t vgpr_end = 0;        // One past the highest VGPR that it names.
   uint16_t issue_cycles = 0;
   uint16_t latency = 0;
   uint8_t words = 0;
-  uint8_t condition = 0;  // Of a vector comparison.
+  uint8_t condition = 0;  // Of a vector comparison; of a mixed dot product, its signed sources.
 };
 
 // The code that can be reached from one address without a computed jump. The last op never falls through.

@@ -27,9 +27,7 @@ struct Result {
   std::optional<bool> scc;  // Without it, an instruction that writes scc says whether the value is non-zero.
 };
 
-constexpr uint64_t kQuadStarts = 0x1111111111111111;
 
-uint64_t any_in_quad(uint64_t mask) { return (mask | mask >> 1 | mask >> 2 | mask >> 3) & kQuadStarts; }
 
 uint64_t quad_mask(uint64_t mask) {
   uint64_t result = 0;
@@ -76,7 +74,7 @@ std::optional<Result> evaluate_logic(Opcode opcode, const Inputs& in) {
     case s_andn1_saveexec_b32: case s_andn1_saveexec_b64:
     case s_andn1_wrexec_b32: case s_andn1_wrexec_b64: return ~a & b;
     case s_orn1_saveexec_b32: case s_orn1_saveexec_b64: return ~a | b;
-    case s_wqm_b32: case s_wqm_b64: return any_in_quad(a) * 0xf;
+    case s_wqm_b32: case s_wqm_b64: return whole_quads(a);
     case s_quadmask_b32: case s_quadmask_b64: return quad_mask(a);
     case s_bitreplicate_b64_b32: return replicate_bits(a);
     default: return std::nullopt;
@@ -113,6 +111,7 @@ std::optional<Result> evaluate_bits(Opcode opcode, const Inputs& in) {
     case s_bitcmp1_b32: case s_bitcmp1_b64: return flag(has_lane(a, shift));
     case s_pack_ll_b32_b16: return (a & 0xffff) | b << 16;
     case s_pack_lh_b32_b16: return (a & 0xffff) | (b & 0xffff0000);
+    case s_pack_hl_b32_b16: return a >> 16 | b << 16;
     case s_pack_hh_b32_b16: return a >> 16 | (b & 0xffff0000);
     default: return std::nullopt;
   }

@@ -34,11 +34,7 @@ void load_from_buffer(WaveState& wave, const Op& op) {
   load(wave, op, buffer.base, uint64_t{buffer.records} * (buffer.stride != 0 ? buffer.stride : 1));
 }
 
-void read_clock(WaveState& wave, const Op& op) {
-  const isa::Operand target = op.instruction.definitions[0];
-  wave.write_scalar(target, Scalar(wave.gpu->counters.modelled_cycles + wave.clock));
-  wave.waits.begin_scalar_load(isa::code(target.reg()), target.dwords(), wave.clock + op.latency);
-}
+
 
 void invalidate(WaveState& wave, const Op& op) {
   if (op.instruction.opcode == Opcode::s_dcache_inv) wave.group->caches.invalidate_scalar();
@@ -49,7 +45,7 @@ void invalidate(WaveState& wave, const Op& op) {
 Handler prepare_scalar_memory(Op& op) {
   const isa::OpcodeInfo& info = op.instruction.info();
   if (info.has(isa::kLoad)) return info.sources[0].type == isa::Type::b128 ? load_from_buffer : load_from_address;
-  return info.definition_count != 0 ? read_clock : invalidate;
+  return info.definition_count == 0 ? invalidate : nullptr;
 }
 
 }  // namespace vkgraft::simulator

@@ -5,6 +5,8 @@
 #include <array>
 #include <cstdint>
 
+#include "simulator/gpu/chips.h"
+
 namespace vkgraft::isa {
 struct Instruction;
 }
@@ -16,7 +18,10 @@ class Wave;
 // Any MIMG instruction.
 void execute_image_instruction(Wave& wave, const isa::Instruction& instruction);
 
-// For typed buffer access. `format` is the 7-bit field of a buffer descriptor or MTBUF instruction.
+// The format in a descriptor's FORMAT field, by its number on GFX10.3.
+uint32_t common_format(Generation generation, uint32_t field);
+
+// For typed buffer access. Formats are numbered as on GFX10.3.
 struct BufferFormat {
   uint32_t bytes = 0;  // Of an element; 0 for the invalid format.
   uint32_t channels = 0;

@@ -43,7 +43,11 @@ void find_global_targets(const WaveState& wave, const Op& op, Targets& targets) 
 
 void check_descriptor(const BufferDescriptor& buffer, const Op& op) {
   if (buffer.is_image) fault("the descriptor is not a buffer's");
-  if (buffer.swizzled) unmodelled("swizzled buffers");
+  constexpr uint32_t kAttributeBytes = 16;
+const bool stores_words = op.instruction.info().has(isa::kStore) && op.access.bytes >= 4;
+if (buffer.adds_lane || (buffer.element_bytes != 0 && (buffer.element_bytes != kAttributeBytes || !stores_words))) {
+unmodelled("this access to a swizzled buffer");
+}
   if (buffer.format == 0 && buffer.records != 0 && op.instruction.encoding == Format::mubuf) {
     fault("the buffer descriptor has the invalid format");
   }
@@ -68,7 +72,7 @@ void find_buffer_targets(const WaveState& wave, const Op& op, Targets& targets) 
   targets.unknown |= wave.uncertain_lanes() & exec;
   for (const unsigned lane : EachLane(exec & ~targets.unknown)) {
     const uint32_t offset = offsets[lane] + modifiers.offset;
-    targets.addresses[lane] = buffer.base + scalar_offset + uint64_t{indexes[lane]} * buffer.stride + offset;
+    targets.addresses[lane] = buffer.address(indexes[lane], offset) + scalar_offset;
     for (unsigned word = 0; word < std::max(op.access.words(), 1u); ++word) {
       if (buffer.contains(indexes[lane], uint64_t{offset} + word * 4, scalar_offset)) {
         targets.in_bounds[word] |= lane_bit(lane);
@@ -118,10 +122,15 @@ void store(WaveState& wave, const Op& op) {
   const Access access = op.access;
   Targets targets;
   find_targets(wave, op, targets);
-  wave.group->caches.begin_store(wave.index);
+  wave.begin_store();
   for (unsigned word = 0; word < access.words(); ++word) {
     const unsigned vgpr = data_of(op).index() + word;
     wave.waits.check_read(vgpr, wave.exec());
+if (targets.buffer && targets.buffer->element_bytes != 0) {
+Wave view(wave);
+wave.group->hooks->store_attribute(view, {targets.addresses, targets.in_bounds[word], vgpr, word * 4});
+continue;
+}
     const Lanes& data = wave.read_known_vgpr(vgpr, targets.in_bounds[word], "the stored value", access.stored_bits());
     for (const unsigned lane : EachLane(targets.in_bounds[word])) {
       const uint64_t address = targets.addresses[lane] + word * 4;
@@ -142,7 +151,7 @@ void change(WaveState& wave, const Op& op) {
     data[i] = &wave.read_known_vgpr(data_of(op).index() + i, wave.exec(), "the atomic's data");
   }
   const bool returns = op.instruction.definition_count != 0;
-  if (!returns) wave.group->caches.begin_store(wave.index);
+  if (!returns) wave.begin_store();
   Vector results[2] = {};
   for (const unsigned lane : EachLane(lanes)) {
     const uint64_t address = targets.addresses[lane];
@@ -164,9 +173,9 @@ void change(WaveState& wave, const Op& op) {
 
 // The format of a typed access, and how its channels map to registers.
 struct Typed {
-  Typed(const Op& op, const BufferDescriptor& buffer)
+  Typed(const Op& op, const BufferDescriptor& buffer, Generation generation)
       : from_instruction(op.instruction.encoding == Format::mtbuf),
-        number(from_instruction ? static_cast<uint32_t>(op.instruction.modifiers.format) : buffer.format),
+        number(from_instruction ? static_cast<uint32_t>(op.instruction.modifiers.format) : common_format(generation, buffer.format)),
         format(buffer_format(number)),
         selection(buffer.channels) {
     for (unsigned i = 0; i < selection.size() && from_instruction; ++i) {
@@ -183,7 +192,7 @@ struct Typed {
     return channel < format.channels ? element[channel] : channel == 3 ? one() : 0;
   }
 
-  // A misaligned typed fetch can hang this generation.
+  // A misaligned typed fetch can hang the GPU.
   void check_alignment(uint64_t address) const {
     const uint32_t needed = from_instruction && std::has_single_bit(format.bytes) ? format.bytes : format.channel_bytes;
     if (address % needed != 0) {
@@ -223,7 +232,7 @@ void load_typed(WaveState& wave, const Op& op) {
   Targets targets;
   find_targets(wave, op, targets);
   Vector results[kMaxWords] = {};
-  if (targets.buffer) load_channels(wave, op, targets, Typed(op, *targets.buffer), results);
+  if (targets.buffer) load_channels(wave, op, targets, Typed(op, *targets.buffer, wave.generation), results);
   write_results(wave, op, results, targets.unknown, op.access.channels % 2 != 0 ? op.access.loaded_bits() : ~0u);
 }
 
@@ -235,9 +244,9 @@ uint32_t widen_channel(uint32_t half, const BufferFormat& format) {
 void store_typed(WaveState& wave, const Op& op) {
   Targets targets;
   find_targets(wave, op, targets);
-  wave.group->caches.begin_store(wave.index);
+  wave.begin_store();
   if (!targets.buffer) return;
-  const Typed typed(op, *targets.buffer);
+  const Typed typed(op, *targets.buffer, wave.generation);
   const bool halves = op.access.part != RegisterPart::whole;
   const LaneMask lanes = typed.format.bytes != 0 ? targets.in_bounds[0] : 0;
   for (const unsigned lane : EachLane(lanes)) {
@@ -262,7 +271,7 @@ void invalidate(WaveState& wave, const Op& op) {
 
 void access_image(WaveState& wave, const Op& op) {
   constexpr unsigned kHazardWords = 4;
-  if (op.words >= kHazardWords && wave.exec_revived_at != 0 && wave.steps == wave.exec_revived_at + 1) {
+  if (wave.generation == Generation::gfx10_3 && op.words >= kHazardWords && wave.exec_revived_at != 0 && wave.steps == wave.exec_revived_at + 1) {
     fault("hazard: a long image instruction directly follows the scalar write that made exec non-zero");
   }
   Wave view(wave);

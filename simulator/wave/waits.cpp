@@ -17,13 +17,15 @@ const char* describe(Queue queue) {
     case Queue::vector_memory: return "its load (vmcnt)";
     case Queue::lds:
     case Queue::gds: return "its load (lgkmcnt)";
-    default: return "the export that reads it (expcnt)";
+    case Queue::parameter_load: return "its load (expcnt)";
+default: return "the export that reads it (expcnt)";
   }
 }
 
 }  // namespace
 
-void Waits::reset() {
+void Waits::reset(Generation generation) {
+loads_hold_all_lanes_ = generation >= Generation::gfx11;
   finished_ = issued_;
   release_claims();
   issued_ = finished_ = {};
@@ -69,7 +71,8 @@ uint64_t Waits::wait(isa::WaitCounts counts) {
   bool changed = leave_at_most(Queue::vector_memory, counts.vm);
   changed |= leave_at_most(Queue::lds, counts.lgkm);
   changed |= leave_at_most(Queue::gds, counts.lgkm);
-  for (const Queue queue : kExportQueues) changed |= leave_at_most(queue, counts.exp);
+  changed |= leave_at_most(Queue::parameter_load, counts.exp);
+for (const Queue queue : kExportQueues) changed |= leave_at_most(queue, counts.exp);
   const uint64_t ready = changed ? release_claims() : 0;
   // Scalar loads finish in any order, so only a count of zero says anything about them.
   if (counts.lgkm != 0) return ready;
@@ -87,6 +90,13 @@ uint64_t Waits::release_claims() {
   });
   for (const Claim& claim : claims_) (claim.writes ? loading_ : in_use_)[claim.vgpr] |= claim.lanes;
   return ready;
+}
+
+void Waits::check_claims(unsigned vgpr, LaneMask lanes) const {
+for (const Claim& claim : claims_) {
+const bool holds_all = loads_hold_all_lanes_ && claim.writes && claim.queue != Queue::parameter_load && claim.lanes != 0;
+if (claim.vgpr == vgpr && (holds_all ? lanes : claim.lanes & lanes) != 0) report(claim, "overwritten");
+}
 }
 
 void Waits::check_exec_write() const {

@@ -5,6 +5,11 @@
 
 namespace vkgraft::simulator {
 
+ScratchRing read_scratch_ring(const Registers& registers, uint32_t size_register, uint32_t base_register) {
+if (registers.generation() < Generation::gfx11) return {bits(registers[size_register], 12, 13) * 1024};
+return {bits(registers[size_register], 12, 15) * 256, registers.read_address(base_register, base_register + 4)};
+}
+
 void StageHooks::export_data(Wave& /*wave*/, const Export& /*data*/) { fault("this stage cannot export"); }
 
 void StageHooks::send_message(Wave& /*wave*/, uint32_t message) { unmodelled("message %#x in this stage", message); }
@@ -14,17 +19,19 @@ LaneMask StageHooks::interpolation_parameter(Wave& /*wave*/, uint32_t /*attribut
   fault("this stage has no attributes to interpolate");
 }
 
+void StageHooks::store_attribute(Wave& /*wave*/, const SwizzledStore& /*store*/) { unmodelled("swizzled buffers"); }
+
 unsigned Wave::index() const { return state_->index; }
 unsigned Wave::size() const { return state_->size; }
 Gpu& Wave::gpu() const { return *state_->gpu; }
 
 void Wave::set_sgpr(unsigned index, uint32_t value) { state_->write_scalar(isa::sgpr(index), Scalar(value)); }
 
-void Wave::set_vgpr(unsigned index, const Lanes& values, LaneMask lanes) {
+void Wave::set_vgpr(unsigned index, const Lanes& values, LaneMask lanes, uint32_t bit_mask) {
   state_->check_vgpr_count(index + 1);
   Vector data;
   data.value = values;
-  state_->vgprs[index].merge(data, lanes & state_->all_lanes(), ~0u);
+  state_->vgprs[index].merge(data, lanes & state_->all_lanes(), bit_mask);
 }
 
 void Wave::set_exec(LaneMask lanes) { state_->write_scalar(isa::exec(kMaxLanes), Scalar(lanes & state_->all_lanes())); }
@@ -36,8 +43,9 @@ void Wave::set_user_sgprs(unsigned first, const Registers& registers, uint32_t u
   }
 }
 
-// Never zero, so that code which forgets to add it is caught. The driver's ring has room for at least 16 waves.
-uint32_t Wave::scratch_offset() const { return (1 + index() % 8) * state_->group->shader.scratch_bytes_per_wave; }
+void Wave::set_scratch_offset(unsigned sgpr) {
+if (state_->generation < Generation::gfx11 && state_->scratch_offset() != 0) set_sgpr(sgpr, state_->scratch_offset());
+}
 
 LaneMask Wave::exec() const { return state_->known_exec(); }
 uint32_t Wave::m0() const { return state_->read_known(isa::kM0, "m0"); }
@@ -55,11 +63,14 @@ LaneMask Wave::unwritten(unsigned index, uint32_t bit_mask) const {
   return differing_lanes(data.value, data.twin, bit_mask) & data.unwritten;
 }
 
+uint32_t Wave::stores_begun() const { return state_->waits.issued(Queue::store); }
+uint32_t Wave::stores_finished() const { return state_->waits.finished(Queue::store); }
+
 void Wave::begin_load(LoadPath path) { state_->begin(Queue::vector_memory, path); }
 
 void Wave::begin_store() {
   state_->known_exec();
-  state_->group->caches.begin_store(index());
+  state_->begin_store();
 }
 
 void Wave::write_loaded(unsigned index, const Lanes& values, LaneMask unwritten, uint32_t bit_mask) {

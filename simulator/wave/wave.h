@@ -14,6 +14,14 @@ class Wave;
 struct WaveState;
 struct GroupState;
 
+struct ScratchRing {
+uint32_t bytes_per_wave = 0;  // Zero unless the shader enables scratch.
+uint64_t address = 0;  // From GFX11 on. Before, the shader finds the ring itself.
+};
+
+// From a TMPRING_SIZE register, and the first of the two that hold the ring's address.
+ScratchRing read_scratch_ring(const Registers& registers, uint32_t size_register, uint32_t base_register);
+
 // What the registers declare about a hardware shader.
 struct ShaderSetup {
   Stage stage = Stage::compute;
@@ -22,7 +30,7 @@ struct ShaderSetup {
   uint32_t rsrc1 = 0;         // Only the VGPR count and the float mode are read; they lie alike in all stages.
   uint32_t shared_vgprs = 0;  // Of a wave64: registers after its own, whose two halves are the same storage.
   uint32_t lds_bytes = 0;
-  uint32_t scratch_bytes_per_wave = 0;  // Zero unless the shader enables scratch.
+  ScratchRing scratch;
   bool wgp_mode = false;
 };
 
@@ -34,6 +42,14 @@ struct Export {
   bool compressed = false;
   bool done = false;
   bool valid_mask = false;
+};
+
+// One register of a store to a swizzled buffer.
+struct SwizzledStore {
+const std::array<uint64_t, kMaxLanes>& addresses;
+LaneMask lanes;
+unsigned vgpr;
+unsigned offset;  // Added to each address.
 };
 
 // The three values that the rasteriser leaves in LDS for one channel of an attribute, in the order of the
@@ -52,7 +68,9 @@ class StageHooks {
   // Fills in one parameter for every lane, and returns the lanes in which it comes from an unwritten value.
   virtual LaneMask interpolation_parameter(Wave& wave, uint32_t attribute, uint32_t channel, Parameter which,
                                            Lanes& values);
-  // s_endpgm.
+  // The only swizzled buffer is the attribute ring of GFX11. Unwritten values may go there.
+virtual void store_attribute(Wave& wave, const SwizzledStore& store);
+// s_endpgm.
   virtual void end(Wave& /*wave*/) {}
 };
 
@@ -70,12 +88,12 @@ class Wave {
 
   // Inputs. Whatever is not set, exec included, starts as unwritten. A VGPR beyond the declared count is a fault.
   void set_sgpr(unsigned index, uint32_t value);
-  void set_vgpr(unsigned index, const Lanes& values, LaneMask lanes);
+  void set_vgpr(unsigned index, const Lanes& values, LaneMask lanes, uint32_t bit_mask = ~0u);
   void set_exec(LaneMask lanes);
   // Copies `count` user-data registers to the SGPRs from `first` on; those never written stay unwritten.
   void set_user_sgprs(unsigned first, const Registers& registers, uint32_t user_data_address, unsigned count);
-  // The value for the wave's scratch offset SGPR.
-  uint32_t scratch_offset() const;
+  // Does nothing without scratch, or on a GPU that sets up a wave's scratch itself.
+void set_scratch_offset(unsigned sgpr);
 
   // These fault when the value is unwritten or its load was not waited for.
   LaneMask exec() const;
@@ -87,7 +105,11 @@ class Wave {
   // The lanes in which any of `bit_mask` comes from a register or LDS word that nothing wrote.
   LaneMask unwritten(unsigned index, uint32_t bit_mask = ~0u) const;
 
-  // A vector memory instruction calls one of these once, also when exec is empty, after reading its operands.
+  // How many stores the wave has begun, and how many of those a wait has shown to be finished.
+uint32_t stores_begun() const;
+uint32_t stores_finished() const;
+
+// A vector memory instruction calls one of these once, also when exec is empty, after reading its operands.
   void begin_load(LoadPath path);  // Also an atomic that returns.
   void begin_store();
   // Writes `bit_mask` of a register in the active lanes, as a result of the load just begun. The lanes in

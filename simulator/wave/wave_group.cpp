@@ -22,7 +22,7 @@ std::string describe_position(const WaveState& wave, const Program& program) {
   std::string position = text("\n  in wave %u (wave%u) of the %s shader at %#" PRIx64, wave.index, wave.size,
                               name(wave.group->shader.stage), program.address);
   if (wave.current == nullptr || wave.current->instruction.opcode == isa::Opcode::invalid) return position;
-  return position + text(", byte %#x: ", wave.current->offset * 4) + isa::to_string(wave.current->instruction);
+  return position + text(", byte %#x: ", wave.current->offset * 4) + isa::to_string(wave.current->instruction, wave.generation);
 }
 
 void take_turn(WaveState& wave) {
@@ -36,7 +36,8 @@ void take_turn(WaveState& wave) {
       ++wave.steps;
       wave.clock += op.issue_cycles;
       if (op.vgpr_end > wave.vgpr_count) wave.check_vgpr_count(op.vgpr_end);
-      op.execute(wave, op);
+      if (wave.generation >= Generation::gfx11) wave.hazards.step(op.instruction);
+op.execute(wave, op);
     }
     if (wave.status != Status::ended && wave.steps >= limit) {
       throw Fault{FaultKind::step_limit, text("the wave reached the limit of %" PRIu64 " instructions", limit)};
@@ -52,7 +53,7 @@ void pass_barrier(GroupState& group) {
   group.has_unwaited_lds = false;
   for (WaveState& wave : std::span(group.waves.data(), group.wave_count)) {
     if (wave.status == Status::at_barrier) wave.status = Status::running;
-    wave.unwaited_lds = {wave.waits.finished(Queue::lds), wave.waits.issued(Queue::lds)};
+    wave.unwaited_lds = {std::max(wave.waits.finished(Queue::lds), wave.sent_lds), wave.waits.issued(Queue::lds)};
     group.has_unwaited_lds |= !group.lds_writers.empty() && wave.unwaited_lds.after != wave.unwaited_lds.last;
   }
   group.caches.barrier();
@@ -61,8 +62,8 @@ void pass_barrier(GroupState& group) {
 // Other waves on the SIMD hide a wave's stalls, as far as registers leave room for them.
 uint64_t modelled_cycles(const WaveState& wave) {
   constexpr unsigned kMaxWaves = 16;
-  constexpr unsigned kRegisterFileLanes = 1024 * 32;
-  const unsigned resident = std::min(kMaxWaves, kRegisterFileLanes / (wave.own_vgprs * wave.size));
+  const unsigned vgprs_per_simd = isa::kVgprGranules * wave.gpu->device.chip->shaders.vgpr_granule(wave.size);
+  const unsigned resident = std::min(kMaxWaves, vgprs_per_simd / wave.own_vgprs);
   return wave.clock - wave.stalled + wave.stalled / resident;
 }
 

@@ -30,7 +30,7 @@ TEST_P(Abi, AllWaysAgree) {
     expect_alike(aco, draw_with_vkgraft(selection(group)));
   }
   SCOPED_TRACE("libraries, on Van Gogh");
-  expect_alike(aco, draw_with_vkgraft(selection(group, true), {"--gpu", "vangogh"}));
+  expect_alike(aco, draw_with_vkgraft(selection(group, true), chosen_pairing("vangogh").options()));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Abi, testing::Values("binding", "interface", "radv_binding", "radv_interface", "radv_image"),

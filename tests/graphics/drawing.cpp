@@ -74,8 +74,10 @@ Drawing draw_with_swiftshader(const Arguments& what) {
   return draw({"--no-layer"}, guarded, {std::string("VK_DRIVER_FILES=") + kSwiftShader});
 }
 
-Drawing draw_with_aco(const Arguments& what, const Arguments& environment) {
-  return draw({"--gpu", "navi21", "--no-layer"}, what, environment);
+Drawing draw_with_aco(const Arguments& what, const Arguments& environment, const Pairing& pairing) {
+Arguments options = pairing.options();
+options.emplace_back("--no-layer");
+return draw(options, what, environment);
 }
 
 Drawing draw_with_vkgraft(const Arguments& what, const Arguments& options) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tests/graphics/scenes/result.h"
+#include "tests/harness/pairing.h"
 
 namespace vkgraft::test {
 
@@ -22,9 +23,12 @@ using Arguments = std::vector<std::string>;
 // `what` goes to draw_scenes. These fail the test if a scene fails or the simulator stops.
 Drawing draw_with_lavapipe(const Arguments& what);
 Drawing draw_with_swiftshader(const Arguments& what);
-Drawing draw_with_aco(const Arguments& what, const Arguments& environment = {});
+Drawing draw_with_aco(const Arguments& what, const Arguments& environment = {}, const Pairing& pairing = chosen_pairing());
 // Also fails the test unless every pipeline was ours. `options` go to `vkgraft run`.
-Drawing draw_with_vkgraft(const Arguments& what, const Arguments& options = {"--gpu", "navi21"});
+Drawing draw_with_vkgraft(const Arguments& what, const Arguments& options = chosen_pairing().options());
+
+// Both compilers' code runs on the same rasteriser, so only rounding may differ, or a texel at an edge.
+inline constexpr Tolerance kSameGpu{0.0045, 0.001};
 
 // Each result must lie within its own tolerance, or within `tolerance` where one is given.
 void expect_alike(const Drawing& reference, const Drawing& drawing, const Tolerance* tolerance = nullptr);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "tests/harness/pairing.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
@@ -50,13 +51,14 @@ class Pictures : public testing::Test {
     return picture;
   }
 
-  void expect_alike_three_ways(const Arguments& program) const {
+  void expect_alike_three_ways(const Arguments& program, const Pairing& pairing = chosen_pairing()) const {
     const std::string log = folder_.path() + "/log.jsonl";
-    const Picture ours = draw(Arguments{"run", "--gpu", "navi21", "--log", log} + program);
+    const Arguments run = Arguments{"run"} + pairing.options();
+const Picture ours = draw(run + Arguments{"--log", log} + program);
     EXPECT_NE(read_file(log).find(R"("compiler":"vkgraft")"), std::string::npos);
     EXPECT_EQ(read_file(log).find(R"("compiler":"driver")"), std::string::npos);
     EXPECT_GT(std::set(ours.begin(), ours.end()).size(), 100u);
-    EXPECT_EQ(share_beyond(ours, draw(kAco + program), 1), 0);
+    EXPECT_EQ(share_beyond(ours, draw(run + Arguments{"--no-layer"} + program), 1), 0);
     EXPECT_LT(share_beyond(ours, draw(kLavapipe + program), 2), 0.0005);
   }
 
@@ -67,7 +69,11 @@ class Pictures : public testing::Test {
   std::string file_ = folder_.path() + "/picture.png";
 };
 
-TEST_F(Pictures, Vkcube) { expect_alike_three_ways(cube("2")); }
+class Vkcube : public Pictures, public testing::WithParamInterface<Pairing> {};
+
+TEST_P(Vkcube, IsAlikeThreeWays) { expect_alike_three_ways(cube("2"), GetParam()); }
+
+INSTANTIATE_TEST_SUITE_P(, Vkcube, testing::ValuesIn(all_pairings()), testing::PrintToStringParamName());
 
 TEST_F(Pictures, Torus) { expect_alike_three_ways({"--", build_dir() + "/bin/sample_torus", file_}); }
 

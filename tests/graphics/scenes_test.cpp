@@ -9,8 +9,7 @@
 namespace vkgraft::test {
 namespace {
 
-// Both compilers' code runs on the same rasteriser, so only rounding may differ, or a texel at an edge.
-constexpr Tolerance kSameGpu{0.0045, 0.001};
+
 
 // SCENES=name draws one scene in place of each group, and SEEDS=first-last other seeds of the generator.
 std::string selection(const std::string& group) {
@@ -53,7 +52,7 @@ TEST_P(Scenes, OursMatchesTheReferenceAndAco) {
 }
 
 TEST_P(Scenes, OursMatchesFromLibrariesOnVanGogh) {
-  expect_alike(reference(), draw_with_vkgraft(from_libraries(), {"--gpu", "vangogh"}));
+  expect_alike(reference(), draw_with_vkgraft(from_libraries(), chosen_pairing("vangogh").options()));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Scenes,

@@ -16,7 +16,8 @@ namespace {
 constexpr unsigned kShownDifferences = 4;
 
 std::vector<std::string> launch_arguments(Way way, const RunOptions& options, const std::string& log) {
-  std::vector<std::string> arguments = {"run", "--gpu", way == Way::lavapipe ? "lavapipe" : options.gpu};
+  std::vector<std::string> arguments = (way == Way::lavapipe ? Pairing{"lavapipe", "25.0"} : options.pairing).options();
+arguments.insert(arguments.begin(), "run");
   if (way == Way::ours) {
     arguments.insert(arguments.end(), {"--no-cache", "--log", log});
     if (!options.compiler_options.empty()) arguments.insert(arguments.end(), {"--options", options.compiler_options});

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tests/harness/job.h"
+#include "tests/harness/pairing.h"
 
 namespace vkgraft::test {
 
@@ -17,7 +18,7 @@ enum class Way : uint8_t { lavapipe, aco, ours };
 const char* name(Way way);
 
 struct RunOptions {
-  std::string gpu = "navi21";
+  Pairing pairing = chosen_pairing();  // lavapipe is always that of Mesa 25.0.
   std::string compiler_options = "validate";
   bool robust = false;  // Enables robustBufferAccess and robustBufferAccess2.
   std::string dump_folder;

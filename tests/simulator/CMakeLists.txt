@@ -1,1 +1,2 @@
 vkgraft_test(simulator vkgraft_kernel)
+add_dependencies(test_simulator vkgraft_simulator)

@@ -29,12 +29,12 @@ const std::string kImage =
 constexpr Header kTwoWaves{.invocations = 128, .wgp_mode = true};
 constexpr Header kWithScratch{.scratch_bytes_per_wave = 1024};
 
-void expect_caught(const std::vector<Check>& checks) {
+void expect_caught(const std::vector<Check>& checks, const char* chip = "navi21") {
   for (const Check& check : checks) {
     const auto with = [&](const char* part) {
       return std::string(check.program).replace(check.program.find('@'), 1, part);
     };
-    Bench bench;
+    Bench bench(chip);
     const std::string message = bench.run(with(check.wrong), check.header);
     EXPECT_NE(message.find(check.message), std::string::npos) << check.name << ": " << message;
     EXPECT_EQ(bench.run(with(check.right), check.header), "") << check.name;
@@ -74,6 +74,13 @@ TEST(Checks, MissingWaits) {
       {"barrier", kSetLds + "@; s_barrier; v_xor_b32 v1, 256, v1; ds_read_b32 v2, v1", "", "s_waitcnt lgkmcnt(0)",
        "entered the barrier", kTwoWaves},
   });
+}
+
+TEST(Checks, AStoreToLdsMustLeaveItsWaveBeforeABarrier) {
+  const std::string program = kSetLds + "@; s_barrier; v_xor_b32 v1, 256, v1; ds_read_b32 v2, v1";
+  const char* const sent = "s_waitcnt_depctr 0xffe3";
+  expect_caught({{"one compute unit", program, "", sent, "entered the barrier", {.invocations = 128}},
+                 {"two compute units", program, sent, "s_waitcnt lgkmcnt(0)", "entered the barrier", kTwoWaves}});
 }
 
 TEST(Checks, UnwrittenValues) {
@@ -175,6 +182,70 @@ TEST(Checks, HazardsAndWhatIsNotModelled) {
       {"past the end", "s_branch @", "1", "0", "past the end"},
       {"endless loop", "s_cmp_eq_u32 0, @; again: s_cbranch_scc1 again", "0", "1", "limit of 100000 instructions"},
   });
+}
+
+TEST(Checks, Gfx11Hazards) {
+  const char* const wait = "s_waitcnt_depctr 0xfff";
+  const std::string four = "v_nop; v_nop; v_nop; v_nop;";
+  const std::string across_exec = "v_mov_b32 v1, 0; s_mov_b64 exec, -1; v_mov_b32 v2, 0;";
+  const std::string mask = "s_mov_b64 s[10:11], 1; v_cndmask_b32 v1, 0, 1, s[10:11];";
+  const std::string free = "; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS);";
+  expect_caught(
+      {
+          {"transcendental", "v_rcp_f32 v1, v0; @; v_mov_b32 v2, v1", "", wait, "VALUTransUse"},
+          {"five between", "v_rcp_f32 v1, v0;" + four + "v_nop; @; v_mov_b32 v2, v1", "s_nop 7", "v_nop",
+           "VALUTransUse"},
+          {"one more between", "v_rcp_f32 v1, v0; v_rcp_f32 v3, v0; @ v4, v0; v_mov_b32 v2, v1", "v_mov_b32",
+           "v_rcp_f32", "VALUTransUse"},
+          {"into an interpolation", "v_rcp_f32 v1, v0; @; v_interp_p2_f32 v2, v0, v1, v0", "", wait, "VALUTransUse"},
+          {"into a pair",
+           "v_rcp_f32 v1, v0; @; v_dual_mov_b32 v2, v0 :: v_dual_mov_b32 v3, v1",
+           "",
+           wait,
+           "VALUTransUse",
+           {.wave_size = 32}},
+          {"round a loop",
+           "s_mov_b32 s9, 1; again: v_mov_b32 v2, v1; v_rcp_f32 v1, v0; @; s_sub_u32 s9, s9, 1; s_cbranch_scc0 again",
+           "", wait, "VALUTransUse"},
+          {"forwarding", across_exec + "@; v_add_f32 v3, v1, v2", "", wait, "VALUPartialForwarding"},
+          {"forwarding, four later", across_exec + four + "@; v_interp_p2_f32 v3, v1, v2, v2", "", "v_nop",
+           "VALUPartialForwarding"},
+          {"forwarding, two apart",
+           "v_mov_b32 v1, 0; v_nop; v_nop; @; s_mov_b64 exec, -1; v_mov_b32 v2, 0; v_add_f32 v3, v1, v2", "", "v_nop",
+           "VALUPartialForwarding"},
+          {"mask, by the scalar ALU", mask + "s_mov_b64 s[10:11], 2; @; s_mov_b32 s12, s11", "",
+           "s_waitcnt_depctr 0xfffe", "VALUMaskWrite"},
+          {"mask, by the vector ALU", mask + "v_cmp_eq_u32 s[10:11], v0, v0; @; v_mov_b32 v2, s10",
+           "s_waitcnt_depctr 0xfffd", "s_waitcnt_depctr 0xf1ff", "VALUMaskWrite"},
+          {"mask, after another read", mask + "v_mov_b32 v2, @; s_mov_b64 s[10:11], 2; v_mov_b32 v2, s10", "v0", "s6",
+           "VALUMaskWrite"},
+          {"permlane", "v_cmpx_eq_u32 v0, v0; @; v_permlane64_b32 v1, v0", "s_nop 0", "v_nop", "VcmpxPermlane"},
+          {"freeing", "@" + free, "", "s_nop 0", "needs an s_nop"},
+          {"use after freeing", "s_nop 0" + free + "@", "v_mov_b32 v1, 0", "s_mov_b32 s9, 0", "after the wave freed"},
+          {"freeing scratch", "scratch_store_b32 off, v0, off; @; s_nop 0" + free, "", "s_waitcnt_vscnt null, 0",
+           "a store to scratch", kWithScratch},
+      },
+      "navi31");
+}
+
+TEST(Checks, Gfx11WaitsAndHeader) {
+  expect_caught(
+      {
+          {"buffer load", kIndex + kLoad + "s_waitcnt @" + kStore, "lgkmcnt(0)", "vmcnt(0)", "v2 is read"},
+          {"other lanes", kIndex + "s_mov_b64 exec, 3;" + kLoad + "s_mov_b64 exec, 12; @; v_mov_b32 v2, 0", "",
+           "s_waitcnt vmcnt(0)", "v2 is overwritten"},
+          {"answer to a message", "s_sendmsg_rtn_b64 s[10:11], sendmsg(MSG_RTN_GET_REALTIME); @; s_mov_b32 s9, s11", "",
+           "s_waitcnt lgkmcnt(0)", "s11 is read"},
+          {"scratch",
+           "v_mov_b32 v1, 4; s_mov_b32 s9, @; scratch_store_b32 v1, v0, s9 offset:4",
+           "4",
+           "0",
+           "beyond the 12 bytes",
+           {.scratch_bytes_per_wave = 768}},
+          {"no scratch offset", kIndex + "v_mov_b32 v2, @" + kStore, "s8", "s7", "the stored value", kWithScratch},
+          {"an instruction of GFX10.3", ".long @", "0xc8000000, 0", "0xbf800000", "instruction"},
+      },
+      "navi31");
 }
 
 TEST(Checks, AFaultNamesItsInstructionAndKind) {

@@ -8,6 +8,8 @@
 #include <thread>
 
 #include "tests/simulator/bench.h"
+#include "tests/support/paths.h"
+#include "tests/support/process.h"
 
 namespace vkgraft::test {
 namespace {
@@ -19,7 +21,7 @@ uint64_t pointer_to(const void* data) { return reinterpret_cast<uint64_t>(data);
 class KernelTest : public testing::Test {
  protected:
   KernelTest() {
-    const drm_amdgpu_info_device device{.family = AMDGPU_FAMILY_VGH};
+    const drm_amdgpu_info_device device{.external_rev = 1, .family = AMDGPU_FAMILY_VGH};
     const drm_amdgpu_info info{pointer_to(&device), sizeof device, AMDGPU_INFO_DEV_INFO};
     kernel_.observe(DRM_IOCTL_AMDGPU_INFO, &info);
   }
@@ -110,6 +112,14 @@ TEST_F(KernelTest, BinaryStateTravelsThroughFiles) {
   EXPECT_EQ(wait(second, 0, 0), 0);
   close(shared.fd);
   close(fence.fd);
+}
+
+TEST(Preload, SaysWhatTheCpuLacks) {
+  const ProcessResult result =
+      run_process({"true"}, {.environment = {"LD_PRELOAD=" + build_dir() + "/lib/libvkgraft_simulator.so",
+                                             "GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2"}});
+  EXPECT_EQ(result.status, simulator::kFaultExitStatus);
+  EXPECT_NE(result.err.find("this CPU lacks AVX2"), std::string::npos) << result.err;
 }
 
 TEST_F(KernelTest, TheGpuWritesToUserMemory) {

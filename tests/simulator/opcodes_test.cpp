@@ -17,6 +17,8 @@
 namespace vkgraft::test {
 namespace {
 
+using isa::Generation;
+
 // The rows of a .txt file beside this one: "INSTRUCTIONS | a b c -> RESULT [FLAG]".
 struct Row {
   std::string text, code;
@@ -70,7 +72,7 @@ isa::Opcode find_opcode(const std::string& name) {
 
 // A bare opcode, perhaps with modifiers after a '+', gets its operands: sources from registers 10, 12 and 14, the
 // result in 16, and masks in vcc. A tied source is the result's register, which starts as the third input.
-std::string complete(const std::string& code) {
+std::string complete(const std::string& code, Generation generation = Generation::gfx10_3) {
   const std::string name = code.substr(0, code.find(" +"));
   const isa::Opcode opcode = find_opcode(name);
   if (opcode == isa::Opcode::invalid) return code;
@@ -85,11 +87,12 @@ std::string complete(const std::string& code) {
   for (unsigned i = 0; i < info.source_count; ++i) {
     if (i != info.tied_source) add(info.sources[i], 10 + 2 * i);
   }
-  return name + operands + (name.size() < code.size() ? " " + code.substr(name.size() + 2) : "");
+  return std::string(isa::mnemonic(opcode, generation)) + operands +
+         (name.size() < code.size() ? " " + code.substr(name.size() + 2) : "");
 }
 
 // Lane 5 is observed. Its bit in vcc starts as the third input's lowest, and so does scc.
-std::string program_for(const Row& row, size_t index, char file) {
+std::string program_for(const Row& row, size_t index, char file, Generation generation) {
   std::ostringstream out;
   out << "s_mov_b64 exec, -1; s_denorm_mode 12; s_round_mode 0;";
   for (unsigned i = 0; i < 8; ++i) {
@@ -97,7 +100,7 @@ std::string program_for(const Row& row, size_t index, char file) {
     const auto word = static_cast<uint32_t>(input < row.inputs.size() ? row.inputs[input] >> (i % 2 * 32) : 0);
     out << "s_mov_b32 s" << 10 + i << ", " << word << "; v_mov_b32 v" << 10 + i << ", s" << 10 + i << ";";
   }
-  out << "s_bitcmp1_b32 s14, 0; s_cselect_b64 vcc, -1, 0;" << complete(row.code)
+  out << "s_bitcmp1_b32 s14, 0; s_cselect_b64 vcc, -1, 0;" << complete(row.code, generation)
       << "; s_waitcnt 0; s_mov_b64 exec, 32;";
   if (file == 's') out << "s_cselect_b64 vcc, -1, 0; v_mov_b32 v16, s16; v_mov_b32 v17, s17;";
   out << "v_cndmask_b32 v18, 0, 1, vcc; s_movk_i32 s9, " << index * 12
@@ -106,10 +109,10 @@ std::string program_for(const Row& row, size_t index, char file) {
 }
 
 // A lone instruction with a 64-bit result is compared in full, and all else in the low register alone.
-void expect_rows(const std::vector<Row>& rows, char file) {
+void expect_rows(const std::vector<Row>& rows, char file, const char* chip = "navi21") {
+  Bench bench(chip);
   std::string program;
-  for (size_t i = 0; i < rows.size(); ++i) program += program_for(rows[i], i, file);
-  Bench bench;
+  for (size_t i = 0; i < rows.size(); ++i) program += program_for(rows[i], i, file, bench.gpu.generation());
   ASSERT_EQ(bench.run(program, {.vgprs = 24}), "");
   for (size_t i = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];
@@ -156,6 +159,30 @@ TEST(Opcodes, Scalar) { expect_rows(read_rows("scalar.txt"), 's'); }
 TEST(Opcodes, Vector) { expect_rows(read_rows("vector.txt"), 'v'); }
 TEST(Opcodes, Memory) { expect_rows(read_rows("memory.txt"), 'v'); }
 
+TEST(Opcodes, OnlyOnGfx11) { expect_rows(read_rows("gfx11.txt"), 'v', "navi31"); }
+
+TEST(Opcodes, PlainOnesAreTheSameOnGfx11) {
+  for (const char* file : {"scalar.txt", "vector.txt"}) {
+    std::vector<Row> rows = read_rows(file);
+    std::erase_if(rows, [](const Row& row) {
+      const isa::Opcode opcode = find_opcode(row.code);
+      return opcode == isa::Opcode::invalid || !isa::info(opcode).exists_on(Generation::gfx11);
+    });
+    EXPECT_GT(rows.size(), 50u);
+    expect_rows(rows, file[0], "navi31");
+  }
+}
+
+TEST(Opcodes, BothHalvesOfAPairReadBeforeEitherWrites) {
+  Bench bench("navi31");
+  ASSERT_EQ(bench.run("v_mov_b32 v2, 5; v_mov_b32 v3, 7; v_dual_mov_b32 v2, v3 :: v_dual_add_nc_u32 v3, 100, v2; "
+                      "buffer_store_b64 v[2:3], off, s[4:7], 0",
+                      {.wave_size = 32}),
+            "");
+  EXPECT_EQ(bench.data[0], 7);
+  EXPECT_EQ(bench.data[1], 105);
+}
+
 TEST(Opcodes, Comparisons) {
   for (const char file : {'s', 'v'}) {
     std::vector<Row> rows;
@@ -169,7 +196,7 @@ TEST(Opcodes, Comparisons) {
 
 TEST(Opcodes, EveryModelledAluOpcodeHasARow) {
   std::set<std::string, std::less<>> tested;
-  for (const char* file : {"scalar.txt", "vector.txt"}) {
+  for (const char* file : {"scalar.txt", "vector.txt", "gfx11.txt"}) {
     for (const Row& row : read_rows(file)) {
       std::istringstream words(row.code);
       for (std::string word; words >> word;) tested.insert(word);
@@ -181,7 +208,10 @@ TEST(Opcodes, EveryModelledAluOpcodeHasARow) {
     const bool modelled =
         simulator::prepare_cross_lane(op) != nullptr || simulator::prepare_vector_alu(op) != nullptr ||
         (name[0] == 's' && simulator::prepare_control(op) == nullptr && simulator::prepare_scalar_alu(op) != nullptr);
-    EXPECT_TRUE(!modelled || is_plain_comparison(name) || tested.contains(name)) << name;
+    // LLVM 19 cannot assemble v_swap_b16, so its row has the word.
+    EXPECT_TRUE(!modelled || name == "v_swap_b16" || is_plain_comparison(name) || tested.contains(name) ||
+                tested.contains(isa::mnemonic(op.instruction.opcode, Generation::gfx11)))
+        << name;
   }
 }
 

@@ -18,6 +18,7 @@ enum Opcode : uint8_t {
   copy_data = 0x40,
   release_mem = 0x49,
   dma_data = 0x50,
+  set_sh_reg_pairs_packed = 0xBB,
 };
 
 constexpr uint32_t at(uint32_t word) { return Bench::kData + word * 4; }
@@ -72,6 +73,31 @@ TEST(Packets, DispatchesCountInvocationsAndAdvanceTheClock) {
   EXPECT_EQ(bench.gpu.counters.compute_invocations, 6 * 70 + 75);
   EXPECT_EQ(bench.data[4] - bench.data[2], bench.gpu.counters.modelled_cycles);
   EXPECT_GT(bench.data[4], bench.data[2]);
+}
+
+// A group of 2 by 3 by 2, with all three ids enabled. The last invocation's store stays.
+TEST(Packets, Gfx11PacksRegistersAndLocalIds) {
+  constexpr uint32_t kThreadsX = 0x207, kRsrc2 = 0x213;
+  const auto run = [](Bench& bench, uint32_t last_id) {
+    const Words pairs = {
+        4, kThreadsX | (kThreadsX + 1) << 16, 2, 3, kRsrc2 | (kThreadsX + 2) << 16, 8 << 1 | last_id << 11, 2};
+    return bench.submit(bench.bind("buffer_store_dword v0, off, s[4:7], 0") + packet(set_sh_reg_pairs_packed, pairs) +
+                        packet(dispatch_direct, {1, 1, 1, 0}));
+  };
+  Bench bench("navi31"), older;
+  EXPECT_EQ(run(bench, 2), "");
+  EXPECT_EQ(bench.data[0], 1 | 2 << 10 | 1 << 20);
+  EXPECT_NE(run(bench, 1).find("depends on an unwritten register"), std::string::npos);
+  EXPECT_EQ(run(older, 2), "packed register pairs do not exist before GFX11");
+}
+
+TEST(Packets, DualIssueTakesLessModelledTime) {
+  const auto cycles = [](const char* code) {
+    Bench bench("navi31");
+    EXPECT_EQ(bench.run(code, {.wave_size = 32}), "");
+    return bench.gpu.counters.modelled_cycles;
+  };
+  EXPECT_LT(cycles("v_dual_mov_b32 v2, 1 :: v_dual_mov_b32 v3, 2"), cycles("v_mov_b32 v2, 1; v_mov_b32 v3, 2"));
 }
 
 TEST(Packets, AWaveCanSpinOnAnotherWave) {

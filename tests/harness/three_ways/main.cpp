@@ -17,7 +17,7 @@ GLSL without a #version line gets that header put in front. A number is a seed o
 
   --skip lavapipe|aco|ours   leave one way out; the first that is left is the reference
   --options LIST             compiler switches (default: validate)
-  --gpu NAME, --dump DIR     as for vkgraft run
+  --gpu, --mesa, --dump      as for vkgraft run
   --robust                   enable robust buffer access
   --wave 32|64               for files
   --form plain|phis|optimised  how GLSL files become SPIR-V
@@ -64,7 +64,9 @@ void set_option(Arguments& arguments, const std::string& option, const std::stri
   } else if (option == "--options") {
     arguments.options.compiler_options = value;
   } else if (option == "--gpu") {
-    arguments.options.gpu = value;
+    arguments.options.pairing.gpu = value;
+} else if (option == "--mesa") {
+arguments.options.pairing.mesa = value;
   } else if (option == "--dump") {
     arguments.options.dump_folder = value;
   } else if (option == "--wave") {

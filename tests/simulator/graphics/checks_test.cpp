@@ -11,7 +11,7 @@ namespace {
 
 using namespace simulator::graphics;
 
-struct Field {
+struct Setting {
   uint32_t address;
   unsigned first, count;
   uint32_t value;
@@ -20,8 +20,9 @@ struct Field {
 struct Case {
   const char* name;
   std::vector<std::pair<std::string, std::string>> edits;
-  std::vector<Field> fields;
+  std::vector<Setting> fields;
   const char* reason;
+  const char* chip = "navi21";
 };
 
 const std::string kAllocate = "s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)";
@@ -34,8 +35,16 @@ const std::string kSample = R"(
   image_sample v2, v[4:5], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
   s_waitcnt vmcnt(0)
 )";
-constexpr Field kMayKill{DB_SHADER_CONTROL, 6, 1, 1};
-constexpr Field kCutQuads{PA_SC_WINDOW_SCISSOR_TL, 0, 15, 1};
+const std::string kRingStore = "buffer_store_b64 v[6:7], v5, s[8:11], s5 idxen";
+const std::string kRingWait = "s_waitcnt_vscnt null, 0";
+const std::string kLoad = "lds_param_load v6, attr0.x wait_vdst:15";
+const std::string kGfx11Colour = "exp mrt0 v3, v3, off, off done";
+constexpr const char* kGfx11 = "navi31";
+// Blends as source times second source.
+const std::vector<Setting> kDualSource = {{CB_BLEND0_CONTROL, 0, 31, 13 | 1 << 30},
+                                          {SPI_SHADER_COL_FORMAT, 0, 8, 0x44}};
+constexpr Setting kMayKill{DB_SHADER_CONTROL, 6, 1, 1};
+constexpr Setting kCutQuads{PA_SC_WINDOW_SCISSOR_TL, 0, 15, 1};
 
 const Case kCases[] = {
     {"NoAllocation", {{kAllocate, ""}}, {}, "before GS_ALLOC_REQ"},
@@ -102,14 +111,71 @@ const Case kCases[] = {
 
     {"Tessellation", {}, {{VGT_SHADER_STAGES_EN, 2, 1, 1}}, "tessellation"},
     {"CompressedTarget", {}, {{CB_COLOR0_INFO, 28, 1, 1}}, "DCC"},
+
+    {"Gfx11AllocationInPassthrough", {{"m0, 0x1003", "m0, 0x1003;" + kAllocate}}, {}, "allocates without it", kGfx11},
+    {"Gfx11NoAllocation", {}, {{VGT_SHADER_STAGES_EN, 26, 1, 0}}, "before GS_ALLOC_REQ", kGfx11},
+    {"Gfx11LateAllocationWithScratch", {}, {{SPI_SHADER_PGM_RSRC2_GS, 0, 1, 1}}, "that uses scratch", kGfx11},
+    {"Gfx11ParameterExport", {{kRingWait, ".long 0xf800020f, 0x04040404"}}, {}, "instruction", kGfx11},
+    {"RingStoreNotWaitedFor", {{kRingWait, ""}}, {}, "before the wait for the stores to the attribute ring", kGfx11},
+    {"RingStoreAfterThePosition", {{kPosition, kPosition + ";" + kRingStore}}, {}, "stored after the position", kGfx11},
+    {"RingStoreMissing", {{kRingStore, ""}}, {}, "exports an unwritten value", kGfx11},
+    {"RingStoreOfGarbage", {{"v_mov_b32 v6, 1.0", ""}}, {}, "exports an unwritten value", kGfx11},
+    {"RingOffsetNotMasked", {{"s_and_b32 s5, s5, 0x7fff", ""}}, {}, "misses the subgroup's part", kGfx11},
+    {"RingOffsetForgotten", {{"s5 idxen", "0 idxen"}}, {}, "misses the subgroup's part", kGfx11},
+    {"RingWithoutParameters", {}, {{SPI_VS_OUT_CONFIG, 7, 1, 1}}, "of 0 parameters", kGfx11},
+    {"PrimitiveParameterAfterThePrimitive",
+     {{"s5 idxen", "s5 idxen offset:16"}},
+     {{SPI_VS_OUT_CONFIG, 8, 5, 1}, {SPI_SHADER_USER_DATA_GS_0 + 4, 16, 14, 32}},
+     "stored after the primitive",
+     kGfx11},
+    {"ParameterLoadNotWaitedFor",
+     {{"wait_exp:0", "wait_exp:1"}},
+     {},
+     "v6 is read before the wait for its load (expcnt)",
+     kGfx11},
+    {"ParameterLoadWithoutPrimitiveMask", {{"m0, s12", "m0, 0"}}, {}, "primitive mask", kGfx11},
+    {"ParametersCopiedWithoutHelperLanes",
+     {{kLoad, "lds_param_load v7, attr0.x; s_waitcnt expcnt(0); v_mov_b32 v6, v7"}},
+     {kCutQuads},
+     "exports an unwritten value",
+     kGfx11},
+    {"ParameterLoadAfterAluUse", {{kLoad, "v_mov_b32 v7, v6;" + kLoad}}, {}, "LdsDirectVALU", kGfx11},
+    {"ParameterLoadAfterInterpolation", {{kPack, kLoad + ";" + kPack}}, {}, "LdsDirectVALU", kGfx11},
+    {"ParameterLoadCountsPastATranscendental",
+     {{kLoad, "v_mov_b32 v7, v6; v_rcp_f32 v8, v0;" + kLoad}, {"wait_vdst:15", "wait_vdst:1"}},
+     {},
+     "LdsDirectVALU",
+     kGfx11},
+    {"ParameterLoadAfterMemoryUse", {{kLoad, "ds_swizzle_b32 v7, v6;" + kLoad}}, {}, "LdsDirectVMEM", kGfx11},
+    {"Gfx11ColourNotDone", {{"off, off done", "off, off"}}, {}, "without an export marked done", kGfx11},
+    {"Gfx11ColourNotPacked", {{"v3, off, off", "v3, v3, v3"}}, {}, "over two words", kGfx11},
+    {"Gfx11ColourHalfMissing", {{"v3, v3, off", "v3, off, off"}}, {}, "channel 2", kGfx11},
+    {"Gfx11DiscardNotDeclared", {{kPack, kPack + ";s_mov_b64 exec, 5"}}, {}, "does not enable it", kGfx11},
+    {"Gfx11CoverageAlphaNotWithDepth",
+     {{kGfx11Colour, "exp mrtz v2, off, off, off;" + kGfx11Colour}},
+     {{DB_ALPHA_TO_MASK, 0, 1, 1}, {SPI_SHADER_Z_FORMAT, 0, 4, 9}},
+     "channel 3 of export target 8",
+     kGfx11},
+    {"SecondSourceAsAColour",
+     {{kGfx11Colour, "exp mrt1 v3, v3, off, off;" + kGfx11Colour}},
+     kDualSource,
+     "the dual-source targets",
+     kGfx11},
+    {"SecondDualSourceExportMissing", {{"mrt0", "dual_src_blend0"}}, kDualSource, "second dual-source export", kGfx11},
+    {"DualSourcesWithoutHelperLanes",
+     {{kGfx11Colour, "exp dual_src_blend0 v3, v3, off, off; exp dual_src_blend1 v3, v3, off, off done"}},
+     {kDualSource[0], kDualSource[1], kCutQuads},
+     "exports an unwritten value",
+     kGfx11},
+    {"Gfx11CompressedTarget", {}, {{CB_COLOR0_FDCC_CONTROL, 22, 1, 1}}, "DCC", kGfx11},
 };
 
 class WrongDraw : public testing::TestWithParam<const Case*> {};
 
 TEST_P(WrongDraw, IsStopped) {
-  Rig rig;
+  Rig rig(GetParam()->chip);
   for (const auto& [from, to] : GetParam()->edits) rig.edit(from, to);
-  for (const Field& field : GetParam()->fields) rig.set_bits(field.address, field.first, field.count, field.value);
+  for (const Setting& field : GetParam()->fields) rig.set_bits(field.address, field.first, field.count, field.value);
   const std::string message = rig.draw();
   // The lines after the first name the instruction.
   EXPECT_NE(message.substr(0, message.find('\n')).find(GetParam()->reason), std::string::npos) << message;
@@ -119,10 +185,36 @@ INSTANTIATE_TEST_SUITE_P(, WrongDraw, testing::Range(std::begin(kCases), std::en
                          [](const auto& info) { return info.param->name; });
 
 TEST(GoodDraw, CoversTheTarget) {
-  Rig rig;
+  for (const simulator::Chip& chip : simulator::kChips) {
+    SCOPED_TRACE(chip.name);
+    Rig rig(chip.name);
+    ASSERT_EQ(rig.draw(), "");
+    EXPECT_EQ(rig.word(Rig::kTargetAddress), 0xffffffff);
+    EXPECT_EQ(rig.gpu.counters.fragments, Rig::kSize * Rig::kSize);
+  }
+}
+
+TEST(GoodDraw, LoadsParametersOnceTheirRegisterIsFree) {
+  const std::string counted = "lds_param_load v6, attr0.x wait_vdst:1";
+  for (const std::string& load :
+       {"v_mov_b32 v7, v6; v_nop;" + counted, "v_mov_b32 v7, v6; s_waitcnt_depctr 0xfff;" + kLoad,
+        "ds_swizzle_b32 v7, v6; v_nop;" + kLoad, "ds_swizzle_b32 v7, v6; s_waitcnt_depctr 0xffe3;" + kLoad}) {
+    Rig rig(kGfx11);
+    rig.edit(kLoad, load);
+    rig.set_bits(kCutQuads.address, kCutQuads.first, kCutQuads.count, kCutQuads.value);
+    EXPECT_EQ(rig.draw(), "") << load;
+  }
+}
+
+// The first export is all ones and the second all zeros, so even pixels get 1 * 1 and odd ones 0 * 0.
+TEST(GoodDraw, DualSourceExportsAreSwizzled) {
+  Rig rig(kGfx11);
+  rig.edit(kGfx11Colour,
+           "v_mov_b32 v4, 0; exp dual_src_blend0 v3, v3, off, off; exp dual_src_blend1 v4, v4, off, off done");
+  for (const Setting& field : kDualSource) rig.set_bits(field.address, field.first, field.count, field.value);
   ASSERT_EQ(rig.draw(), "");
   EXPECT_EQ(rig.word(Rig::kTargetAddress), 0xffffffff);
-  EXPECT_EQ(rig.gpu.counters.fragments, Rig::kSize * Rig::kSize);
+  EXPECT_EQ(rig.word(Rig::kTargetAddress + 4), 0u);
 }
 
 TEST(GoodDraw, SamplesWithHelperLanes) {
@@ -133,8 +225,7 @@ TEST(GoodDraw, SamplesWithHelperLanes) {
 }
 
 TEST(GoodDraw, LaterChipsRefuseTheAllocationThatTheyDoNotNeed) {
-  Rig rig;
-  rig.gpu.device.chip = simulator::Chip::other;
+  Rig rig("rembrandt");
   rig.set_bits(VGT_SHADER_STAGES_EN, 26, 1, 1);
   EXPECT_NE(rig.draw().find("allocates without it"), std::string::npos);
 }

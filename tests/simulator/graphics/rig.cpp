@@ -2,11 +2,11 @@
 
 #include <bit>
 #include <map>
-#include <stdexcept>
+
 #include <vector>
 
 #include "simulator/graphics/register_map.h"
-#include "tests/support/process.h"
+#include "tests/simulator/bench.h"
 
 namespace vkgraft::test {
 namespace {
@@ -42,6 +42,25 @@ constexpr const char* kFragmentShader = R"(
   v_interp_p2_f32 v2, v1, attr0.x
   v_cvt_pkrtz_f16_f32 v3, v2, v2
   exp mrt0 v3, v3, v3, v3 done compr vm
+  s_endpgm)";
+
+// The parameter goes to the attribute ring, which s[8:11] describe.
+constexpr const char* kGfx11Parameter = R"(
+  v_mov_b32 v6, 1.0
+  v_mov_b32 v7, 1.0
+  s_and_b32 s5, s5, 0x7fff
+  s_lshl_b32 s5, s5, 9
+  buffer_store_b64 v[6:7], v5, s[8:11], s5 idxen
+  s_waitcnt_vscnt null, 0
+  exp pos0)";
+
+constexpr const char* kGfx11FragmentShader = R"(
+  s_mov_b32 m0, s12
+  lds_param_load v6, attr0.x wait_vdst:15
+  v_interp_p10_f32 v2, v6, v0, v6 wait_exp:0
+  v_interp_p2_f32 v2, v6, v1, v2 wait_exp:7
+  v_cvt_pkrtz_f16_f32 v3, v2, v2
+  exp mrt0 v3, v3, off, off done
   s_endpgm)";
 
 constexpr uint32_t real(float value) { return std::bit_cast<uint32_t>(value); }
@@ -82,6 +101,18 @@ constexpr std::pair<uint32_t, uint32_t> kRegisters[] = {{VGT_PRIMITIVE_TYPE, 4},
                                                         {CB_COLOR0_INFO, 10 << 2},
                                                         {CB_COLOR0_ATTRIB2, (Rig::kSize - 1) << 14 | (Rig::kSize - 1)}};
 
+constexpr std::pair<uint32_t, uint32_t> kGfx11Registers[] = {
+    {VGT_SHADER_STAGES_EN, 1 << 13 | 1 << 25 | 1 << 26},
+    {VGT_GS_OUT_PRIM_TYPE_GFX11, 2},
+    {GE_CNTL, 128 | 128 << 9},
+    {CB_COLOR0_INFO, 10},
+    {SPI_ATTRIBUTE_RING_BASE, Rig::kSpareAddress >> 16},
+    {SPI_SHADER_PGM_RSRC2_GS, 4 << 1},
+    {SPI_SHADER_USER_DATA_GS_0, Rig::kSpareAddress},
+    {SPI_SHADER_USER_DATA_GS_0 + 4, 16 << 16 | 3u << 30},
+    {SPI_SHADER_USER_DATA_GS_0 + 8, 0x10000},
+    {SPI_SHADER_USER_DATA_GS_0 + 12, 0xfac | 63 << 12 | 2 << 21}};
+
 constexpr uint32_t kUserData[] = {Rig::kSpareAddress >> 8,
                                   56u << 20 | 3u << 30,
                                   1u << 31 | 3 << 14,
@@ -95,28 +126,24 @@ constexpr uint32_t kUserData[] = {Rig::kSpareAddress >> 8,
                                   2 << 26,
                                   0};
 
-std::vector<uint8_t> assemble(const std::string& assembly) {
-  const ProcessResult result =
-      run_process({"llvm-mc-19", "-triple=amdgcn", "-mcpu=gfx1030", "-mattr=+wavefrontsize64", "-show-encoding"},
-                  {.input = assembly + "\ns_code_end\n"});
-  if (result.status != 0) throw std::runtime_error("llvm-mc-19 failed: " + result.err);
-  std::vector<uint8_t> bytes;
-  for (size_t at = 0; (at = result.out.find("encoding: [", at)) != std::string::npos;) {
-    for (at = result.out.find('[', at); result.out[at] != ']'; at += 5) {
-      bytes.push_back(std::stoul(result.out.substr(at + 1, 4), nullptr, 16));
-    }
-  }
-  return bytes;
-}
-
 }  // namespace
 
-Rig::Rig() : vertex_shader_(kVertexShader), fragment_shader_(kFragmentShader) {
-  gpu.device = {.chip = simulator::Chip::navi21, .min_compute_units_per_array = 10};
+Rig::Rig(std::string_view chip)
+    : registers(simulator::find_chip(chip)->shaders.generation),
+      vertex_shader_(kVertexShader),
+      fragment_shader_(kFragmentShader) {
+  gpu.device = {.chip = simulator::find_chip(chip), .min_compute_units_per_array = 10};
   const auto bytes = std::make_shared<std::vector<uint8_t>>(kMemoryBytes);
   gpu.memory.map({kVertexCode, kMemoryBytes, bytes->data()}, bytes);
   for (const auto& [address, value] : kRegisters) registers.set(address, value);
   for (unsigned i = 0; i < std::size(kUserData); ++i) registers.set(SPI_SHADER_USER_DATA_PS_0 + 4 * i, kUserData[i]);
+  if (gpu.generation() < isa::Generation::gfx11) return;
+
+  for (const auto& [address, value] : kGfx11Registers) registers.set(address, value);
+  fragment_shader_ = kGfx11FragmentShader;
+  edit("s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)", "");
+  edit("exp param0 v4, v4, v4, v4", "");
+  edit("exp pos0", kGfx11Parameter);
 }
 
 void Rig::edit(const std::string& from, const std::string& to) {
@@ -129,10 +156,10 @@ void Rig::set_bits(uint32_t address, unsigned first, unsigned count, uint32_t va
 }
 
 void Rig::load(const std::string& assembly, uint64_t address) {
-  static std::map<std::string, std::vector<uint8_t>> assembled;
-  std::vector<uint8_t>& code = assembled[assembly];
-  if (code.empty()) code = assemble(assembly);
-  gpu.memory.write(address, code.data(), code.size());
+  static std::map<std::pair<std::string, isa::Generation>, Words> assembled;
+  Words& code = assembled[{assembly, gpu.generation()}];
+  if (code.empty()) code = assemble(assembly + ";s_code_end", 64, gpu.generation());
+  gpu.memory.write(address, code.data(), code.size() * 4);
 }
 
 std::string Rig::draw() {

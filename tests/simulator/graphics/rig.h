@@ -14,7 +14,7 @@ class Rig {
   static constexpr uint64_t kTargetAddress = 0x200000;
   static constexpr uint64_t kSpareAddress = 0x210000;
 
-  Rig();
+  explicit Rig(std::string_view chip = "navi21");
 
   // Replaces text in whichever shader has it.
   void edit(const std::string& from, const std::string& to);
