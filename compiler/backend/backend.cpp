@@ -8,6 +8,7 @@
 #include "compiler/backend/schedule/schedule.h"
 #include "compiler/backend/select/select.h"
 #include "compiler/ir/unsupported.h"
+#include "compiler/isa/statistics.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -46,6 +47,12 @@ unsigned epilog_inputs(const Program& program) {
   return count;
 }
 
+bool vgprs_limit_waves(unsigned vgprs, unsigned wave_size, const Options& options) {
+  const isa::Chip chip{options.generation, options.large_register_file};
+  return isa::waves_per_simd({.wave_size = wave_size, .vgprs = vgprs, .chip = chip}) <
+         isa::waves_per_simd({.chip = chip});
+}
+
 }  // namespace
 
 Output compile(const ir::Function& function, const Options& options) {
@@ -66,6 +73,7 @@ Output compile(const ir::Function& function, const Options& options) {
   lowered.constant_data = data;
   lowered.first_loading_vgpr = options.first_loading_vgpr;
   lowered.loading_vgprs = options.loading_vgprs;
+  lowered.vgprs_limit_waves = vgprs_limit_waves(allocation.vector_count, program.wave_size, options);
   MachineCode code = finalise(lowered, final_options(options));
   if (!code.error.empty()) throw ir::InternalError(code.error);
 

@@ -67,6 +67,7 @@ const char* read_control_flow(FinalProgram& program, Code& code) {
   if (block_count == 0) return "the program has no block";
   code.instructions = program.instructions;
   code.wave_size = program.wave_size;
+  code.generation = program.generation;
   code.blocks.reserve(block_count);
   for (const FinalBlock& range : program.blocks) {
     if (range.begin > range.end || range.end > program.instructions.size()) return "a block lies outside the program";

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "compiler/backend/final/check_hazards.h"
 #include "compiler/isa/flow.h"
 #include "compiler/isa/print.h"
 
@@ -18,10 +19,12 @@ using isa::Opcode;
 using isa::Operand;
 
 // Operations of one stream complete in order, except scalar loads.
-enum class Stream : uint8_t { none, vector_loads, scalar_loads, lds, gds, gds_sources, colours, positions, parameters };
+enum class Stream : uint8_t { none, vector_loads, scalar_loads, lds, lds_direct, gds, gds_sources, colours, positions, parameters };
 
 Stream stream_of(const Instruction& in) {
-  if (in.encoding == Format::smem) return Stream::scalar_loads;
+  const bool returns_message = in.info().cost == isa::CostClass::message && in.definition_count != 0;
+  if (in.encoding == Format::smem || returns_message) return Stream::scalar_loads;
+  if (in.encoding == Format::ldsdir) return Stream::lds_direct;
   if (in.encoding == Format::ds) return in.modifiers.gds ? Stream::gds : Stream::lds;
   if (isa::is_vmem(in.encoding)) return in.definition_count != 0 ? Stream::vector_loads : Stream::none;
   if (in.encoding != Format::exp) return Stream::none;
@@ -48,23 +51,18 @@ struct Operation {
   }
 
   bool is_complete_after(const Instruction& in, unsigned later_operations) const {
-    if (in.opcode != Opcode::s_waitcnt) return false;
     using isa::WaitCounts;
-    const WaitCounts counts = WaitCounts::unpack(in.modifiers.imm);
+    const WaitCounts counts = in.opcode == Opcode::s_waitcnt ? WaitCounts::unpack(in.modifiers.imm) : WaitCounts{.exp = in.modifiers.wait_exp};
     if (stream == Stream::vector_loads) return counts.vm <= std::min(later_operations, WaitCounts::kMaxVm - 1U);
-    if (reads_late(stream)) return counts.exp <= std::min(later_operations, WaitCounts::kMaxExp - 1U);
+    if (reads_late(stream) || stream == Stream::lds_direct) return counts.exp <= std::min(later_operations, WaitCounts::kMaxExp - 1U);
     return counts.lgkm <= std::min(later_operations, WaitCounts::kMaxLgkm - 1U);
   }
 };
 
-std::string describe(const Decoded& decoded) {
-  return "'" + isa::to_string(decoded.instruction) + "' at byte " + std::to_string(decoded.offset * 4);
-}
-
 class Checker {
  public:
   explicit Checker(const CheckedShader& shader)
-      : shader_(shader), code_(isa::decode_all(shader.code, shader.wave_size)), blocks_(isa::find_blocks(code_)) {}
+      : shader_(shader), code_(isa::decode_all(shader.code, shader.wave_size, shader.generation)), blocks_(isa::find_blocks(code_)) {}
 
   std::string run() {
     if (std::string fault = check_form(); !fault.empty()) return fault;
@@ -75,7 +73,9 @@ class Checker {
         if (std::string fault = check_instruction(block, index); !fault.empty()) return fault;
       }
     }
-    return {};
+    const std::optional<Hazard> hazard = is_gfx11() ? find_gfx11_hazard(code_, blocks_, shader_.wave_size) : std::nullopt;
+    if (!hazard) return {};
+    return hazard->name + (": " + describe(code_[hazard->victim])) + " is too close to " + describe(code_[hazard->cause]);
   }
 
  private:
@@ -90,6 +90,12 @@ class Checker {
     uint32_t search = 0;
     unsigned later_operations = 0;
   };
+
+  bool is_gfx11() const { return shader_.generation == isa::Generation::gfx11; }
+
+  std::string describe(const Decoded& decoded) const {
+    return "'" + isa::to_string(decoded.instruction, shader_.generation) + "' at byte " + std::to_string(decoded.offset * 4);
+  }
 
   std::string check_form() const {
     if (code_.empty() || blocks_.back().falls_through) return "the code runs off its end";
@@ -124,14 +130,20 @@ class Checker {
     return sets_exec(in) && isa::name(in.opcode).starts_with("s_andn");
   }
 
-  // A clause is of loads of one kind, all within one block.
+  // A clause is of loads of one kind, all within one block. GFX11 has clauses of stores too, and tells more kinds apart.
   bool is_sound_clause(uint32_t block, uint32_t index) const {
-    const uint32_t end = index + 2 + code_[index].instruction.modifiers.imm;
-    if (end > blocks_[block].end) return false;
-    const Stream stream = stream_of(code_[index + 1].instruction);
-    return (stream == Stream::vector_loads || stream == Stream::scalar_loads) &&
-           std::all_of(code_.begin() + index + 1, code_.begin() + end,
-                       [=](const Decoded& member) { return stream_of(member.instruction) == stream; });
+    const unsigned length = code_[index].instruction.modifiers.imm + 1;
+    if (index + 1 + length > blocks_[block].end || length > (is_gfx11() ? 32 : 63)) return false;
+    const Instruction& first = code_[index + 1].instruction;
+    const auto is_alike = [&](const Decoded& member) {
+      const Instruction& in = member.instruction;
+      if (first.encoding == Format::smem || !isa::is_vmem(in.encoding)) return in.encoding == first.encoding && in.encoding == Format::smem;
+      if (!is_gfx11()) return in.definition_count != 0;
+      const uint32_t differences = in.info().flags ^ first.info().flags;
+      return (differences & (isa::kLoad | isa::kAtomic | isa::kSampler)) == 0 &&
+             (in.encoding == Format::mimg) == (first.encoding == Format::mimg);
+    };
+    return std::all_of(code_.begin() + index + 1, code_.begin() + index + 1 + length, is_alike);
   }
 
   std::string check_instruction(uint32_t block, uint32_t index) {
@@ -141,7 +153,7 @@ class Checker {
       return describe(decoded) + " directly follows a write of exec";
     }
     if (in.opcode == Opcode::s_clause && !is_sound_clause(block, index))
-      return describe(decoded) + " covers more than loads";
+      return describe(decoded) + " covers more than one kind of access";
 
     const Stream stream = stream_of(in);
     if (stream == Stream::none) return {};

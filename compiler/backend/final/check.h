@@ -5,11 +5,14 @@
 #include <span>
 #include <string>
 
+#include "compiler/isa/chip.h"
+
 namespace vkgraft::backend {
 
 struct CheckedShader {
   std::span<const uint32_t> code;  // the instructions alone
   unsigned wave_size = 64;
+  isa::Generation generation = isa::Generation::gfx10_3;
   // VGPRs that a prolog is still loading on entry, four to an attribute.
   unsigned first_loading_vgpr = 0;
   unsigned loading_vgprs = 0;

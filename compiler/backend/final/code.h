@@ -32,14 +32,25 @@ struct Block {
   uint32_t taken = kNoBlock;
   uint32_t next = kNoBlock;  // where control goes otherwise, unless the block ends the program
   Wait final_wait;           // between the instructions and the branches
+  isa::Dependencies final_dependencies;
 
   bool is_conditional() const { return condition != isa::Opcode::invalid; }
+};
+
+// An instruction that does nothing but end a hazard of GFX11.
+enum class Separator : uint8_t {
+  none,
+  vector_nop,
+  scalar_read,  // a vector instruction that reads an SGPR
 };
 
 // What the assembler puts before an instruction.
 struct Prefix {
   Wait wait;
   uint8_t group = 1;  // the length of the run of like memory instructions that starts here
+  bool frees_vgprs = false;
+  isa::Dependencies dependencies;
+  Separator separator = Separator::none;  // after the waits
 };
 
 struct Code {
@@ -47,6 +58,7 @@ struct Code {
   std::vector<Block> blocks;
   std::vector<Prefix> prefixes;  // by instruction; empty until the order of instructions is settled
   unsigned wave_size = 64;
+  isa::Generation generation = isa::Generation::gfx10_3;
 
   std::span<isa::Instruction> body(const Block& block) const {
     return instructions.subspan(block.begin, block.end - block.begin);
@@ -62,11 +74,15 @@ void apply_peepholes(Code& code);
 void thread_jumps(Code& code);
 void mark_reachable_blocks(Code& code);
 void choose_encodings(Code& code, bool shorten);
-void schedule_blocks(Code& code, const FinalProgram& program);
+void schedule_blocks(Code& code, const FinalProgram& program, bool dual_issue);
 void group_memory_instructions(Code& code);
-void place_waits(Code& code, const FinalProgram& program, bool counted);
+void place_waits(Code& code, const FinalProgram& program, const FinalOptions& options);
 void merge_waits(Code& code);
+void resolve_hazards(Code& code);
 MachineCode assemble(const Code& code, std::span<const uint32_t> constant_data, const FinalOptions& options);
+
+// Takes the instructions without an opcode out of the block.
+void close_gaps(Code& code, Block& block);
 
 // Whether two memory instructions are likely to touch nearby addresses, and so gain from being issued together.
 bool belong_together(const isa::Instruction& first, const isa::Instruction& second);

@@ -8,6 +8,7 @@ namespace vkgraft::backend::final {
 namespace {
 
 using isa::Format;
+using isa::Generation;
 using isa::Instruction;
 using isa::Modifiers;
 using isa::Opcode;
@@ -16,8 +17,29 @@ using isa::Reg;
 
 // Vector ALU
 
-bool has_vop3_modifiers(const Modifiers& mods) {
-  return (mods.neg | mods.abs | mods.opsel | mods.neg_hi) != 0 || mods.clamp || mods.omod != isa::Omod::none;
+// GFX11's short encodings can name either half of v0 to v127, and nothing above. GFX10.3's name no halves.
+bool halves_fit(const Instruction& in, Generation generation) {
+  const unsigned halves = generation == Generation::gfx11 ? in.info().half_operands : 0;
+  if ((in.modifiers.opsel & ~halves) != 0) return false;
+  for (unsigned rest = halves; rest != 0; rest &= rest - 1) {
+    const unsigned bit = rest & ~(rest - 1);
+    const Operand operand = bit == isa::kOpselResult ? in.definitions[0] : in.sources[std::countr_zero(bit)];
+    if (operand.is_vgpr() ? operand.index() >= isa::kVgprCount / 2 : (in.modifiers.opsel & bit) != 0) return false;
+  }
+  return true;
+}
+
+// The word of DPP16 has room for neg and abs.
+bool modifiers_fit(const Instruction& in, Generation generation) {
+  const Modifiers& mods = in.modifiers;
+  const bool signs_fit = (mods.neg | mods.abs | mods.neg_hi) == 0 || mods.extension == isa::Extension::dpp16;
+  return signs_fit && !mods.clamp && mods.omod == isa::Omod::none && halves_fit(in, generation);
+}
+
+void swap_first_sources(Instruction& in) {
+  std::swap(in.sources[0], in.sources[1]);
+  const unsigned opsel = in.modifiers.opsel;
+  in.modifiers.opsel = (opsel & ~3U) | (opsel & 1) << 1 | (opsel >> 1 & 1);
 }
 
 // The short encodings have no field for a lane mask.
@@ -28,12 +50,12 @@ bool masks_are_vcc(const Instruction& in, const isa::OpcodeInfo& row) {
   return row.sources[2].type != isa::Type::mask || in.sources[2].reg() == Reg::vcc;
 }
 
-// For an instruction without modifiers. Commutes it if need be.
+// For an instruction without neg and abs. Commutes it if need be.
 bool make_second_source_vgpr(Instruction& in) {
   if (in.sources[1].is_vgpr()) return true;
   const Opcode twin = in.info().commuted;
   if (!in.sources[0].is_vgpr() || twin == Opcode::invalid) return false;
-  std::swap(in.sources[0], in.sources[1]);
+  swap_first_sources(in);
   in.opcode = twin;
   return true;
 }
@@ -62,20 +84,21 @@ bool reads_plain_halves(const Instruction& in) {
          !in.sources[1].is_inline_constant();
 }
 
-void shorten_multiply_add(Instruction& in) {
+void shorten_multiply_add(Instruction& in, Generation generation) {
   const MultiplyAddForms forms = multiply_add_forms(in.opcode);
-  if (forms.accumulating == Opcode::invalid || has_vop3_modifiers(in.modifiers)) return;
+  if (forms.accumulating == Opcode::invalid || in.modifiers.extension != isa::Extension::none || !modifiers_fit(in, generation)) return;
   if (in.encoding == Format::vop3p && !reads_plain_halves(in)) return;
 
   Operand* sources = in.sources;
   const auto literals = std::count_if(sources, sources + 3, [](Operand source) { return source.is_literal(); });
   const bool may_fold_literal = literals == 1 && forms.literal_factor != Opcode::invalid;
-  if (sources[2] == in.definitions[0] && make_second_source_vgpr(in)) {
+  const bool adds_to_own_half = (in.modifiers.opsel >> 2 & 1) == in.modifiers.opsel >> 3;
+  if (sources[2] == in.definitions[0] && adds_to_own_half && make_second_source_vgpr(in)) {
     in.opcode = forms.accumulating;
   } else if (may_fold_literal && sources[2].is_literal() && make_second_source_vgpr(in)) {
     in.opcode = forms.literal_addend;
   } else if (may_fold_literal && sources[2].is_vgpr()) {
-    if (sources[0].is_literal()) std::swap(sources[0], sources[1]);
+    if (sources[0].is_literal()) swap_first_sources(in);
     in.opcode = forms.literal_factor;
   } else {
     return;
@@ -111,21 +134,22 @@ bool move_by_reversal(Instruction& in, Opcode reversal) {
   return reversed.has_value();
 }
 
-void choose_valu_encoding(Instruction& in, bool shorten) {
+void choose_valu_encoding(Instruction& in, Generation generation, bool shorten) {
   const isa::OpcodeInfo& row = in.info();
   in.encoding = row.format;
-  if (in.modifiers.extension != isa::Extension::none || row.has(isa::kOneEncoding)) return;
+  const bool is_extended = in.modifiers.extension != isa::Extension::none;
+  if ((is_extended && generation == Generation::gfx10_3) || row.has(isa::kOneEncoding)) return;
   if (row.format > Format::vopc) {
-    if (shorten) shorten_multiply_add(in);
+    if (shorten) shorten_multiply_add(in, generation);
     return;
   }
   if (shorten && in.modifiers.neg != 0) fold_negation(in);
   if (shorten && in.opcode == Opcode::v_mov_b32 && in.sources[0].is_literal())
     move_by_reversal(in, Opcode::v_bfrev_b32);
 
-  const bool may_commute = shorten || row.has(isa::kNoVop3);
+  const bool may_commute = (shorten || row.has(isa::kNoVop3)) && !is_extended;
   const bool fits =
-      !has_vop3_modifiers(in.modifiers) && masks_are_vcc(in, row) &&
+      modifiers_fit(in, generation) && masks_are_vcc(in, row) &&
       (row.format == Format::vop1 || (may_commute ? make_second_source_vgpr(in) : in.sources[1].is_vgpr()));
   if (!fits) in.encoding = Format::vop3;
 }
@@ -181,8 +205,18 @@ void shorten_scalar_literal(Instruction& in) {
 
 // Images
 
-// The encoding takes one run of address registers, or single ones.
-void arrange_addresses(Instruction& in) {
+// Once the instruction has `full` sources, the register extends the last one if it can.
+void add_address(Instruction& in, Reg reg, unsigned full) {
+  Operand& last = in.sources[full - 1];
+  if (in.source_count == full && last.reg() + last.dwords() == reg) {
+    last = {last.reg(), last.dwords() + 1};
+  } else {
+    in.add_source({reg, 1});
+  }
+}
+
+// The encoding takes one run of address registers, or single ones. On GFX11 the last that it has room for is a run.
+void arrange_addresses(Instruction& in, Generation generation) {
   const isa::ImageOperands operands = isa::image_operands(in);
   const std::span<const Operand> addresses = operands.addresses;
   unsigned total = 0;
@@ -191,16 +225,18 @@ void arrange_addresses(Instruction& in) {
     is_one_run &= address.reg() == addresses[0].reg() + total;
     total += address.dwords();
   }
-  if (addresses.size() == (is_one_run ? 1 : total) || total > isa::kMaxImageAddresses) return;
+  const unsigned most = isa::max_image_addresses(generation);
+  if ((is_one_run ? addresses.size() == 1 : addresses.size() == total && total <= most) || total > isa::kMaxImageAddresses) return;
 
   Instruction arranged = in;
-  arranged.source_count = operands.data.is_off() ? 0 : 1;
+  const unsigned first = operands.data.is_off() ? 0 : 1;
+  arranged.source_count = first;
   std::fill(arranged.sources + arranged.source_count, std::end(arranged.sources), isa::kOff);
   if (is_one_run) {
     arranged.add_source({addresses[0].reg(), total});
   } else {
     for (const Operand address : addresses) {
-      for (unsigned i = 0; i < address.dwords(); ++i) arranged.add_source({address.reg() + i, 1});
+      for (unsigned i = 0; i < address.dwords(); ++i) add_address(arranged, address.reg() + i, first + most);
     }
   }
   arranged.add_source(operands.resource);
@@ -215,11 +251,11 @@ void choose_encodings(Code& code, bool shorten) {
     for (Instruction& instruction : code.body(block)) {
       const Format format = instruction.info().format;
       if (isa::is_valu(format)) {
-        choose_valu_encoding(instruction, shorten);
+        choose_valu_encoding(instruction, code.generation, shorten);
         continue;
       }
       instruction.encoding = format;
-      if (format == Format::mimg) arrange_addresses(instruction);
+      if (format == Format::mimg) arrange_addresses(instruction, code.generation);
       if (shorten && isa::is_salu(format) && instruction.has_literal()) shorten_scalar_literal(instruction);
     }
   }

@@ -36,6 +36,7 @@ struct FinalProgram {
   std::span<const uint32_t> constant_data;
   isa::Generation generation = isa::Generation::gfx10_3;
   uint8_t wave_size = 64;
+  bool vgprs_limit_waves = false;  // more waves would fit if it took fewer
   // VGPRs that a prolog is still loading on entry.
   uint16_t first_loading_vgpr = 0;
   uint16_t loading_vgprs = 0;
@@ -61,7 +62,7 @@ struct FinalOptions {
   bool built_in_waits = true;   // GFX11: a wait for the export counter alone goes into a VINTERP instruction
   bool dual_issue = true;       // GFX11 in wave32
   bool alu_delays = true;       // GFX11: s_delay_alu
-  bool free_vgprs = true;       // GFX11: before s_endpgm. Never with scratch, which that would free too
+  bool free_vgprs = true;       // GFX11: at the end, while stores are in flight
   bool validate = false;        // check each instruction's encoding, and the waits and hazards of the words
 };
 

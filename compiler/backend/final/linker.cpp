@@ -8,9 +8,9 @@
 namespace vkgraft::backend::final {
 namespace {
 
-uint32_t word_of(isa::Opcode opcode, uint32_t imm = 0) {
+uint32_t word_of(const Unlinked& code, isa::Opcode opcode, uint32_t imm = 0) {
   uint32_t words[isa::kMaxInstructionWords];
-  isa::encode(isa::make(opcode, {}, {}, {.imm = static_cast<uint16_t>(imm)}), words);
+  isa::encode(isa::make(opcode, {}, {}, {.imm = static_cast<uint16_t>(imm)}), words, code.generation);
   return words[0];
 }
 
@@ -27,7 +27,7 @@ void open_gaps(Unlinked& code, std::span<const Gap> gaps) {
   uint32_t copied = 0;
   for (const Gap& gap : gaps) {
     words.insert(words.end(), code.words.begin() + copied, code.words.begin() + gap.position);
-    words.insert(words.end(), gap.words, word_of(isa::Opcode::s_nop));
+    words.insert(words.end(), gap.words, word_of(code, isa::Opcode::s_nop));
     copied = gap.position;
     shifts.push_back(shifts.back() + gap.words);
   }
@@ -102,11 +102,11 @@ class Relays {
   void write_row(size_t site) {
     if (rows_[site].empty()) return;
     uint32_t position = code_.relay_sites[site] - row_words(site);
-    code_.words[position++] = word_of(isa::Opcode::s_branch, rows_[site].size());
+    code_.words[position++] = word_of(code_, isa::Opcode::s_branch, rows_[site].size());
     for (const Relay& relay : rows_[site]) {
       code_.labels[relay.own_label] = position;
       code_.branches.push_back({position, relay.next_label});
-      code_.words[position++] = word_of(isa::Opcode::s_branch);
+      code_.words[position++] = word_of(code_, isa::Opcode::s_branch);
     }
   }
 
@@ -158,10 +158,8 @@ bool link_branches(Unlinked& code) {
 
 void append_constant_data(Unlinked& code, std::span<const uint32_t> data) {
   constexpr size_t kEndMarkers = 5;
-  code.words.insert(code.words.end(), kEndMarkers, word_of(isa::Opcode::s_code_end));
-  for (const uint32_t position : code.data_addresses) {
-    // s_getpc_b64 gives the address of the s_add_u32 after it, whose second word is the literal.
-    const uint32_t sum = position + 1;
+  code.words.insert(code.words.end(), kEndMarkers, word_of(code, isa::Opcode::s_code_end));
+  for (const uint32_t sum : code.data_addresses) {
     code.words[sum + 1] += (code.words.size() - sum) * sizeof(uint32_t);
   }
   code.words.insert(code.words.end(), data.begin(), data.end());

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "compiler/isa/chip.h"
+
 namespace vkgraft::backend::final {
 
 // Positions are in words.
@@ -14,10 +16,11 @@ struct Unlinked {
     uint32_t label;
   };
 
+  isa::Generation generation = isa::Generation::gfx10_3;
   std::vector<uint32_t> words;
   std::vector<uint32_t> labels;          // the position of each
   std::vector<Branch> branches;          // in order of position
-  std::vector<uint32_t> data_addresses;  // of each s_getpc_b64 whose sum addresses constant data
+  std::vector<uint32_t> data_addresses;  // of each s_add_u32 that adds the distance from itself to the constant data
   std::vector<uint32_t> relay_sites;     // where other instructions may be put, about kRelaySpacing apart
 };
 

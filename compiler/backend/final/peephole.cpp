@@ -50,10 +50,7 @@ class Peephole {
       has_gaps |= current().opcode == invalid;
       step_over();
     }
-    if (!has_gaps) return;
-    const std::span<Instruction> body = code_.body(block);
-    const auto is_gap = [](const Instruction& in) { return in.opcode == invalid; };
-    block.end = block.begin + (std::remove_if(body.begin(), body.end(), is_gap) - body.begin());
+    if (has_gaps) close_gaps(code_, block);
   }
 
  private:
@@ -219,6 +216,8 @@ class Peephole {
       return false;
     }
     Instruction comparison = code_.instructions[index];
+    // DPP would read lanes that the comparison is turning off.
+    if (comparison.modifiers.extension == isa::Extension::dpp16 || comparison.modifiers.extension == isa::Extension::dpp8) return false;
     comparison.opcode = isa::find_opcode(isa::Format::vopc, comparison.info().number + kExecFormDistance);
     comparison.definition_count = 0;
     comparison.definitions[0] = isa::kOff;
@@ -241,6 +240,12 @@ class Peephole {
 };
 
 }  // namespace
+
+void close_gaps(Code& code, Block& block) {
+  const std::span<Instruction> body = code.body(block);
+  const auto is_gap = [](const Instruction& in) { return in.opcode == invalid; };
+  block.end = block.begin + (std::remove_if(body.begin(), body.end(), is_gap) - body.begin());
+}
 
 void apply_peepholes(Code& code) {
   std::vector<ScalarUse> uses;

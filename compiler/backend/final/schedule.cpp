@@ -1,10 +1,12 @@
 // List scheduling within a block, so that independent work fills the cycles in which a result is not yet there.
 // Registers are fixed by now, so this cannot raise the pressure. Memory instructions of one kind keep their order.
+// With dual issue, an instruction takes along a partner that is ready too.
 #include <algorithm>
 #include <bit>
 #include <utility>
 
 #include "compiler/backend/final/code.h"
+#include "compiler/backend/final/pairing.h"
 #include "compiler/isa/cost.h"
 #include "compiler/isa/registers.h"
 
@@ -50,7 +52,7 @@ bool is_worth_sliding(unsigned settled, uint32_t stall) {
 
 class Scheduler {
  public:
-  Scheduler(unsigned wave_size, const FinalProgram& program) : wave_size_(wave_size) {
+  Scheduler(const FinalProgram& program, bool dual_issue) : wave_size_(program.wave_size), generation_(program.generation), dual_issue_(dual_issue) {
     for (unsigned i = 0; i < program.loading_vgprs; ++i) {
       resources_[isa::code(isa::Reg::v0) + program.first_loading_vgpr + i].ready = isa::kVectorMemoryLatency;
     }
@@ -125,7 +127,7 @@ class Scheduler {
     const isa::Cost cost = isa::cost(in);
     const bool is_vector = isa::is_vector(in.encoding);
     const unsigned passes = is_vector ? wave_size_ / 32 : 1;
-    const unsigned issue = isa::issue_cycles(in, wave_size_);
+    const unsigned issue = isa::issue_cycles(in, wave_size_, generation_);
     const bool is_alu = cost.latency != 0;
     nodes_[index] = {.latency = static_cast<uint16_t>(
                          issue - 1 + (is_alu ? cost.latency + 1 - cost.busy : isa::memory_latency(in) + 1)),
@@ -141,6 +143,8 @@ class Scheduler {
 
   void add_memory_order(unsigned index, const Instruction& in, isa::Unit unit) {
     write(index, kFirstUnit + static_cast<unsigned>(unit));
+    // Only the hardware writes attributes.
+    if (in.info().has(isa::kInterpolates)) return;
     if (in.modifiers.gds) follow(index, isa::code(isa::Reg::m0));
     if (in.info().has(isa::kLoad | isa::kCrossLane) || in.encoding == Format::exp) {
       follow(index, kMemory);
@@ -197,10 +201,31 @@ class Scheduler {
     return best % kWindow;
   }
 
+  // The most urgent of `candidates` that can start with the instruction which was just issued, and their pair.
+  std::optional<unsigned> find_partner(std::span<const Instruction> window, unsigned index, NodeSet candidates, Instruction& pair) const {
+    std::optional<unsigned> best;
+    for_each_node(candidates, [&](unsigned other) {
+      // One cycle of waiting is what the pair saves.
+      if (nodes_[other].earliest > now_ || (best && nodes_[other].height <= nodes_[*best].height)) return;
+      if (const std::optional<Instruction> both = try_pair(window[index], window[other])) {
+        pair = *both;
+        best = other;
+      }
+    });
+    return best;
+  }
+
+  NodeSet find_pairable(std::span<const Instruction> window) const {
+    NodeSet pairable = 0;
+    for (unsigned index = 0; dual_issue_ && index < window.size(); ++index) {
+      if (may_be_paired(window[index])) pairable |= only(index);
+    }
+    return pairable;
+  }
+
   // Returns the nodes that this sets free.
-  NodeSet issue(unsigned index) {
+  NodeSet issue(unsigned index, uint32_t start) {
     Node& node = nodes_[index];
-    const uint32_t start = start_time(node);
     now_ = start + node.issue_cycles;
     node.finish = start + node.latency;
     if (node.transcendental_cycles != 0) transcendental_free_ = start + node.transcendental_cycles;
@@ -243,6 +268,7 @@ class Scheduler {
     for (unsigned index = 0; index < count; ++index) add_node(index, window[index]);
     bind_runs(window);
     NodeSet free = find_heights(count);
+    const NodeSet pairable = find_pairable(window);
     NodeSet issued = 0;
     uint8_t order[kWindow];
     unsigned settled = 0;
@@ -252,7 +278,17 @@ class Scheduler {
       if (more_follow && !continues_run && is_worth_sliding(settled, start_time(nodes_[index]) - now_)) break;
       order[settled] = index;
       issued |= only(index);
-      free = (free & ~only(index)) | issue(index);
+      free = (free & ~only(index)) | issue(index, start_time(nodes_[index]));
+      if ((pairable & only(index)) == 0) continue;
+      // The pair takes the place of the first, and leaves a gap for the second.
+      Instruction pair;
+      const std::optional<unsigned> partner = find_partner(window, index, free & pairable, pair);
+      if (!partner) continue;
+      order[++settled] = *partner;
+      issued |= only(*partner);
+      free = (free & ~only(*partner)) | issue(*partner, now_ - 1);
+      window[index] = pair;
+      window[*partner] = {};
     }
     unsigned place = settled;
     for_each_node(~issued & ~NodeSet{0} >> (kWindow - count), [&](unsigned index) { order[place++] = index; });
@@ -262,6 +298,8 @@ class Scheduler {
   }
 
   unsigned wave_size_;
+  isa::Generation generation_;
+  bool dual_issue_;
   uint32_t now_ = 0;
   uint32_t transcendental_free_ = 0;
   Node nodes_[kWindow];
@@ -273,10 +311,11 @@ class Scheduler {
 
 }  // namespace
 
-void schedule_blocks(Code& code, const FinalProgram& program) {
-  Scheduler scheduler(code.wave_size, program);
-  for (const Block& block : code.blocks) {
+void schedule_blocks(Code& code, const FinalProgram& program, bool dual_issue) {
+  Scheduler scheduler(program, dual_issue);
+  for (Block& block : code.blocks) {
     if (block.is_reachable) scheduler.run(code.body(block));
+    if (dual_issue) close_gaps(code, block);
   }
 }
 

@@ -16,7 +16,7 @@ constexpr unsigned kAllEvents = bit(Event::count) - 1;
 constexpr unsigned kWritingEvents = bit(Event::gds_read) - 1;
 
 // By Event.
-constexpr Counter kCounters[] = {kVm, kVm, kLgkm, kLgkm, kLgkm, kExp, kExp, kExp, kExp};
+constexpr Counter kCounters[] = {kVm, kVm, kLgkm, kLgkm, kLgkm, kExp, kExp, kExp, kExp, kExp, kExp};
 // By Counter: the highest count that still waits for something.
 constexpr uint8_t kOldestAge[] = {isa::WaitCounts::kMaxVm - 1, isa::WaitCounts::kMaxExp - 1,
                                   isa::WaitCounts::kMaxLgkm - 1};
@@ -32,7 +32,8 @@ void for_each_event(unsigned events, Visit&& visit) {
 
 // The event that writes the instruction's result, or `count` for the ALU.
 Event result_event(const Instruction& instruction) {
-  if (instruction.encoding == Format::smem) return Event::scalar_load;
+  if (instruction.encoding == Format::smem || instruction.info().cost == isa::CostClass::message) return Event::scalar_load;
+  if (instruction.encoding == Format::ldsdir) return Event::lds_direct;
   if (instruction.encoding == Format::ds) return instruction.modifiers.gds ? Event::gds : Event::lds;
   if (!isa::is_vmem(instruction.encoding)) return Event::count;
   return instruction.info().has(isa::kSampler) ? Event::sample : Event::vector_load;
@@ -40,6 +41,7 @@ Event result_event(const Instruction& instruction) {
 
 Event export_event(isa::ExportTarget target) {
   if (target < isa::ExportTarget::pos0) return Event::export_colour;
+  if (target == isa::ExportTarget::prim) return Event::export_primitive;
   return isa::is_position(target) ? Event::export_position : Event::export_parameter;
 }
 
@@ -123,7 +125,7 @@ void Scoreboard::require(const Instruction& instruction, Wait& wait) const {
 }
 
 void Scoreboard::require_idle(Counter counter, Wait& wait) const {
-  if ((busy_counters_ >> counter & 1) != 0) wait.most[counter] = 0;
+  if (is_busy(counter)) wait.most[counter] = 0;
 }
 
 void Scoreboard::complete(const Wait& wait) {
@@ -151,7 +153,6 @@ void Scoreboard::issue(Event event, isa::Operand held) {
 void Scoreboard::issue(const Instruction& instruction) {
   const isa::OpcodeInfo& row = instruction.info();
   switch (row.cost) {
-    case isa::CostClass::message: busy_counters_ |= 1U << kLgkm; return;
     case isa::CostClass::vmem:
       if (instruction.definition_count != 0) {
         issue(result_event(instruction), instruction.definitions[0]);
@@ -159,7 +160,9 @@ void Scoreboard::issue(const Instruction& instruction) {
         busy_counters_ |= 1U << kVs;
       }
       return;
+    case isa::CostClass::message:
     case isa::CostClass::smem:
+    case isa::CostClass::lds_direct:
     case isa::CostClass::lds:
       issue(result_event(instruction), instruction.definitions[0]);
       if (!instruction.modifiers.gds) return;

@@ -16,10 +16,12 @@ enum class Event : uint8_t {
   lds,
   gds,
   scalar_load,
+  lds_direct,
   gds_read,
   export_colour,
   export_position,
-  export_parameter,
+  export_primitive,
+  export_parameter,  // or, on GFX11, of a dual-source colour
   count,
 };
 
@@ -46,6 +48,8 @@ class Scoreboard {
   void require(const isa::Instruction& instruction, Wait& wait) const;
   // Tightens `wait` to zero on the counter, unless that is known to be zero.
   void require_idle(Counter counter, Wait& wait) const;
+  bool is_busy(Counter counter) const { return (busy_counters_ >> counter & 1) != 0; }
+  bool is_exporting() const { return holding_events_ >> static_cast<unsigned>(Event::export_colour) != 0; }
 
   void complete(const Wait& wait);
   void issue(const isa::Instruction& instruction);

@@ -1,6 +1,7 @@
 // Places each wait as late as possible, with the highest counts that are safe on every path.
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "compiler/backend/final/code.h"
 #include "compiler/backend/final/scoreboard.h"
@@ -17,10 +18,28 @@ constexpr unsigned kExactSweeps = 8;
 
 constexpr unsigned kVgprsPerAttribute = 4;
 
+// Freeing the VGPRs frees the wave's scratch memory too.
+bool gains_from_freeing_vgprs(const FinalProgram& program) {
+  const auto uses_scratch = [](const Instruction& in) { return in.encoding == isa::Format::scratch; };
+  return program.generation == isa::Generation::gfx11 && program.vgprs_limit_waves &&
+         std::none_of(program.instructions.begin(), program.instructions.end(), uses_scratch);
+}
+
+// Moves each wait on the export counter into its instruction, if that has a field for it.
+void build_in_waits(Code& code) {
+  for (const Block& block : code.blocks) {
+    for (uint32_t index = block.begin; index < block.end; ++index) {
+      uint8_t& most = code.prefixes[index].wait.most[kExp];
+      if (most == Wait::kNone || code.instructions[index].encoding != isa::Format::vinterp) continue;
+      code.instructions[index].modifiers.wait_exp = std::exchange(most, Wait::kNone);
+    }
+  }
+}
+
 class WaitPlacer {
  public:
-  WaitPlacer(Code& code, bool counted)
-      : code_(code), counted_(counted), board_(code.wave_size), entries_(code.blocks.size()) {}
+  WaitPlacer(Code& code, const FinalProgram& program, const FinalOptions& options)
+      : code_(code), counted_(options.counted_waits), may_free_vgprs_(options.free_vgprs && gains_from_freeing_vgprs(program)), board_(code.wave_size), entries_(code.blocks.size()) {}
 
   void run(const FinalProgram& program) {
     // A prolog issues at least one load for each attribute, in order.
@@ -91,6 +110,10 @@ class WaitPlacer {
       }
       // An epilog knows nothing of what is in flight.
       if (group[0].opcode == Opcode::s_setpc_b64) require_all_idle(wait);
+      // The message would wait for exports, which take about as long as stores.
+      if (may_free_vgprs_ && group[0].opcode == Opcode::s_endpgm) {
+        code_.prefixes[index].frees_vgprs = board_.is_busy(kVs) && !board_.is_exporting();
+      }
       for (const Instruction& instruction : group) board_.require(instruction, wait);
       settle(wait, code_.prefixes[index].wait);
       for (const Instruction& instruction : group) board_.issue(instruction);
@@ -104,6 +127,7 @@ class WaitPlacer {
 
   Code& code_;
   bool counted_;
+  bool may_free_vgprs_;
   Scoreboard board_;
   std::vector<Entry> entries_;
   uint32_t stale_count_ = 0;
@@ -111,9 +135,10 @@ class WaitPlacer {
 
 }  // namespace
 
-void place_waits(Code& code, const FinalProgram& program, bool counted) {
+void place_waits(Code& code, const FinalProgram& program, const FinalOptions& options) {
   // On the heap, since a game may compile on a thread with a small stack.
-  std::make_unique<WaitPlacer>(code, counted)->run(program);
+  std::make_unique<WaitPlacer>(code, program, options)->run(program);
+  if (options.built_in_waits && code.generation == isa::Generation::gfx11) build_in_waits(code);
 }
 
 // A wait that moves up over a few ALU instructions loses at most their cycles of overlap, and saves its own. The

@@ -2,14 +2,16 @@
 
 #include <sstream>
 
+#include "compiler/backend/final/check.h"
+#include "compiler/isa/encode.h"
 #include "compiler/isa/print.h"
 
 namespace vkgraft::test {
 
 using namespace isa;
 
-backend::FinalProgram program_of(const Blocks& blocks, unsigned wave_size) {
-  backend::FinalProgram program{.wave_size = static_cast<uint8_t>(wave_size)};
+backend::FinalProgram program_of(const Blocks& blocks, unsigned wave_size, Generation generation) {
+  backend::FinalProgram program{.generation = generation, .wave_size = static_cast<uint8_t>(wave_size)};
   for (const std::vector<Instruction>& block : blocks) {
     const auto begin = static_cast<uint32_t>(program.instructions.size());
     program.instructions.insert(program.instructions.end(), block.begin(), block.end());
@@ -21,7 +23,7 @@ backend::FinalProgram program_of(const Blocks& blocks, unsigned wave_size) {
 std::string listing_of(backend::FinalProgram program, const backend::FinalOptions& options) {
   const backend::MachineCode code = backend::finalise(program, options);
   if (!code.error.empty()) return code.error;
-  std::istringstream lines(disassemble(std::span(code.words).first(code.exec_words), program.wave_size));
+  std::istringstream lines(disassemble(std::span(code.words).first(code.exec_words), program.wave_size, program.generation));
   std::string text;
   for (std::string line; std::getline(lines >> std::ws, line);) {
     line = line.substr(0, line.find(';'));
@@ -33,6 +35,15 @@ std::string listing_of(backend::FinalProgram program, const backend::FinalOption
 
 std::string listing(const Blocks& blocks, const backend::FinalOptions& options) {
   return listing_of(program_of(blocks), options);
+}
+
+std::string check(const std::vector<Instruction>& instructions, Generation generation) {
+  std::vector<uint32_t> code;
+  for (const Instruction& instruction : instructions) {
+    uint32_t words[kMaxInstructionWords];
+    code.insert(code.end(), words, words + encode(instruction, words, generation));
+  }
+  return backend::check_waits_and_hazards({code, 64, generation});
 }
 
 Instruction buffer_load(unsigned result, unsigned descriptor) {

@@ -173,15 +173,6 @@ TEST(Checker, AgreesWithThePassesOnRandomPrograms) {
   EXPECT_GT(rejected, 1000U);
 }
 
-std::string check(const std::vector<Instruction>& instructions) {
-  std::vector<uint32_t> code;
-  for (const Instruction& instruction : instructions) {
-    uint32_t words[kMaxInstructionWords];
-    code.insert(code.end(), words, words + encode(instruction, words));
-  }
-  return backend::check_waits_and_hazards({code});
-}
-
 TEST(Checker, NamesTheFault) {
   EXPECT_EQ(check({lds_read(0), lds_read(1), wait_for({.lgkm = 1}), copy(5, 0), end()}), "");
   EXPECT_EQ(check({lds_read(0), scalar_load(20), wait_for({.lgkm = 1}), copy(5, 0), end()}),
@@ -191,7 +182,7 @@ TEST(Checker, NamesTheFault) {
   EXPECT_EQ(check({make(s_branch, {}, {}, {.imm = 1}), lds_read(0), end()}),
             "'s_branch 1' at byte 0 does not go to an instruction");
   EXPECT_EQ(check({make(s_clause, {}, {}, {.imm = 1}), buffer_load(0), copy(1, 2), end()}),
-            "'s_clause 0x1' at byte 0 covers more than loads");
+            "'s_clause 0x1' at byte 0 covers more than one kind of access");
 }
 
 TEST(Hazards, ALongImageInstructionDoesNotFollowAWriteOfExec) {
