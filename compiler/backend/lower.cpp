@@ -21,6 +21,7 @@ class Lowering {
 
   FinalProgram run() {
     result_.wave_size = program_.wave_size;
+    result_.generation = program_.generation;
     result_.instructions.reserve(program_.instructions.size() + 8);
     result_.blocks.reserve(program_.blocks.size());
     for (uint32_t b = 0; b < program_.blocks.size(); ++b) lower_block(b);
@@ -173,7 +174,8 @@ class Lowering {
   void start_wave() {
     if (options_.exec_undefined_on_entry && exec_uses_.needed_on_entry)
       emit(by_wave(s_mov_b32, s_mov_b64), {exec_}, {isa::inline_integer(-1, exec_.dwords())});
-    if (program_.scratch_bytes != 0) point_to_scratch();
+    // On GFX11 the hardware does this.
+    if (program_.scratch_bytes != 0 && program_.generation == isa::Generation::gfx10_3) point_to_scratch();
   }
 
   // The driver gives the address as the start of a buffer descriptor. vcc is free this early.

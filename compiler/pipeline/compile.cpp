@@ -58,7 +58,9 @@ bool has_stages(const Description& description, std::initializer_list<radv::ApiS
 
 void check_support(const radv::Target& target, const Description& description) {
   using enum radv::ApiStage;
-  if (target.gfx_level != radv::GfxLevel::gfx10_3) throw ir::Unsupported("a GPU other than RDNA2");
+  if (static_cast<size_t>(target.gfx_level) >= std::size(radv::kGenerationAbis)) {
+    throw ir::Unsupported("a GPU other than RDNA2 and RDNA3");
+  }
   if (static_cast<size_t>(target.release) >= std::size(radv::kReleaseAbis)) {
     throw ir::Unsupported("a Mesa release that this build of the compiler does not know");
   }

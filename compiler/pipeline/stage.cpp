@@ -7,6 +7,7 @@
 #include "compiler/ir/unsupported.h"
 #include "compiler/ir/validate.h"
 #include "compiler/pipeline/options.h"
+#include "compiler/radv/abi.h"
 #include "compiler/spirv/spirv.h"
 
 namespace vkgraft::pipeline {
@@ -77,6 +78,7 @@ void Stage::run_backend() {
       .switches = switches(),
       .validate = options_.validate != 0,
       .trace = options_.print_ir != 0 ? &result_.trace : nullptr,
+      .generation = radv::abi_of(environment_.target.gfx_level).instructions,
       .large_register_file = environment_.target.large_register_file,
       .scratch = {scratch_offset_sgpr_, info.stage != radv::HardwareStage::compute},
       .exec_undefined_on_entry = info.stage == radv::HardwareStage::ngg,

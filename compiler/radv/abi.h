@@ -2,12 +2,14 @@
 
 #include <cstdint>
 
+#include "compiler/isa/chip.h"
 #include "compiler/radv/target.h"
 
 // Where the code that a shader needs differs between generations of GPUs and between releases of the driver.
 namespace vkgraft::radv {
 
 struct GenerationAbi {
+  isa::Generation instructions;
   bool packed_local_ids;           // All three are in v0, ten bits each.
   bool attribute_ring;             // Parameters are stored to memory, not exported.
   bool export_flags;               // Exports have the flags `compressed` and `valid_mask`, and a null target.
@@ -28,7 +30,8 @@ struct ReleaseAbi {
 };
 
 inline constexpr GenerationAbi kGenerationAbis[] = {
-    {.packed_local_ids = false,  // GFX10.3
+    {.instructions = isa::Generation::gfx10_3,
+     .packed_local_ids = false,
      .attribute_ring = false,
      .export_flags = true,
      .paired_blend_sources = false,
@@ -37,7 +40,8 @@ inline constexpr GenerationAbi kGenerationAbis[] = {
      .rate_y_shift = 4,
      .scratch_granule = 1024,
      .raw_buffer_flags = 0x31016fac},
-    {.packed_local_ids = true,  // GFX11
+    {.instructions = isa::Generation::gfx11,
+     .packed_local_ids = true,
      .attribute_ring = true,
      .export_flags = false,
      .paired_blend_sources = true,

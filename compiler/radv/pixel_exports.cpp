@@ -12,7 +12,6 @@ namespace {
 using isa::ExportTarget;
 using isa::Opcode;
 
-constexpr ExportTarget kFirstBlendSource = ExportTarget::prim + 1;
 constexpr unsigned kAlpha = 3;
 constexpr uint8_t kAllComponents = 0xf;
 
@@ -233,8 +232,8 @@ class PixelExports {
 
   // The backend interleaves their lanes, so both need the same components.
   void pair_blend_sources(Pending& first, Pending& second) {
-    first.target = kFirstBlendSource;
-    second.target = kFirstBlendSource + 1;
+    first.target = ExportTarget::dual_source0;
+    second.target = ExportTarget::dual_source1;
     for (unsigned i = 0; i < first.values.size(); ++i) {
       if (present(first.values[i]) == present(second.values[i])) continue;
       (present(first.values[i]) ? second : first).values[i] = b.u32(0);

@@ -114,11 +114,14 @@ void Context::define_as_changed(Value value) {
 Operand Context::whole_wave_registers(unsigned slot, unsigned dwords) {
   // Outside all constructs no lane waits with values of its own.
   if (outermost_begin_ == kNone) return new_vector(dwords);
-  if (whole_wave_[slot].is_off()) {
-    whole_wave_[slot] = new_vector(2);
-    for (unsigned i = 0; i < 2; ++i) program().virtuals[whole_wave_[slot].value + i].unspillable = true;
-  }
+  if (whole_wave_[slot].is_off()) whole_wave_[slot] = new_unspillable(2);
   return whole_wave_[slot].part(0, dwords);
+}
+
+Operand Context::next_whole_quad_register() {
+  Operand& registers = whole_wave_[2 + whole_quad_turn_++ % 2];
+  if (registers.is_off()) registers = new_unspillable();
+  return registers;
 }
 
 void Context::begin_outermost_construct() { outermost_begin_ = block_index(); }

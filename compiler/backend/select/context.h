@@ -28,6 +28,9 @@ class Context : public Emitter {
   // The pixels that are neither helpers nor killed, while exec may hold others. Otherwise off.
   Operand live_pixels;
 
+  // Within a divergent construct: inactive lanes hold values that they will need.
+  bool lanes_wait = false;
+
   void start(ir::Value value) {
     current = value;
     first_own_register = program().virtuals.size();
@@ -67,6 +70,8 @@ class Context : public Emitter {
 
   // Registers for use with all lanes on, until the next call.
   Operand whole_wave_registers(unsigned slot, unsigned dwords);
+  // Within a construct: a register whose inactive lanes may be written. A few are used in turn.
+  Operand next_whole_quad_register();
   // Called when the outermost construct opens or closes.
   void begin_outermost_construct();
   void end_outermost_construct();
@@ -84,7 +89,8 @@ class Context : public Emitter {
   std::vector<Location> locations_;
   std::vector<Operand> escaped_;
   uint32_t outermost_begin_ = kNone;
-  std::array<Operand, 2> whole_wave_;
+  std::array<Operand, 4> whole_wave_;  // Two pairs, then the single ones for quads.
+  unsigned whole_quad_turn_ = 0;
 };
 
 // `start` plus the bits of a 64-bit mask below this lane.
@@ -103,6 +109,8 @@ void select_load(Context& context);
 void select_store(Context& context);
 void select_atomic(Context& context);
 void select_barrier(Context& context);
+void select_input(Context& context);
+void select_export(Context& context);
 void select_hardware(Context& context);
 
 }  // namespace vkgraft::backend

@@ -60,6 +60,7 @@ ControlFlow::Frame& ControlFlow::open(ir::ConstructId id) {
   frame.rejoin = frame.divergent ? frame.end : frames_.back().rejoin;
   frame.deepest_divergent = frame.divergent ? frames_.size() : frames_.back().deepest_divergent;
   frame.known_exec = context_.known_exec;
+  context_.lanes_wait = frame.deepest_divergent != 0;
   depth_of_[ir::index(id)] = frames_.size();
   make_phis(frame);
   return frames_.emplace_back(frame);
@@ -72,6 +73,7 @@ void ControlFlow::close() {
   if (!lost_lanes && !frame.saved.is_off() && context_.is_on(ir::Switch::constant_exec))
     context_.known_exec = frame.saved;
   frames_.pop_back();
+  context_.lanes_wait = frames_.back().deepest_divergent != 0;
   if (frames_.size() > 1) return;
   context_.end_outermost_construct();
   running_ = surviving_ = {};

@@ -30,6 +30,12 @@ Emitter::Glue::Glue(Emitter& emitter) : emitter_(emitter) {
 
 Emitter::Glue::~Glue() { --emitter_.glue_depth_; }
 
+Operand Emitter::new_unspillable(unsigned dwords) {
+  const Operand result = new_vector(dwords);
+  for (unsigned i = 0; i < dwords; ++i) program_.virtuals[result.value + i].unspillable = true;
+  return result;
+}
+
 Instruction& Emitter::raw(Opcode opcode, std::span<const Operand> definitions, std::span<const Operand> sources,
                           const isa::Modifiers& modifiers, Order order) {
   const uint32_t position = program_.instructions.size();
@@ -49,10 +55,11 @@ Instruction& Emitter::pseudo(Pseudo which, std::span<const Operand> definitions,
 
 Instruction& Emitter::alu_into(Opcode opcode, Operands definitions, std::span<const Operand> sources,
                                const isa::Modifiers& modifiers) {
-  const isa::OpcodeInfo& info = isa::info(opcode);
   std::array<Operand, std::extent_v<decltype(isa::OpcodeInfo::sources)>> storage;
   const std::span legal(storage.data(), sources.size());
   std::copy(sources.begin(), sources.end(), storage.begin());
+  if (opcode == v_cvt_f32_u32 || opcode == v_cvt_f32_i32) opcode = convert_byte(opcode, legal[0]);
+  const isa::OpcodeInfo& info = isa::info(opcode);
   isa::Modifiers final_modifiers = modifiers;
   if (isa::is_valu(info.format)) {
     if (!parts_.empty()) select_parts(info, legal, final_modifiers);

@@ -36,6 +36,7 @@ class Emitter {
   };
 
   Program& program() { return program_; }
+  bool has(Opcode opcode) const { return isa::info(opcode).exists_on(program_.generation); }
   const MaskOpcodes& masks() const { return masks_; }
   Operand exec() const { return Operand::fixed(isa::Reg::exec, program_.mask_dwords()); }
   Operand no_mask() const { return Operand::fixed(isa::Reg::null, program_.mask_dwords()); }
@@ -43,6 +44,8 @@ class Emitter {
 
   Operand new_scalar(unsigned dwords = 1) { return program_.new_registers(Operand::Kind::scalar, dwords); }
   Operand new_vector(unsigned dwords = 1) { return program_.new_registers(Operand::Kind::vector, dwords); }
+  // For what is needed in inactive lanes too, which a spill would lose.
+  Operand new_unspillable(unsigned dwords = 1);
   Operand new_mask() { return new_scalar(program_.mask_dwords()); }
 
   // As given. The reference lasts until the next instruction is emitted.
@@ -109,6 +112,7 @@ class Emitter {
   void legalise_scalar(const isa::OpcodeInfo& info, std::span<Operand> sources);
   void legalise_vector(const isa::OpcodeInfo& info, std::span<Operand> sources, const isa::Modifiers& modifiers);
   void select_parts(const isa::OpcodeInfo& info, std::span<Operand> sources, isa::Modifiers& modifiers);
+  Opcode convert_byte(Opcode opcode, Operand& source) const;
   const Part* part_of(Operand operand) const;
   void start_block();
 

@@ -164,15 +164,23 @@ Operand select_extreme(Context& context) {
   const bool is_min = instruction.op == Op::fmin;
   const bool is_half = instruction.type == Type::b16;
   const bool may_combine = instruction.type != Type::b64 && context.is_on(ir::Switch::three_operand);
-  for (unsigned side = 0; may_combine && side < 2; ++side) {
-    const Value inner = context.input(side);
-    if (!context.made_only_for_this_by(inner, instruction.op)) continue;
-    FloatSources sources(context);
-    sources.add(context.function.operand(inner, 0))
-        .add(context.function.operand(inner, 1))
-        .add(context.input(1 - side));
-    return sources.emit(is_half ? (is_min ? v_min3_f16 : v_max3_f16) : (is_min ? v_min3_f32 : v_max3_f32));
+  const auto combine = [&](Op inner_op, Opcode opcode) -> Operand {
+    for (unsigned side = 0; may_combine && context.has(opcode) && side < 2; ++side) {
+      const Value inner = context.input(side);
+      if (!context.made_only_for_this_by(inner, inner_op)) continue;
+      FloatSources sources(context);
+      for (const Value operand : context.function.operands(inner)) sources.add(operand);
+      return sources.add(context.input(1 - side)).emit(opcode);
+    }
+    return {};
+  };
+  Operand result =
+      combine(instruction.op, is_half ? (is_min ? v_min3_f16 : v_max3_f16) : (is_min ? v_min3_f32 : v_max3_f32));
+  if (result.is_off()) {
+    result = is_min ? combine(Op::fmax, is_half ? v_maxmin_f16 : v_maxmin_f32)
+                    : combine(Op::fmin, is_half ? v_minmax_f16 : v_minmax_f32);
   }
+  if (!result.is_off()) return result;
   // With a NaN, v_med3_f32 gives the lower bound, as min(max(x, low), high) does.
   const Value inner = context.input(0);
   if (may_combine && is_min && !is_half && context.made_only_for_this_by(inner, Op::fmax)) {

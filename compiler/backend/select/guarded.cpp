@@ -44,7 +44,7 @@ void MemoryInstruction::add_descriptor(Context& context, ir::Value descriptor) {
   add(differs ? operand : context.in_scalar(operand));
 }
 
-void MemoryInstruction::set_cache_policy(ir::MemoryFlags flags) {
+void MemoryInstruction::set_cache_policy(const Context& context, ir::MemoryFlags flags) {
   const isa::OpcodeInfo& info = isa::info(opcode);
   const bool shared_with_device = flags.coherent != 0 || flags.is_volatile != 0;
   if (info.has(isa::kLoad)) {
@@ -55,8 +55,11 @@ void MemoryInstruction::set_cache_policy(ir::MemoryFlags flags) {
   }
   if (info.format == isa::Format::ds) return;
   modifiers.slc = flags.nontemporal != 0;
-  modifiers.glc = info.has(isa::kAtomic) ? !result.is_off() : shared_with_device;
-  modifiers.dlc = info.has(isa::kLoad) && shared_with_device;
+  // On GFX11 every store reaches the whole device, and glc alone takes a load past both nearer caches.
+  const bool is_gfx11 = context.options.generation == isa::Generation::gfx11;
+  const bool bypasses = shared_with_device && (info.has(isa::kLoad) || !is_gfx11);
+  modifiers.glc = info.has(isa::kAtomic) ? !result.is_off() : bypasses;
+  modifiers.dlc = info.has(isa::kLoad) && bypasses && !is_gfx11;
 }
 
 Operand emit_guarded(Context& context, MemoryInstruction instruction) {

@@ -17,7 +17,7 @@ struct MemoryInstruction {
 
   void add(Operand source) { sources[source_count++] = source; }
   void add_descriptor(Context& context, ir::Value descriptor);
-  void set_cache_policy(ir::MemoryFlags flags);
+  void set_cache_policy(const Context& context, ir::MemoryFlags flags);
 };
 
 // Emits it once for each distinct descriptor, without the helper lanes if it has an effect. An atomic whose result

@@ -1,6 +1,7 @@
 // The operations in which lowering for the driver has already chosen the instruction.
 #include "compiler/backend/select/float_sources.h"
 #include "compiler/backend/select/guarded.h"
+#include "compiler/ir/unsupported.h"
 #include "compiler/isa/image.h"
 
 namespace vkgraft::backend {
@@ -28,52 +29,36 @@ void select_alu(Context& context) {
   context.define(sources.emit(opcode));
 }
 
-isa::Modifiers attribute_modifiers(ir::Attribute attribute) {
-  isa::Modifiers modifiers;
-  modifiers.attribute = attribute.attribute;
-  modifiers.channel = attribute.component;
-  return modifiers;
-}
-
-void select_interpolate(Context& context) {
-  const auto attribute = context.instruction().as<ir::Attribute>();
-  isa::Modifiers modifiers = attribute_modifiers(attribute);
-  const Operand i = context.in_vector(context.source(0));
-  const Operand j = context.in_vector(context.source(1));
-  const Operand result = context.new_vector();
-  if (context.instruction().type == ir::Type::b16) {
-    modifiers.high = attribute.high_half;
-    const Operand partial = context.new_vector();
-    context.raw(v_interp_p1ll_f16, {partial}, {i}, modifiers);
-    context.raw(v_interp_p2_f16, {result}, {j, partial}, modifiers);
-  } else {
-    const Emitter::Glue glue(context);
-    context.raw(v_interp_p1_f32, {result}, {i}, modifiers);
-    context.raw(v_interp_p2_f32, {result}, {j, result}, modifiers);
-  }
-  context.define(result);
-}
-
-void select_attribute(Context& context) {
-  constexpr isa::InterpParameter kByVertex[] = {isa::InterpParameter::p0, isa::InterpParameter::p10,
-                                                isa::InterpParameter::p20};
-  const auto attribute = context.instruction().as<ir::Attribute>();
-  isa::Modifiers modifiers = attribute_modifiers(attribute);
-  modifiers.parameter = kByVertex[attribute.vertex];
-  const Operand result = context.new_vector();
-  context.raw(v_interp_mov_f32, {result}, {}, modifiers);
-  context.define(result);
-}
-
 // Atomics return nothing unless their result is used.
 bool has_result(const Context& context, const isa::OpcodeInfo& info) {
   return info.has(isa::kAtomic) ? context.survey[context.current].uses != 0 : !info.has(isa::kStore);
 }
 
 void finish_access(Context& context, MemoryInstruction& instruction, ir::MemoryFlags flags) {
-  if (isa::info(instruction.opcode).has(isa::kLoad | isa::kStore | isa::kAtomic)) instruction.set_cache_policy(flags);
+  if (!context.has(instruction.opcode)) {
+    throw ir::Unsupported(std::string(isa::name(instruction.opcode)) + ", which this GPU lacks");
+  }
+  if (isa::info(instruction.opcode).has(isa::kLoad | isa::kStore | isa::kAtomic))
+    instruction.set_cache_policy(context, flags);
   const Operand result = emit_guarded(context, instruction);
   if (!result.is_off()) context.define(result);
+}
+
+// An untyped store fills a parameter in the attribute ring, whose undefined components nothing reads.
+Operand stored_data(Context& context, Opcode opcode, Value data) {
+  if (opcode != buffer_store_dwordx4 || !context.made_by(data, Op::tuple)) return context.vector_operand(data);
+  const Operand result = context.new_vector(context.dwords_of(context.type_of(data)));
+  const Emitter::Glue glue(context);
+  for (unsigned i = 0; i < result.dwords; ++i) {
+    const Operand part = result.part(i);
+    const Value component = context.function.operand(data, i);
+    if (context.function[component].op == Op::undef) {
+      context.pseudo(Pseudo::undefine, {&part, 1}, {}, Order::free);
+    } else {
+      context.copy(part, context.operand(component));
+    }
+  }
+  return result;
 }
 
 void select_buffer(Context& context) {
@@ -84,7 +69,8 @@ void select_buffer(Context& context) {
   if (has_result(context, info)) {
     instruction.result = context.new_vector(isa::dwords(info.definitions[0].type, context.program().wave_size));
   }
-  if (context.instruction().op == Op::hw_buffer_write) instruction.add(context.vector_operand(context.input(4)));
+  if (context.instruction().op == Op::hw_buffer_write)
+    instruction.add(stored_data(context, instruction.opcode, context.input(4)));
   const Operand index = context.source(1);
   const Operand offset = context.source(2);
   const bool has_both = !index.is_off() && !offset.is_off();
@@ -98,6 +84,24 @@ void select_buffer(Context& context) {
   instruction.modifiers.offset = payload.offset;
   instruction.modifiers.format = static_cast<isa::BufferFormat>(payload.format);
   finish_access(context, instruction, payload.flags);
+}
+
+// If there are more than the instruction can name, its last operand is a run of all the rest.
+void add_addresses(Context& context, MemoryInstruction& instruction, std::span<const Value> addresses) {
+  if (addresses.size() > isa::kMaxImageAddresses) context.reject();
+  const bool needs_quads = context.instruction().as<ir::HardwareImage>().needs_quads;
+  const unsigned most = isa::max_image_addresses(context.program().generation);
+  const unsigned singles = addresses.size() > most ? most - 1 : addresses.size();
+  for (const Value address : addresses.first(singles)) {
+    instruction.add(needs_quads ? context.quad_operand(address) : context.vector_operand(address));
+  }
+  if (singles == addresses.size()) return;
+  std::array<Operand, isa::kMaxImageAddresses> rest;
+  unsigned count = 0;
+  for (const Value address : addresses.subspan(singles)) {
+    rest[count++] = needs_quads ? context.quad_operand(address) : context.operand(address);
+  }
+  instruction.add(context.concatenate(std::span(rest).first(count), Operand::Kind::vector));
 }
 
 void select_image(Context& context) {
@@ -115,26 +119,10 @@ void select_image(Context& context) {
     instruction.result = context.new_vector(isa::image_result_dwords(instruction.opcode, modifiers));
   }
   if (context.input(2) != Value::none) instruction.add(context.vector_operand(context.input(2)));
-  const auto addresses = context.function.operands(context.current).subspan(kFirstAddress);
-  if (addresses.size() > isa::kMaxImageAddresses) context.reject();
-  for (const Value address : addresses)
-    instruction.add(payload.needs_quads ? context.quad_operand(address) : context.vector_operand(address));
+  add_addresses(context, instruction, context.function.operands(context.current).subspan(kFirstAddress));
   instruction.add_descriptor(context, context.input(0));
   if (context.input(1) != Value::none) instruction.add_descriptor(context, context.input(1));
   finish_access(context, instruction, payload.flags);
-}
-
-void select_export(Context& context) {
-  const auto payload = context.instruction().as<ir::Export>();
-  isa::Modifiers modifiers;
-  modifiers.target = static_cast<isa::ExportTarget>(payload.target);
-  modifiers.dmask = payload.enable_mask;
-  modifiers.compressed = payload.compressed != 0;
-  modifiers.done = payload.done != 0;
-  modifiers.valid_mask = payload.valid_mask != 0;
-  std::array<Operand, 4> sources;
-  for (unsigned i = 0; i < sources.size(); ++i) sources[i] = context.vector_operand(context.input(i));
-  context.raw(exp, {}, sources, modifiers, Order::ordered);
 }
 
 void select_message(Context& context) {
@@ -161,7 +149,12 @@ void select_epilog(Context& context) {
 void select_clock(Context& context) {
   if (context.instruction().as<ir::Clock>().scope == ir::Scope::device) {
     const Operand result = context.new_scalar(2);
-    context.raw(s_memrealtime, {result}, {}, {}, Order::fence);
+    if (context.has(s_memrealtime)) {
+      context.raw(s_memrealtime, {result}, {}, {}, Order::fence);
+    } else {
+      context.raw(s_sendmsg_rtn_b64, {result}, {}, {.imm = static_cast<uint16_t>(isa::Message::get_realtime)},
+                  Order::fence);
+    }
     return context.define(result);
   }
   constexpr unsigned kCycleBits = 20;
@@ -176,8 +169,8 @@ void select_clock(Context& context) {
 void select_hardware(Context& context) {
   switch (context.instruction().op) {
     case Op::hw_alu: return select_alu(context);
-    case Op::hw_interpolate: return select_interpolate(context);
-    case Op::hw_attribute: return select_attribute(context);
+    case Op::hw_interpolate:
+    case Op::hw_attribute: return select_input(context);
     case Op::hw_buffer_read:
     case Op::hw_buffer_write: return select_buffer(context);
     case Op::hw_image_read:

@@ -30,7 +30,9 @@ constexpr Combination kCombinations[] = {
     {Op::bit_or, Op::bit_and, Type::b32, v_and_or_b32}, {Op::bit_or, Op::bit_or, Type::b32, v_or3_b32},
     {Op::bit_xor, Op::bit_xor, Type::b32, v_xor3_b32},  {Op::imin, Op::imin, Type::b32, v_min3_i32},
     {Op::imax, Op::imax, Type::b32, v_max3_i32},        {Op::umin, Op::umin, Type::b32, v_min3_u32},
-    {Op::umax, Op::umax, Type::b32, v_max3_u32},
+    {Op::umax, Op::umax, Type::b32, v_max3_u32},        {Op::imin, Op::imax, Type::b32, v_maxmin_i32},
+    {Op::imax, Op::imin, Type::b32, v_minmax_i32},      {Op::umin, Op::umax, Type::b32, v_maxmin_u32},
+    {Op::umax, Op::umin, Type::b32, v_minmax_u32},
 };
 
 bool is_literal(Operand operand) {
@@ -72,7 +74,7 @@ Operand combine_vector(Context& context) {
   if (outer.operand_count != 2 || !context.is_on(ir::Switch::three_operand)) return {};
   const unsigned sides = ir::info(outer.op).commutes ? 2 : 1;
   for (const Combination& combination : kCombinations) {
-    if (combination.outer != outer.op || combination.type != outer.type) continue;
+    if (combination.outer != outer.op || combination.type != outer.type || !context.has(combination.opcode)) continue;
     for (unsigned side = 0; side < sides; ++side) {
       const Value inner = context.input(side);
       if (!context.made_only_for_this_by(inner, combination.inner)) continue;
@@ -226,22 +228,40 @@ Operand select_special(Context& context, std::span<const Operand> sources, bool 
   return {};
 }
 
+// For a GPU that has no dot product of two halves. Only the last addition may overflow.
+Operand dot_by_halves(Context& context, std::span<const Operand> sources, bool is_signed, bool saturates) {
+  const Opcode multiply_add = is_signed ? v_mad_i32_i16 : v_mad_u32_u16;
+  const Operand low = context.alu(multiply_add, {sources[0], sources[1], saturates ? number(0) : sources[2]});
+  isa::Modifiers high_halves;
+  high_halves.opsel = 0b11;
+  const Operand sum = context.alu(multiply_add, {sources[0], sources[1], low}, high_halves);
+  isa::Modifiers clamped;
+  clamped.clamp = true;
+  return saturates ? context.alu(is_signed ? v_add_nc_i32 : v_add_nc_u32, {sum, sources[2]}, clamped) : sum;
+}
+
+Operand select_dot(Context& context, Opcode opcode, std::span<Operand> sources) {
+  isa::Modifiers modifiers;
+  modifiers.opsel_hi = isa::kOpselHiPacked;
+  modifiers.clamp = context.instruction().as<ir::Saturate>().saturate;
+  // What a constant gives for the high half depends on its encoding.
+  const bool of_halves = isa::is_packed(isa::info(opcode).sources[0].type);
+  for (Operand& source : sources.first(2)) {
+    if (of_halves && source.is_constant()) source = context.in_scalar(source);
+  }
+  if (context.has(opcode)) return context.alu(opcode, sources, modifiers);
+  if (of_halves) return dot_by_halves(context, sources, opcode == v_dot2_i32_i16, modifiers.clamp);
+  modifiers.neg = 0b11;  // Both are signed.
+  return context.alu(v_dot4_i32_iu8, sources, modifiers);
+}
+
 Operand select_vector(Context& context, const AluRow& row, std::span<Operand> sources) {
   if (const Operand combined = combine_vector(context); !combined.is_off()) return combined;
   const Opcode opcode = row.vector(context.type_of(context.input(0)));
   if (opcode == invalid) context.reject();
+  if (isa::info(opcode).format == isa::Format::vop3p) return select_dot(context, opcode, sources);
   isa::Modifiers modifiers;
   modifiers.clamp = row.is(AluRow::saturates);
-  if (isa::info(opcode).format == isa::Format::vop3p) {
-    modifiers.opsel_hi = isa::kOpselHiPacked;
-    modifiers.clamp = context.instruction().as<ir::Saturate>().saturate;
-    // What a constant gives for the high half depends on its encoding.
-    for (unsigned i = 0; i < 2; ++i) {
-      if (sources[i].is_constant() && isa::is_packed(isa::info(opcode).sources[i].type)) {
-        sources[i] = context.in_scalar(sources[i]);
-      }
-    }
-  }
   if (row.is(AluRow::reversed)) std::swap(sources[0], sources[1]);
   const Operand result = context.alu(opcode, sources, modifiers);
   note_extraction(context, result);

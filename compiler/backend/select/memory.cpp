@@ -15,7 +15,7 @@ using ir::Space;
 constexpr unsigned kMaxVectorDwords = 4;
 constexpr uint32_t kMaxScalarOffset = (1U << 20) - 1;
 constexpr uint32_t kMaxBufferOffset = (1U << 12) - 1;
-constexpr uint32_t kMaxFlatOffset = (1U << 11) - 1;
+constexpr uint32_t kMaxFlatOffset[isa::kGenerationCount] = {(1U << 11) - 1, (1U << 12) - 1};
 constexpr uint32_t kMaxSharedOffset = (1U << 16) - 1;
 constexpr uint32_t kMaxPairOffset = (1U << 8) - 1;  // In elements.
 constexpr uint32_t kGdsBytes = 256;
@@ -61,10 +61,11 @@ Address address_of(Context& context, uint32_t room) {
   return address;
 }
 
-uint32_t vector_offset_room(Space space, unsigned bytes) {
+uint32_t vector_offset_room(Space space, unsigned bytes, isa::Generation generation) {
+  const uint32_t flat = kMaxFlatOffset[static_cast<unsigned>(generation)];
   const uint32_t field = space == Space::buffer                          ? kMaxBufferOffset
                          : space == Space::shared || space == Space::gds ? kMaxSharedOffset
-                                                                         : kMaxFlatOffset;
+                                                                         : flat;
   const bool is_split = bytes > kMaxVectorDwords * 4 || (space == Space::shared && bytes > 4);
   return is_split ? field - bytes : field;
 }
@@ -72,7 +73,7 @@ uint32_t vector_offset_room(Space space, unsigned bytes) {
 // Puts the address's registers where the format wants them.
 Address vector_address(Context& context, unsigned bytes) {
   const Space space = context.instruction().as<ir::MemoryAccess>().space;
-  Address address = address_of(context, vector_offset_room(space, bytes));
+  Address address = address_of(context, vector_offset_room(space, bytes, context.options.generation));
   const Operand zero = Operand::constant(0);
   if (space == Space::buffer || space == Space::scratch) {
     if (address.offset.is_constant()) address.offset = context.in_scalar(address.offset);
@@ -158,7 +159,7 @@ void emit_pieces(Context& context, unsigned bytes, Operand result, Operand data)
       }
     }
     add_sources(context, instruction, address, {parts[0], parts[1]});
-    instruction.set_cache_policy(access.flags);
+    instruction.set_cache_policy(context, access.flags);
     emit_guarded(context, instruction);
     done += piece.bytes;
   }
@@ -205,7 +206,8 @@ void select_atomic(Context& context) {
   MemoryInstruction instruction;
   const bool is_used = context.survey[context.current].uses != 0;
   instruction.opcode = atomic_opcode(access.space, access.atomic, dwords == 2, is_used);
-  if (instruction.opcode == invalid) throw ir::Unsupported("an atomic operation that this GPU lacks");
+  if (instruction.opcode == invalid || !context.has(instruction.opcode))
+    throw ir::Unsupported("an atomic operation that this GPU lacks");
   const isa::OpcodeInfo& info = isa::info(instruction.opcode);
   const bool is_lds = info.format == isa::Format::ds;
   if (is_lds ? info.definition_count != 0 : is_used) instruction.result = context.new_vector(dwords);
@@ -221,7 +223,7 @@ void select_atomic(Context& context) {
   const Address address = vector_address(context, 4);
   add_sources(context, instruction, address, {first_data, data});
   instruction.modifiers.offset = address.immediate;
-  instruction.set_cache_policy(access.flags);
+  instruction.set_cache_policy(context, access.flags);
   const Emitter::Glue glue(context);
   if (access.space == Space::gds) {
     instruction.modifiers.gds = true;

@@ -67,7 +67,7 @@ constexpr AtomicRow kAtomics[] = {
     {AtomicOp::fmax, VKGRAFT_VMEM(fmax), VKGRAFT_LDS(max, f)},
     {AtomicOp::compare_exchange, VKGRAFT_VMEM(cmpswap), VKGRAFT_LDS(cmpst, b)},
     {AtomicOp::exchange, VKGRAFT_VMEM(swap), {}, {ds_wrxchg_rtn_b32, ds_wrxchg_rtn_b64}},
-    {AtomicOp::fadd, {}, {}, {ds_add_f32}, {ds_add_rtn_f32}},
+    {AtomicOp::fadd, {buffer_atomic_add_f32}, {global_atomic_add_f32}, {ds_add_f32}, {ds_add_rtn_f32}},
     {AtomicOp::bit_and, {buffer_atomic_and, buffer_atomic_and_x2}, {global_atomic_and, global_atomic_and_x2},
      {ds_and_b32, ds_and_b64}, {ds_and_rtn_b32, ds_and_rtn_b64}},
     {AtomicOp::bit_or, {buffer_atomic_or, buffer_atomic_or_x2}, {global_atomic_or, global_atomic_or_x2},

@@ -48,6 +48,7 @@ Operand pack_halves(Context& context) {
   const Half high = half_of(context, context.input(1));
   if (!low.whole.is_vector() && !high.whole.is_vector()) {
     if (low.high && high.high) return context.alu(s_pack_hh_b32_b16, {low.whole, high.whole});
+    if (low.high && context.has(s_pack_hl_b32_b16)) return context.alu(s_pack_hl_b32_b16, {low.whole, high.whole});
     return context.alu(high.high ? s_pack_lh_b32_b16 : s_pack_ll_b32_b16, {context.source(0), high.whole});
   }
   // v_pack_b32_f16 is a float operation: it leaves alone only what already is a float result.
@@ -94,6 +95,8 @@ void extend(Context& context, bool is_signed) {
   Operand result;
   if (half.high) {
     result = context.alu(is_signed ? v_ashrrev_i32 : v_lshrrev_b32, {Operand::constant(kHalfBits), half.whole});
+  } else if (bits == kHalfBits && context.has(v_cvt_u32_u16)) {
+    result = context.alu(is_signed ? v_cvt_i32_i16 : v_cvt_u32_u16, {half.whole});
   } else if (is_signed) {
     result = context.alu(v_bfe_i32, {half.whole, Operand::constant(0), Operand::constant(bits)});
   } else {

@@ -94,21 +94,31 @@ const Emitter::Part* Emitter::part_of(Operand operand) const {
   return part.block == block_index() ? &part : nullptr;
 }
 
+// The conversion of an unsigned byte has an opcode for each place.
+Opcode Emitter::convert_byte(Opcode opcode, Operand& source) const {
+  using enum isa::Opcode;
+  constexpr Opcode kByPlace[] = {v_cvt_f32_ubyte0, v_cvt_f32_ubyte1, v_cvt_f32_ubyte2, v_cvt_f32_ubyte3};
+  const Part* part = part_of(source);
+  if (part == nullptr || part->sign_extended || part->select > isa::Select::byte3) return opcode;
+  source = part->whole;
+  return kByPlace[static_cast<unsigned>(part->select)];
+}
+
 void Emitter::select_parts(const isa::OpcodeInfo& info, std::span<Operand> sources, isa::Modifiers& modifiers) {
   if (modifiers.extension != isa::Extension::none) return;
-  const bool has_opsel = info.has(isa::kOpsel) && info.format == isa::Format::vop3 && !info.has(isa::kCrossLane);
+  const unsigned halves = info.has(isa::kCrossLane) ? 0 : info.selectable_halves(program_.generation);
   // With SDWA, masks other than a comparison's result would have to be in vcc, and there is no literal.
-  bool has_sdwa =
-      info.has(isa::kSdwa) && sources.size() <= 2 && info.definition_count == 1 && modifiers.omod == isa::Omod::none;
+  bool has_sdwa = info.takes_sdwa(program_.generation) && sources.size() <= 2 && info.definition_count == 1 &&
+                  modifiers.omod == isa::Omod::none;
   for (unsigned i = 0; i < sources.size(); ++i) {
     const Operand source = sources[i];
     if (source.is_constant() && !isa::inline_constant(source.bits(), info.sources[i].type)) has_sdwa = false;
   }
   for (unsigned i = 0; i < sources.size(); ++i) {
     const Part* part = part_of(sources[i]);
-    if (part == nullptr) continue;
+    if (part == nullptr || (halves & modifiers.opsel & 1U << i) != 0) continue;
     const isa::Type type = info.sources[i].type;
-    if (has_opsel && isa::is_16_bit(type) && part->select == isa::Select::word1) {
+    if ((halves >> i & 1) != 0 && part->select == isa::Select::word1) {
       modifiers.opsel |= 1U << i;
     } else if (has_sdwa && (!isa::is_float(type) || (type == isa::Type::f16 && part->select == isa::Select::word1))) {
       modifiers.extension = isa::Extension::sdwa;

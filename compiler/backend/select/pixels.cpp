@@ -47,8 +47,14 @@ void ControlFlow::end_shader() {
   context_.place(all_killed_);
   context_.fence(context_.masks().mov, context_.exec(), {context_.mask_constant(0)});
   isa::Modifiers modifiers;
-  modifiers.target = isa::ExportTarget::null;
-  modifiers.done = modifiers.valid_mask = true;
+  modifiers.done = true;
+  if (context_.options.generation == isa::Generation::gfx10_3) {
+    modifiers.target = isa::ExportTarget::null;
+    modifiers.valid_mask = true;
+  } else {
+    // With no null target, it must be one that the wave has room in.
+    modifiers.target = context_.survey.exports_only_depth ? isa::ExportTarget::mrtz : isa::ExportTarget::mrt0;
+  }
   context_.raw(exp, {}, {Operand{}, Operand{}, Operand{}, Operand{}}, modifiers, Order::fence);
   context_.end_block(s_endpgm, Label::none, Label::none);
 }

@@ -10,9 +10,15 @@ using ir::Value;
 constexpr uint8_t kSharedVgprGranule = 8;
 
 // Shared VGPRs lie behind the others, so the code must know how many of those the wave has.
-bool can_swap_halves(const Context& context) { return !context.options.has_driver_parts; }
+bool can_swap_halves(const Context& context) {
+  return context.has(v_permlane64_b32) || !context.options.has_driver_parts;
+}
 
 void swap_halves(Context& context, Operand to, Operand from) {
+  if (context.has(v_permlane64_b32)) {
+    context.raw(v_permlane64_b32, {to}, {from}, {}, Order::lanes);
+    return;
+  }
   context.program().shared_vgprs = kSharedVgprGranule;
   context.pseudo(Pseudo::swap_halves, {&to, 1}, {&from, 1}, Order::lanes);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/backend/select/alu_table.h"
+#include "compiler/isa/fields.h"
 
 namespace vkgraft::backend {
 namespace {
@@ -85,6 +86,7 @@ Survey::Survey(const ir::Function& function, ir::Switches switches)
 }
 
 void Survey::count_uses(const ir::Function& function) {
+  bool has_later_export = false;
   for (uint32_t i = function.size() - 1; i > 0; --i) {
     const ir::Instruction& instruction = function[Value{i}];
     const bool fuses = instruction.op == Op::fneg
@@ -104,6 +106,11 @@ void Survey::count_uses(const ir::Function& function) {
       const auto argument = instruction.as<ir::Argument>();
       unsigned& count = argument.is_vector != 0 ? vector_arguments : scalar_arguments;
       count = std::max(count, argument.first_register + ir::dword_count(instruction.type));
+    }
+    if (instruction.op == Op::hw_export || instruction.op == Op::hw_epilog) {
+      exports_only_depth = !has_later_export && instruction.op == Op::hw_export &&
+                           instruction.as<ir::Export>().target == static_cast<uint8_t>(isa::ExportTarget::mrtz);
+      has_later_export = true;
     }
     if (instruction.op == Op::hw_interpolate || instruction.op == Op::hw_attribute) {
       primitive_mask = function.operands(instruction).back();

@@ -37,6 +37,7 @@ struct Survey {
   ir::Value primitive_mask = ir::Value::none;  // If it interpolates.
   unsigned scalar_arguments = 0;               // Registers, from the first.
   unsigned vector_arguments = 0;
+  bool exports_only_depth = false;
 
  private:
   void count_uses(const ir::Function& function);

@@ -78,7 +78,7 @@ TEST(Compile, TellsUnsupportedFromInvalid) {
     EXPECT_EQ(result->shaders.size, 0U);
   };
   expect(
-      whole, [](Pipeline& p) { p.target.gfx_level = radv::GfxLevel::gfx11; }, Status::unsupported, "RDNA2");
+      whole, [](Pipeline& p) { p.target.gfx_level = radv::GfxLevel{2}; }, Status::unsupported, "RDNA2");
   expect(
       whole, [](Pipeline& p) { p.stages[0].stage = ApiStage::geometry; }, Status::unsupported, "geometry");
   expect(
