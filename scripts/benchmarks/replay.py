@@ -72,6 +72,7 @@ def by_pipeline(records: Iterable[Record]) -> dict[Key, Record]:
 class Runner:
     scratch: Path
     gpu: str
+    mesa: str
     compiler_options: str
     count: int = field(default=0, init=False)
 
@@ -79,7 +80,8 @@ class Runner:
         self.count += 1
         results, log = self.scratch / f"results-{self.count}.jsonl", self.scratch / f"log-{self.count}.jsonl"
         cache = self.scratch / f"cache-{program.name}"
-        arguments = [str(VKGRAFT), command, "--gpu", self.gpu, "--results", str(results), "--log", str(log)]
+        arguments = [str(VKGRAFT), command, "--gpu", self.gpu, "--mesa", self.mesa]
+        arguments += ["--results", str(results), "--log", str(log)]
         arguments += ["--cache", str(cache)] if side.caches else ["--no-cache"]
         arguments += [*side.options, *more, *(["--options", self.compiler_options] if self.compiler_options else [])]
         chosen = set(only)

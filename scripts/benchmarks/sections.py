@@ -108,7 +108,8 @@ class Bench:
     def aco_log(self, side: Side, program: Program) -> Path:
         if not self.kept_logs:
             return self.run(side, program).log
-        kept = self.kept_logs / f"{program.name}-{self.runner.gpu}-{side.radv_debug or 'default'}.jsonl"
+        pairing = f"{self.runner.gpu}-{self.runner.mesa}"
+        kept = self.kept_logs / f"{program.name}-{pairing}-{side.radv_debug or 'default'}.jsonl"
         if not kept.exists():
             self.kept_logs.mkdir(parents=True, exist_ok=True)
             shutil.copy(self.runner.run(side, program).log, kept)
