@@ -18,5 +18,5 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(VkLayer_vkgraft MODULE entry_points.cpp)
 target_link_libraries(VkLayer_vkgraft PRIVATE vkgraft_layer)
 target_link_options(VkLayer_vkgraft PRIVATE -static-libstdc++ -static-libgcc
-  LINKER:--version-script=${exports},--build-id=sha1,--gc-sections,--no-undefined,-z,nodelete)
+  LINKER:--version-script=${exports},--build-id=sha1,--gc-sections,--no-undefined,-z,nodelete,-z,now)
 set_target_properties(VkLayer_vkgraft PROPERTIES LINK_DEPENDS ${exports})

@@ -10,6 +10,7 @@
 
 #include "compiler/ir/unsupported.h"
 #include "compiler/pipeline/compile.h"
+#include "compiler/pipeline/heap.h"
 #include "compiler/pipeline/options.h"
 
 // The linker's name for this library's own ELF header.
@@ -91,6 +92,7 @@ const Result* compile_to_result(const radv::Target* target, const Options* optio
                                 const Description* description) noexcept {
   const DefaultFloatEnvironment floats;
   try {
+    const Heap::Scope heap;
     auto result = std::make_unique<OwnedResult>();
     try {
       compile(*target, *options, *description, result->compiled);
