@@ -105,30 +105,40 @@ Value Builder::fold(const Expression& e) {
   return bits ? constant(e.type, *bits) : Value::none;
 }
 
+[[gnu::always_inline]] inline Value Builder::append_inline(Op op, Type type, Values operands, uint64_t payload) {
+  const auto value = static_cast<Value>(function_.size());
+  Instruction& instruction = function_.instructions.emplace_back();
+  instruction.op = op;
+  instruction.type = type;
+  instruction.operand_count = operands.size();
+  instruction.first_operand = function_.operand_pool.size();
+  instruction.payload = payload;
+  for (const Value operand : operands) function_.operand_pool.push_back(operand);
+  const bool may_be_integer = type >= Type::b8 && type <= Type::b32 && !has_float_flags(op);
+  known_.push_back(may_be_integer ? deduce(value) : Known{type == Type::b16 ? UINT16_MAX : UINT32_MAX});
+  return value;
+}
+
 Value Builder::append(Op op, Type type, Values operands, uint64_t payload) {
   if (operands.size() > UINT16_MAX) throw Unsupported("more than 65535 values meet at one point of the control flow");
-  const auto value = static_cast<Value>(function_.size());
-  function_.instructions.push_back({op, type, static_cast<uint16_t>(operands.size()),
-                                    static_cast<uint32_t>(function_.operand_pool.size()), payload});
-  for (const Value operand : operands) function_.operand_pool.push_back(operand);
-  known_.push_back(type >= Type::b8 && type <= Type::b32 ? deduce(value) : Known{});
-  return value;
+  return append_inline(op, type, operands, payload);
 }
 
 Value Builder::number(Op op, Type type, Values operands, uint64_t payload) {
   const bool floating = info(op).effect == Effect::floating;
   if (!floating && !switches_[Switch::value_numbering]) return append(op, type, operands, payload);
 
-  uint64_t hash = mix_hash(static_cast<uint64_t>(op) << 56 | static_cast<uint64_t>(type) << 48, payload);
+  uint64_t hash = mix_hash(static_cast<uint64_t>(op) << 20 | static_cast<uint64_t>(type) << 16, payload);
   for (const Value operand : operands) hash = mix_hash(hash, index(operand));
-  Value& entry = table_.find(static_cast<uint32_t>(hash), [&](Value candidate) {
+  Value& entry = table_.find(hash >> 32, [&](Value candidate) {
     const Instruction& other = function_[candidate];
-    if (other.op != op || other.type != type || other.payload != payload) return false;
-    const Values others = function_.operands(other);
-    return std::equal(operands.begin(), operands.end(), others.begin(), others.end());
+    if (other.op != op || other.type != type || other.payload != payload || other.operand_count != operands.size())
+      return false;
+    const Value* theirs = function_.operands(other).data();
+    return std::ranges::all_of(operands, [&](Value operand) { return operand == *theirs++; });
   });
   if (entry != Value::none && (floating || still_holds(entry))) return entry;
-  entry = append(op, type, operands, payload);
+  entry = append_inline(op, type, operands, payload);
   if (!floating) in_scope_.push_back(entry);
   return entry;
 }

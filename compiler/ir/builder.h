@@ -170,6 +170,7 @@ class Builder {
   Value emit_arithmetic(Op op, Type type, Values given, uint64_t payload);
   Value fold(const Expression& e);
   Value append(Op op, Type type, Values operands, uint64_t payload);
+  Value append_inline(Op op, Type type, Values operands, uint64_t payload);
   Value number(Op op, Type type, Values operands, uint64_t payload);
   bool still_holds(Value value) const;
   void note_write(Value value);

@@ -69,8 +69,8 @@ class Rebuilder {
   Value map_floating(Value old);
   Value step_structure(Value old, const Instruction& instruction);
 
-  std::vector<Value> values_;
-  std::vector<ConstructId> blocks_;
+  ZeroedArray<Value> values_;
+  ZeroedArray<ConstructId> blocks_;
   std::vector<Value> operands_;
   std::vector<uint8_t> changes_;  // Through how many more levels of users a pattern could see that a value changed.
   uint8_t least_change_;

@@ -3,7 +3,7 @@
 namespace vkgraft::ir {
 
 void ValueTable::grow() {
-  std::vector<Slot> larger(slots_.size() * 4);
+  ZeroedArray<Slot> larger(slots_.size() * 4);
   const uint32_t mask = larger.size() - 1;
   for (const Slot& slot : slots_) {
     if (slot.value == Value::none) continue;
@@ -11,7 +11,7 @@ void ValueTable::grow() {
     while (larger[at].value != Value::none) at = (at + 1) & mask;
     larger[at] = slot;
   }
-  slots_.swap(larger);
+  slots_ = std::move(larger);
 }
 
 }  // namespace vkgraft::ir

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <vector>
 
 #include "compiler/ir/payloads.h"
+#include "compiler/ir/zeroed_array.h"
 
 namespace vkgraft::ir {
 
@@ -38,13 +38,11 @@ class ValueTable {
 
   void grow();
 
-  std::vector<Slot> slots_;
+  ZeroedArray<Slot> slots_;
   uint32_t used_ = 0;
 };
 
-constexpr uint64_t mix_hash(uint64_t hash, uint64_t bits) {
-  const uint64_t product = (hash ^ bits) * 0x9E3779B97F4A7C15;
-  return product ^ (product >> 32);
-}
+// The high half of the result is the well-mixed one.
+constexpr uint64_t mix_hash(uint64_t hash, uint64_t bits) { return (std::rotl(hash, 23) ^ bits) * 0x9E3779B97F4A7C15; }
 
 }  // namespace vkgraft::ir

@@ -32,6 +32,8 @@ struct AccessGroup {
 struct AccessGroups {
   std::vector<Access> accesses;
   std::vector<AccessGroup> groups;
+
+  std::span<const Access> members(const AccessGroup& group) const { return {&accesses[group.first], group.count}; }
 };
 
 AccessGroups group_accesses(const ir::Function& function, ir::Switches switches);

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "compiler/ir/memory.h"
+#include "compiler/ir/zeroed_array.h"
 #include "compiler/opt/passes.h"
 #include "compiler/opt/structure.h"
 
@@ -21,22 +22,12 @@ class Liveness {
  public:
   explicit Liveness(const Function& function) : function_(function), live_(function.size()), around_(function.size()) {}
 
-  std::vector<uint8_t> run() {
+  ZeroedArray<bool> run() {
     std::vector<Value> leaves_to(function_.constructs.size(), static_cast<Value>(UINT32_MAX));  // The outermost target.
     ConstructId current = ConstructId::none;
-    for (uint32_t at = function_.size() - 1; at > 0; --at) {
+    for (uint32_t at = function_.size() - 1; (at = sweep_plain_code(at, function_[current].begin)) > 0; --at) {
       sweep_ = static_cast<Value>(at);
       const Instruction& instruction = function_[sweep_];
-      const Effect effect = info(instruction.op).effect;
-      if (effect != Effect::structure) {
-        // The common case: all that it needs lies ahead of the sweep.
-        around_[at] = function_[current].begin;
-        if (live_[at] == 0 && (effect < Effect::read || !must_stay(instruction))) continue;
-        live_[at] = 1;
-        if (effect != Effect::floating) live_[index(around_[at])] = 1;
-        for (const Value operand : function_.operands(instruction)) live_[index(operand)] = 1;
-        continue;
-      }
       if (instruction.op == Op::block_break) {
         Value& outermost = leaves_to[index(current)];
         outermost = std::min(outermost, function_[target_of(instruction)].begin);
@@ -49,7 +40,7 @@ class Liveness {
         current = construct_of(instruction);
       }
       around_[at] = function_[current].begin;
-      if (live_[at] == 0) continue;
+      if (!live_[at]) continue;
       for (visit(sweep_); !revived_.empty();) {
         const Value value = revived_.back();
         revived_.pop_back();
@@ -60,9 +51,30 @@ class Liveness {
   }
 
  private:
+  // The common case: all that an instruction needs lies ahead of the sweep. Returns the marker or phi that ends it.
+  uint32_t sweep_plain_code(uint32_t at, Value construct) {
+    const Instruction* const instructions = function_.instructions.data();
+    const Value* const pool = function_.operand_pool.data();
+    bool* const live = live_.data();
+    bool any_live = false;
+    for (; at > 0; --at) {
+      const Instruction& instruction = instructions[at];
+      const Effect effect = info(instruction.op).effect;
+      if (effect == Effect::structure) break;
+      around_[at] = construct;
+      if (!live[at] && (effect < Effect::read || !must_stay(instruction))) continue;
+      live[at] = true;
+      any_live |= effect != Effect::floating;
+      for (const Value operand : std::span(pool + instruction.first_operand, instruction.operand_count))
+        live[index(operand)] = true;
+    }
+    live[index(construct)] |= any_live;
+    return at;
+  }
+
   void need(Value value) {
-    if (value > sweep_ && live_[index(value)] == 0) revived_.push_back(value);
-    live_[index(value)] = 1;
+    if (value > sweep_ && !live_[index(value)]) revived_.push_back(value);
+    live_[index(value)] = true;
   }
 
   void visit(Value value) {
@@ -83,8 +95,8 @@ class Liveness {
   }
 
   const Function& function_;
-  std::vector<uint8_t> live_;
-  std::vector<Value> around_;  // The first marker of the construct around each instruction.
+  ZeroedArray<bool> live_;
+  ZeroedArray<Value> around_;  // The first marker of the construct around each instruction.
 
   std::vector<Value> revived_;
   Value sweep_ = Value::none;
@@ -92,38 +104,56 @@ class Liveness {
 
 class Compactor {
  public:
-  Compactor(Function& function, std::vector<uint8_t> live)
-      : function_(function), live_(std::move(live)), values_(function.size()), ids_(function.constructs.size()) {
+  Compactor(Function& function, ZeroedArray<bool> live)
+      : function_(function),
+        live_(std::move(live)),
+        values_(function.size()),
+        ids_(function.constructs.size()),
+        old_pool_(function.operand_pool) {
     old_constructs_.swap(function.constructs);
     function.constructs.reserve(old_constructs_.size());
     function.constructs.emplace_back();
-    old_pool_.swap(function.operand_pool);
-    function.operand_pool.resize(old_pool_.size());
   }
 
   void run() {
-    for (uint32_t at = 1; at < values_.size(); ++at) {
+    for (uint32_t at = 1; (at = keep_plain_code(at)) < values_.size(); ++at) {
       const Instruction& instruction = function_.instructions[at];
-      if (instruction.op >= Op::if_begin && instruction.op <= Op::block_end) {
+      if (instruction.op <= Op::block_end) {
         keep_marker(static_cast<Value>(at), instruction);
-      } else if (live_[at] != 0) {
-        values_[at] =
-            instruction.op == Op::phi || instruction.op == Op::block_break ? keep_join(instruction) : keep(instruction);
+      } else if (live_[at]) {
+        values_[at] = keep_join(instruction);
       }
     }
-    function_.operand_pool.resize(pool_size_);
-    function_.instructions.resize(size_);
+    function_.operand_pool.resize(next_.operand);
+    function_.instructions.resize(next_.instruction);
   }
 
  private:
-  Value keep(Instruction instruction) {
-    const Value* from = old_pool_.data() + instruction.first_operand;
-    Value* to = function_.operand_pool.data() + pool_size_;
-    for (unsigned i = 0; i < instruction.operand_count; ++i) to[i] = values_[index(from[i])];
-    instruction.first_operand = pool_size_;
-    pool_size_ += instruction.operand_count;
-    function_.instructions[size_] = instruction;
-    return static_cast<Value>(size_++);
+  // Where the next instruction that stays goes, and its operands.
+  struct Cursor {
+    uint32_t instruction = 1;
+    uint32_t operand = 0;
+  };
+
+  Value keep(const Instruction& instruction, Cursor& next) {
+    const std::span from(old_pool_.data() + instruction.first_operand, instruction.operand_count);
+    Instruction& kept = function_.instructions[next.instruction] = instruction;
+    kept.first_operand = next.operand;
+    for (const Value operand : from) function_.operand_pool[next.operand++] = values_[index(operand)];
+    return static_cast<Value>(next.instruction++);
+  }
+  Value keep(const Instruction& instruction) { return keep(instruction, next_); }
+
+  // Returns the marker, break or phi that ends it.
+  uint32_t keep_plain_code(uint32_t at) {
+    Cursor next = next_;
+    for (const size_t size = values_.size(); at < size; ++at) {
+      const Instruction& instruction = function_.instructions[at];
+      if (instruction.op >= Op::if_begin && instruction.op <= Op::phi) break;
+      if (live_[at]) values_[at] = keep(instruction, next);
+    }
+    next_ = next;
+    return at;
   }
 
   // Keeps only the operands that are passed to live phis.
@@ -131,7 +161,7 @@ class Compactor {
     Value* operands = old_pool_.data() + instruction.first_operand;
     unsigned kept = 0;
     for (unsigned i = 0; i < instruction.operand_count; ++i) {
-      if (live_[index(phis) + i] != 0) operands[kept++] = operands[i];
+      if (live_[index(phis) + i]) operands[kept++] = operands[i];
     }
     instruction.operand_count = kept;
     return keep(instruction);
@@ -153,7 +183,7 @@ class Compactor {
     auto marker = instruction.as<Marker>();
     const Construct& old = old_constructs_[index(marker.construct)];
     const bool does_nothing = old.kind == ConstructKind::block && old.last_break == Value::none && old.phi_count == 0;
-    if (live_[index(old.begin)] == 0 || does_nothing) return;
+    if (!live_[index(old.begin)] || does_nothing) return;
     ConstructId& id = ids_[index(marker.construct)];
     if (at == old.begin) {
       id = static_cast<ConstructId>(function_.constructs.size());
@@ -169,14 +199,13 @@ class Compactor {
   }
 
   Function& function_;
-  std::vector<uint8_t> live_;
-  std::vector<Value> values_;
-  std::vector<ConstructId> ids_;
-  std::vector<Construct> old_constructs_;
+  ZeroedArray<bool> live_;
+  ZeroedArray<Value> values_;
+  ZeroedArray<ConstructId> ids_;
   std::vector<Value> old_pool_;
+  std::vector<Construct> old_constructs_;
   ConstructId current_ = ConstructId::none;
-  uint32_t size_ = 1;
-  uint32_t pool_size_ = 0;
+  Cursor next_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "compiler/ir/rebuilder.h"
 #include "compiler/ir/unsupported.h"
 #include "compiler/opt/passes.h"
 
@@ -65,15 +66,17 @@ class Linker {
  public:
   Linker(ir::Function& vertex, ir::Function& fragment) : vertex_(vertex), fragment_(fragment) {}
 
-  void run() {
+  void run(ir::Switches switches) {
     take_outputs();
     for (uint32_t i = 0; i < fragment_.size(); ++i) {
       if (fragment_.instructions[i].op == Op::load_input) connect(static_cast<Value>(i));
     }
     assign_positions();
     rewrite_interface();
-    remove_dead_code(vertex_);
-    if (folded_) remove_dead_code(fragment_);
+    if (has_unread_output()) remove_dead_code(vertex_);
+    if (!folded_) return;
+    fragment_ = ir::Rebuilder(fragment_, switches).run();
+    remove_dead_code(fragment_);
   }
 
  private:
@@ -90,6 +93,12 @@ class Linker {
       if (in_range(slot)) outputs_[position_of(slot)] = vertex_.operands(instruction)[0];
       instruction = {};
     }
+  }
+
+  bool has_unread_output() const {
+    return std::ranges::any_of(outputs_, [&](Value output) {
+      return output != Value::none && std::ranges::find(varyings_, output, &Varying::value) == varyings_.end();
+    });
   }
 
   void connect(Value value) {
@@ -193,6 +202,8 @@ void drop_output(ir::Function& function, ir::Builtin builtin) {
   drop_outputs_if(function, [&](const InterfaceSlot& slot) { return slot.builtin == builtin; });
 }
 
-void link_varyings(ir::Function& vertex, ir::Function& fragment) { Linker(vertex, fragment).run(); }
+void link_varyings(ir::Function& vertex, ir::Function& fragment, ir::Switches switches) {
+  Linker(vertex, fragment).run(switches);
+}
 
 }  // namespace vkgraft::opt

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "compiler/ir/ir.h"
+#include "compiler/ir/switches.h"
 
 // What passes between two stages that are compiled together.
 namespace vkgraft::opt {
@@ -22,6 +23,6 @@ void drop_output(ir::Function& function, ir::Builtin builtin);
 
 // Gives the fragment shader the constants among its inputs, passes equal values once, and packs the rest into the
 // fewest locations. Neither function has locals, and neither is left with dead code.
-void link_varyings(ir::Function& vertex, ir::Function& fragment);
+void link_varyings(ir::Function& vertex, ir::Function& fragment, ir::Switches switches);
 
 }  // namespace vkgraft::opt

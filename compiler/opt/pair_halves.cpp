@@ -108,7 +108,7 @@ class Pairing {
     const std::array<Value, 3> own = registers(value);
     uint64_t hash = static_cast<uint64_t>(instruction.op);
     for (const Value source : own) hash = mix_hash(hash, index(source));
-    Value& other = waiting_.find(static_cast<uint32_t>(hash), [&](Value candidate) {
+    Value& other = waiting_.find(hash >> 32, [&](Value candidate) {
       return function_[candidate].op == instruction.op && function_[candidate].payload == instruction.payload &&
              registers(candidate) == own;
     });

@@ -16,10 +16,10 @@ class Runner {
   Runner(ir::Function& function, const PassOptions& options) : function_(function), options_(options) {}
 
   bool operator()(std::string_view name, bool (*pass)(ir::Function&, ir::Switches)) {
-    if (!pass(function_, options_.switches)) return false;
-    has_dead_code_ = true;
-    if (options_.after_pass) options_.after_pass(name, function_);
-    return true;
+    return note(name, pass(function_, options_.switches) ? Change::with_dead_code : Change::none);
+  }
+  bool operator()(std::string_view name, Change (*pass)(ir::Function&, ir::Switches)) {
+    return note(name, pass(function_, options_.switches));
   }
 
   // For before the passes that dead code would mislead.
@@ -30,6 +30,13 @@ class Runner {
   }
 
  private:
+  bool note(std::string_view name, Change change) {
+    if (change == Change::none) return false;
+    has_dead_code_ |= change == Change::with_dead_code;
+    if (options_.after_pass) options_.after_pass(name, function_);
+    return true;
+  }
+
   ir::Function& function_;
   const PassOptions& options_;
   bool has_dead_code_ = true;

@@ -2,30 +2,41 @@
 
 #include <vector>
 
+#include "compiler/ir/zeroed_array.h"
+
 namespace vkgraft::opt {
 
 using namespace ir;
 
 void reorder(Function& function, std::span<const Value> places) {
   const uint32_t size = function.size();
-  std::vector<uint32_t> next_free(size + 1);
-  for (const Value place : places) ++next_free[index(place) + 1];
-  for (uint32_t at = 0; at < size; ++at) next_free[at + 1] += next_free[at];
+  struct Gathered {
+    uint32_t next_free;
+    uint32_t end;
+  };
+  ZeroedArray<Gathered> gathered(size);  // By place.
+  for (const Value place : places) ++gathered[index(place)].end;
+  uint32_t total = 0;
+  for (Gathered& run : gathered) {
+    run.next_free = total;
+    total += run.end;
+    run.end = total;
+  }
 
-  next_free[0] = 1;  // Value::none stays the first.
-  std::vector<Value> moved_to(size);
-  for (uint32_t at = 0; at < size; ++at) {
-    if (index(places[at]) != at) moved_to[at] = static_cast<Value>(next_free[index(places[at])]++);
-  }
-  std::vector<Instruction> instructions(size);
+  gathered[0].next_free = 1;  // Value::none stays the first.
+  ZeroedArray<Value> moved_to(size);
+  const std::vector<Instruction> given = function.instructions;
   for (uint32_t at = 1; at < size; ++at) {
-    if (index(places[at]) == at) moved_to[at] = static_cast<Value>(next_free[at]);
-    Instruction& instruction = instructions[index(moved_to[at])] = function.instructions[at];
-    if (instruction.op != Op::block_break) continue;
-    const auto [target, previous] = instruction.as<Break>();
-    instruction.payload = to_bits(Break{target, moved_to[index(previous)]});
+    Gathered& run = gathered[index(places[at])];
+    moved_to[at] = Value{index(places[at]) == at ? run.end - 1 : run.next_free++};
+    function[moved_to[at]] = given[at];
   }
-  function.instructions.swap(instructions);
+  for (const Construct& construct : function.constructs) {
+    for (Value at = construct.last_break; at != Value::none; at = given[index(at)].as<Break>().previous) {
+      const auto [target, previous] = given[index(at)].as<Break>();
+      function[moved_to[index(at)]].payload = to_bits(Break{target, moved_to[index(previous)]});
+    }
+  }
   for (Value& operand : function.operand_pool) operand = moved_to[index(operand)];
   for (Construct& construct : function.constructs) {
     for (Value* marker : {&construct.begin, &construct.middle, &construct.end, &construct.last_break})

@@ -3,9 +3,11 @@
 #include "compiler/ir/ir.h"
 #include "compiler/ir/switches.h"
 
-// The single passes that passes.cpp puts in order. Those that give a bool tell whether they changed the function.
-// All but remove_dead_code may leave dead code behind.
+// The single passes that passes.cpp puts in order. Those that give a bool tell whether they changed the function,
+// and may then have left dead code behind.
 namespace vkgraft::opt {
+
+enum class Change : uint8_t { none, clean, with_dead_code };
 
 // Moves a fragment shader's plain inputs to its start, so that branches share them. move_code() sinks them again.
 bool gather_inputs(ir::Function& function, ir::Switches switches);
@@ -33,7 +35,7 @@ bool convert_branches(ir::Function& function, ir::Switches switches);
 bool split_addresses(ir::Function& function, ir::Switches switches);
 
 // Merges neighbouring loads, and neighbouring stores. Wants split addresses.
-bool merge_accesses(ir::Function& function, ir::Switches switches);
+Change merge_accesses(ir::Function& function, ir::Switches switches);
 
 // Does two like 16-bit operations with one packed one, where each of its operands comes from one register.
 bool pair_halves(ir::Function& function, ir::Switches switches);

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/rebuilder.h"
 #include "compiler/opt/access_groups.h"
+#include "compiler/opt/reorder.h"
 #include "compiler/opt/steps.h"
 
 // A group of loads is made where the first of them stood, and a group of stores where the last did.
@@ -104,14 +105,55 @@ class Merger : public Rebuilder {
   std::vector<Progress> progress_;
 };
 
+// Whether it is loads of whole dwords, which all have the same operands.
+bool needs_no_arithmetic(const Function& function, const AccessGroup& group, std::span<const Access> members) {
+  return is_tuple(group.type) && std::ranges::all_of(members, [&](const Access& member) {
+           const Instruction& instruction = function[member.instruction];
+           return instruction.op == Op::load && instruction.type == Type::b32 &&
+                  function.operands(instruction)[1] == member.varying;
+         });
+}
+
+// The common case, which needs no rebuild: each member becomes an extract from a new load.
+void merge_in_place(Function& function, const AccessGroups& plan) {
+  std::vector<Value> places(function.size() + plan.groups.size());
+  for (uint32_t at = 0; at < function.size(); ++at) places[at] = Value{at};
+  for (const AccessGroup& group : plan.groups) {
+    const std::span<const Access> members = plan.members(group);
+    const Value whole{function.size()};
+    Instruction load = function[members[0].instruction];
+    auto payload = load.as<MemoryAccess>();
+    payload.alignment = members[0].alignment;
+    function.instructions.push_back({Op::load, group.type, load.operand_count,
+                                     static_cast<uint32_t>(function.operand_pool.size()), to_bits(payload)});
+    function.operand_pool.insert(function.operand_pool.end(), {members[0].base, members[0].varying});
+    places[index(whole)] = std::ranges::min(members, {}, &Access::instruction).instruction;
+    for (const Access& member : members) {
+      const uint32_t operand = function[member.instruction].first_operand;
+      const auto dword = static_cast<uint32_t>(member.offset - members[0].offset) / 4;
+      function[member.instruction] = {Op::extract, Type::b32, 1, operand, to_bits(Index{dword})};
+      function.operand_pool[operand] = whole;
+      function.operand_pool[operand + 1] = Value::none;
+    }
+  }
+  reorder(function, places);
+}
+
 }  // namespace
 
-bool merge_accesses(Function& function, Switches switches) {
-  if (!switches[Switch::wide_memory]) return false;
+Change merge_accesses(Function& function, Switches switches) {
+  if (!switches[Switch::wide_memory]) return Change::none;
   const AccessGroups plan = group_accesses(function, switches);
-  if (plan.groups.empty()) return false;
+  if (plan.groups.empty()) return Change::none;
+  const auto is_simple = [&](const AccessGroup& group) {
+    return needs_no_arithmetic(function, group, plan.members(group));
+  };
+  if (std::ranges::all_of(plan.groups, is_simple)) {
+    merge_in_place(function, plan);
+    return Change::clean;
+  }
   function = Merger(function, switches, plan).run();
-  return true;
+  return Change::with_dead_code;
 }
 
 }  // namespace vkgraft::opt

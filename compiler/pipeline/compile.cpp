@@ -40,7 +40,7 @@ void compile_graphics(Stage* vertex, Stage* fragment, const radv::GraphicsState&
     if (state.vertex.never_points) opt::drop_output(vertex->function, ir::Builtin::point_size);
     optimise(*vertex);
     if (link) {
-      opt::link_varyings(vertex->function, fragment->function);
+      opt::link_varyings(vertex->function, fragment->function, vertex->switches());
       vertex->after("link");
       fragment->after("link");
     }

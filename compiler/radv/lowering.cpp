@@ -68,7 +68,7 @@ void Context::export_vector(isa::ExportTarget target, const Vector& values, ir::
 }
 
 Lowering::Lowering(const ir::Function& function, const Environment& environment, HardwareStage stage)
-    : Rebuilder(function, environment.switches), context_(b, function, environment, stage) {}
+    : Rebuilder(function, environment.switches, Source::simplified), context_(b, function, environment, stage) {}
 
 LoweredShader Lowering::lower() {
   plan_resources(context_, context_.arguments.user_sgpr_limit() - own_user_sgprs());
