@@ -3,14 +3,10 @@
 #include <span>
 #include <vector>
 
-#include "compiler/backend/mir.h"
+#include "compiler/backend/accesses.h"
+#include "compiler/ir/zeroed_array.h"
 
 namespace vkgraft::backend {
-
-// Positions are the gaps around instructions: each block has one before its first instruction, and one behind each.
-constexpr uint32_t gap_after(uint32_t instruction, uint32_t block) { return instruction + block + 1; }
-inline uint32_t first_gap(const Program& program, uint32_t block) { return program.blocks[block].begin + block; }
-inline uint32_t last_gap(const Program& program, uint32_t block) { return program.blocks[block].end + block; }
 
 // The gaps from `begin` up to, but not including, `end`.
 struct Segment {
@@ -18,10 +14,10 @@ struct Segment {
   uint32_t end = 0;
 };
 
-struct Access {
-  uint32_t gap : 30;  // The one behind the instruction.
-  uint32_t writes : 1;
-  uint32_t outlasts_result : 1;  // A read that the instruction may repeat after it has written.
+// Registers of both files.
+struct Pressure {
+  int scalars = 0;
+  int vectors = 0;
 };
 
 // Where each virtual register holds a value that is still needed.
@@ -31,32 +27,48 @@ class Liveness {
 
   uint32_t gap_count() const { return block_at_.size(); }
   uint32_t block_at(uint32_t gap) const { return block_at_[gap]; }
-  // Both in order.
-  std::span<const Segment> segments(VirtualId id) const { return slice(segments_, first_segment_, id); }
-  std::span<const Access> accesses(VirtualId id) const { return slice(accesses_, first_access_, id); }
-  bool is_live(VirtualId id, uint32_t gap) const;
-  bool is_written_once(VirtualId id) const { return written_once_[id] != 0; }
+  // In order.
+  std::span<const Segment> segments(VirtualId id) const {
+    return {segments_.data() + lives_[id].first_segment, segments_.data() + lives_[id + 1].first_segment};
+  }
+  bool is_live(VirtualId id, uint32_t gap) const {
+    const Life& life = lives_[id];
+    return life.is_local() ? life.written <= gap && gap < life.last.end() : has_segment_at(id, gap);
+  }
+  bool is_written_once(VirtualId id) const { return lives_[id].writes == 1; }
+
+  // How many registers are live in each gap.
+  std::vector<Pressure> measure_pressure(const Program& program) const;
 
  private:
-  template <typename T>
-  static std::span<const T> slice(const std::vector<T>& all, const std::vector<uint32_t>& first, VirtualId id) {
-    return {all.data() + first[id], all.data() + first[id + 1]};
-  }
+  // Most registers are local: written once, and read only later in that block. The others get a list of accesses.
+  struct Life {
+    uint32_t written = 0;  // The gap, while it is local.
+    Access last;
+    uint32_t first_segment = 0;
+    uint32_t writes : 2 = 0;  // Up to two.
+    uint32_t last_link : 30 = 0;
+
+    bool is_local() const { return written != 0; }
+  };
+  struct Link {
+    Access access;
+    uint32_t previous = 0;
+  };
 
   class Walker;
-  void list_accesses(const Program& program);
+  void note_accesses(const Program& program);
+  void link(Life& life, Access access);
   void add_segment(uint32_t begin, uint32_t end);
-  void add_block(std::span<const Access> accesses, uint32_t live_from, uint32_t live_until);
+  bool has_segment_at(VirtualId id, uint32_t gap) const;
 
   std::vector<uint32_t> block_at_;
-  std::vector<Access> accesses_;
-  std::vector<uint32_t> first_access_;
+  ir::ZeroedArray<Life> lives_;
+  std::vector<Link> links_ = {Link{}};  // The first ends every list.
   std::vector<Segment> segments_;
-  std::vector<uint32_t> first_segment_;
-  std::vector<uint8_t> written_once_;
+  uint32_t first_open_segment_ = 0;
 };
 
-// How many registers of one file are live in each gap.
-std::vector<int32_t> measure_pressure(const Program& program, const Liveness& liveness, bool of_vectors);
+Pressure peak_of(std::span<const Pressure> pressure);
 
 }  // namespace vkgraft::backend

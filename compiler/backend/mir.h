@@ -164,6 +164,10 @@ struct Program {
     return {operand_pool.data() + i.first_operand + i.definition_count, i.source_count};
   }
 
+  std::span<const Instruction> instructions_of(uint32_t block) const {
+    return {instructions.data() + blocks[block].begin, instructions.data() + blocks[block].end};
+  }
+
   template <typename Visit>
   void for_each_read(const Instruction& instruction, Visit visit) const {
     for_each_virtual(sources(instruction), visit);
@@ -179,7 +183,11 @@ struct Program {
   static void for_each_virtual(std::span<const Operand> operands, Visit& visit) {
     for (const Operand& operand : operands) {
       if (!operand.is_virtual()) continue;
-      for (VirtualId id = operand.value; id < operand.value + operand.dwords; ++id) visit(id);
+      VirtualId id = operand.value;
+      const VirtualId end = id + operand.dwords;
+      do {
+        visit(id);
+      } while (++id < end);
     }
   }
 };

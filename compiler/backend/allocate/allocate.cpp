@@ -24,11 +24,12 @@ bool accumulates(const Instruction& instruction) {
 }
 
 // The mask that a vector instruction writes, or off.
-Operand written_mask(const Program& program, const Instruction& instruction) {
+inline Operand written_mask(const Program& program, const Instruction& instruction) {
+  if (instruction.definition_count == 0 || !program.definitions(instruction).back().is_scalar()) return {};
   const isa::OpcodeInfo& info = instruction.info();
-  if (instruction.definition_count == 0 || info.definition_count == 0) return {};
-  const Operand last = program.definitions(instruction).back();
-  return info.definitions[info.definition_count - 1].type == isa::Type::mask && last.is_scalar() ? last : Operand{};
+  const bool is_mask =
+      info.definition_count != 0 && info.definitions[info.definition_count - 1].type == isa::Type::mask;
+  return is_mask ? program.definitions(instruction).back() : Operand{};
 }
 
 struct Strategy {
@@ -85,8 +86,7 @@ class Placer {
     const Operand mask = written_mask(program_, instruction);
     if (!mask.is_off() && !is_placed(mask.value)) {
       const auto segments = liveness_.segments(mask.value);
-      if (segments.back().end - segments.front().begin <= kBriefGaps)
-        try_place(mask.value, kVcc, blocked_bases(mask.value));
+      if (segments.back().end - segments.front().begin <= kBriefGaps) try_place(mask.value, kVcc);
     }
     for (const Operand& definition : program_.definitions(instruction)) {
       if (!definition.is_virtual() || definition == mask || is_placed(definition.value)) continue;
@@ -98,8 +98,7 @@ class Placer {
   void place_epilog_inputs(const Instruction& jump) {
     const auto inputs = program_.sources(jump).subspan(1);
     for (unsigned reg = 0; reg < inputs.size(); ++reg) {
-      if (inputs[reg].is_vector() && !is_placed(inputs[reg].value))
-        try_place(inputs[reg].value, reg, blocked_bases(inputs[reg].value));
+      if (inputs[reg].is_vector() && !is_placed(inputs[reg].value)) try_place(inputs[reg].value, reg);
     }
   }
 
@@ -115,31 +114,44 @@ class Placer {
   }
 
   Hints hints_for(const Instruction& instruction, Operand definition) const {
-    if (definition == written_mask(program_, instruction)) return {kVcc, kUnplaced};
+    if (definition.is_scalar() && definition == written_mask(program_, instruction)) return {kVcc, kUnplaced};
     if (!strategy_.use_hints) return kNoHints;
     const bool follows = accumulates(instruction) && program_.sources(instruction)[2].is_vector();
     return {follows ? result.registers[program_.sources(instruction)[2].value] : kUnplaced,
             chain_end_[definition.value]};
   }
 
-  // Where the lowest register of the bundle cannot be.
-  RegisterSet blocked_bases(VirtualId of) {
-    RegisterSet blocked;
+  // Whether the bundle's lowest register can be `base`.
+  bool fits(VirtualId of, unsigned base) {
+    const Bundle& bundle = bundles_.bundle_of(of);
     const RegisterFile& file = file_of(of);
-    for (VirtualId id = bundles_.bundle_of(of).first_member; id != kNone; id = bundles_.member(id).next) {
-      RegisterSet taken;
-      for (const Segment segment : liveness_.segments(id)) file.add_taken(segment, taken);
-      blocked |= taken.shifted_down(distance_from_lowest(id));
+    for (VirtualId id = bundle.first_member; id != kNone; id = bundles_.member(id).next) {
+      const unsigned reg = base + bundles_.member(id).offset - bundle.lowest;
+      for (const Segment segment : liveness_.segments(id)) {
+        if (!file.is_free(reg, segment)) return false;
+      }
     }
-    return blocked;
+    return true;
   }
 
-  bool try_place(VirtualId id, unsigned reg, const RegisterSet& blocked) {
+  // The lowest aligned base from `base` on that fits. It may lie beyond the limit.
+  unsigned first_fit(VirtualId id, unsigned base) {
+    const Bundle& bundle = bundles_.bundle_of(id);
+    const RegisterFile& file = file_of(id);
+    const unsigned distance = distance_from_lowest(id);
+    const Segment first = liveness_.segments(id).front();
+    for (;; base += bundle.alignment) {
+      base = file.first_candidate(base + distance, bundle.alignment, first) - distance;
+      if (fits(id, base)) return base;
+    }
+  }
+
+  bool try_place(VirtualId id, unsigned reg) {
     const Bundle& bundle = bundles_.bundle_of(id);
     const int base = static_cast<int>(reg) - distance_from_lowest(id);
     const bool is_vcc = !program_.virtuals[id].is_vector && base == kVcc && bundle.span() <= 2;
     if (base < 0 || (!is_vcc && base + bundle.span() > limit_of(id))) return false;
-    if ((base - bundle.lowest + bundle.phase) % bundle.alignment != 0 || blocked.contains(base)) return false;
+    if (((base - bundle.lowest + bundle.phase) & (bundle.alignment - 1)) != 0 || !fits(id, base)) return false;
     commit(id, base);
     return true;
   }
@@ -147,21 +159,15 @@ class Placer {
   int limit_of(VirtualId id) const { return program_.virtuals[id].is_vector ? vector_limit_ : isa::kSgprCount; }
 
   void place(VirtualId id, Hints hints) {
-    const RegisterSet blocked = blocked_bases(id);
     for (const unsigned hint : hints) {
-      if (hint != kUnplaced && try_place(id, hint, blocked)) return;
+      if (hint != kUnplaced && try_place(id, hint)) return;
     }
     const Bundle& bundle = bundles_.bundle_of(id);
-    if (program_.virtuals[id].is_vector && bundle.span() == 1 && strategy_.rotate_below != 0) {
-      const unsigned later = next_in_turn_ + blocked.shifted_down(next_in_turn_).first_missing(~uint64_t{0});
-      const unsigned reg = later < strategy_.rotate_below ? later : blocked.first_missing(~uint64_t{0});
-      next_in_turn_ = reg + 1 < strategy_.rotate_below ? reg + 1 : 0;
-      if (reg < vector_limit_) return commit(id, reg);
-    }
-    constexpr uint64_t kEvery[] = {0, ~uint64_t{0}, 0x5555555555555555, 0, 0x1111111111111111};
-    const int base =
-        blocked.first_missing(kEvery[bundle.alignment] << ((bundle.lowest - bundle.phase) & (bundle.alignment - 1)));
-    if (base + bundle.span() <= limit_of(id)) return commit(id, base);
+    const bool rotates = program_.virtuals[id].is_vector && bundle.span() == 1 && strategy_.rotate_below != 0;
+    unsigned base = rotates ? first_fit(id, next_in_turn_) : kUnplaced;
+    if (base >= strategy_.rotate_below) base = first_fit(id, (bundle.lowest - bundle.phase) & (bundle.alignment - 1));
+    if (rotates) next_in_turn_ = base + 1 < strategy_.rotate_below ? base + 1 : 0;
+    if (static_cast<int>(base) + bundle.span() <= limit_of(id)) return commit(id, base);
     (program_.virtuals[id].is_vector ? vectors_ran_out : scalars_ran_out) = true;
     commit(id, 0);
   }
@@ -170,8 +176,8 @@ class Placer {
     const Bundle& bundle = bundles_.bundle_of(of);
     RegisterFile& file = file_of(of);
     for (VirtualId id = bundle.first_member; id != kNone; id = bundles_.member(id).next) {
-      const unsigned reg = result.registers[id] = base + distance_from_lowest(id);
-      for (const Segment segment : liveness_.segments(id)) file.take(segment, reg);
+      const unsigned reg = result.registers[id] = base + bundles_.member(id).offset - bundle.lowest;
+      for (const Segment segment : liveness_.segments(id)) file.take(reg, segment);
     }
     unsigned& count = program_.virtuals[of].is_vector ? result.vector_count : result.scalar_count;
     if (program_.virtuals[of].is_vector || base != kVcc) count = std::max(count, base + bundle.span());
@@ -196,14 +202,11 @@ struct Attempt {
 
 // Tries tighter strategies for as long as holes cost waves.
 Attempt place(const Program& program, const Liveness& liveness, const RegisterBudget& budget, ir::Switches switches) {
-  const auto most_live = [&](bool of_vectors) -> unsigned {
-    const std::vector<int32_t> pressure = measure_pressure(program, liveness, of_vectors);
-    return *std::max_element(pressure.begin(), pressure.end());
-  };
+  const Pressure peak = peak_of(liveness.measure_pressure(program));
   // Copies that share a register count twice, so only a clear excess spares the attempt.
   constexpr unsigned kClearExcess = 16;
-  const unsigned needed = most_live(true);
-  if (most_live(false) > isa::kSgprCount + kClearExcess) return {.scalars_ran_out = true};
+  const unsigned needed = peak.vectors;
+  if (static_cast<unsigned>(peak.scalars) > isa::kSgprCount + kClearExcess) return {.scalars_ran_out = true};
   if (needed > budget.limit() + kClearExcess) return {.vectors_ran_out = true};
 
   const bool affinity = switches[ir::Switch::affinity];

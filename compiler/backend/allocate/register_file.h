@@ -1,101 +1,65 @@
 #pragma once
 
-#include <array>
-#include <bit>
 #include <vector>
 
 #include "compiler/backend/liveness.h"
 
 namespace vkgraft::backend {
 
-// A bit for each register of one file.
-class RegisterSet {
- public:
-  static constexpr unsigned kSize = 256;
-
-  bool contains(unsigned reg) const { return (words_[reg / 64] >> reg % 64 & 1) != 0; }
-  void insert(unsigned reg) { words_[reg / 64] |= uint64_t{1} << reg % 64; }
-
-  RegisterSet& operator|=(const RegisterSet& other) {
-    for (unsigned i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
-    return *this;
-  }
-
-  // Each register's bit moves to the register so many below it.
-  RegisterSet shifted_down(unsigned distance) const {
-    if (distance == 0) return *this;
-    RegisterSet result;
-    const unsigned bits = distance % 64;
-    for (unsigned to = 0, from = distance / 64; from < words_.size(); ++to, ++from) {
-      result.words_[to] = words_[from] >> bits;
-      if (bits != 0 && from + 1 < words_.size()) result.words_[to] |= words_[from + 1] << (64 - bits);
-    }
-    return result;
-  }
-
-  // The first that is missing among those whose bit is set in the repeated pattern, or kSize.
-  unsigned first_missing(uint64_t pattern) const {
-    for (unsigned i = 0; i < words_.size(); ++i) {
-      if (const uint64_t missing = ~words_[i] & pattern; missing != 0) return i * 64 + std::countr_zero(missing);
-    }
-    return kSize;
-  }
-
- private:
-  std::array<uint64_t, kSize / 64> words_{};
-};
-
-// Which registers are taken when. Runs of gaps are summed up, so that long segments are quick.
+// Which registers are taken when: a row for each register that has been used, with a bit for each gap.
 class RegisterFile {
  public:
-  explicit RegisterFile(uint32_t gaps) : in_gap_(gaps), runs_(gaps / kRun + 1) {}
+  // An odd length keeps the rows' words for one gap out of each other's cache sets.
+  explicit RegisterFile(uint32_t gaps) : row_words_((gaps / kWordBits + 1) | 1) {}
 
-  void add_taken(Segment segment, RegisterSet& taken) const {
-    split(
-        segment, [&](uint32_t run) { taken |= runs_[run].somewhere; },
-        [&](uint32_t begin, uint32_t end) {
-          RegisterSet found = runs_[begin / kRun].throughout;
-          for (uint32_t gap = begin; gap < end; ++gap) found |= in_gap_[gap];
-          taken |= found;
-        });
+  bool is_free(unsigned reg, Segment segment) const {
+    if (reg >= rows_) return true;
+    const uint64_t* row = &bits_[size_t{reg} * row_words_];
+    return all_words(segment, [&](uint32_t word, uint64_t mask) { return (row[word] & mask) == 0; });
   }
 
-  void take(Segment segment, unsigned reg) {
-    split(
-        segment,
-        [&](uint32_t run) {
-          runs_[run].somewhere.insert(reg);
-          runs_[run].throughout.insert(reg);
-        },
-        [&](uint32_t begin, uint32_t end) {
-          runs_[begin / kRun].somewhere.insert(reg);
-          for (uint32_t gap = begin; gap < end; ++gap) in_gap_[gap].insert(reg);
-        });
+  // The first of reg, reg + step and so on that is free at the segment's start. It rules out most registers quickly.
+  unsigned first_candidate(unsigned reg, unsigned step, Segment segment) const {
+    const uint32_t word = segment.begin / kWordBits;
+    const uint64_t mask = from(segment.begin) & (word == (segment.end - 1) / kWordBits ? before(segment.end) : kAll);
+    while (reg < rows_ && (bits_[size_t{reg} * row_words_ + word] & mask) != 0) reg += step;
+    return reg;
+  }
+
+  void take(unsigned reg, Segment segment) {
+    if (reg >= rows_) {
+      rows_ = (reg / kRowsAtOnce + 1) * kRowsAtOnce;
+      bits_.resize(size_t{rows_} * row_words_);
+    }
+    uint64_t* row = &bits_[size_t{reg} * row_words_];
+    all_words(segment, [&](uint32_t word, uint64_t mask) {
+      row[word] |= mask;
+      return true;
+    });
   }
 
  private:
-  static constexpr uint32_t kRun = 16;
+  static constexpr uint32_t kWordBits = 64;
+  static constexpr unsigned kRowsAtOnce = 32;
+  static constexpr uint64_t kAll = ~uint64_t{0};
 
-  struct Run {
-    RegisterSet somewhere;
-    RegisterSet throughout;
-  };
+  static uint64_t from(uint32_t begin) { return kAll << begin % kWordBits; }
+  static uint64_t before(uint32_t end) { return kAll >> -end % kWordBits; }
 
-  template <typename Whole, typename Part>
-  static void split(Segment segment, Whole whole, Part part) {
-    for (uint32_t gap = segment.begin; gap < segment.end;) {
-      const uint32_t stop = std::min((gap / kRun + 1) * kRun, segment.end);
-      if (stop - gap == kRun) {
-        whole(gap / kRun);
-      } else {
-        part(gap, stop);
-      }
-      gap = stop;
+  // No segment is empty.
+  template <typename Holds>
+  static bool all_words(Segment segment, Holds holds) {
+    uint64_t mask = from(segment.begin);
+    const uint32_t last = (segment.end - 1) / kWordBits;
+    for (uint32_t word = segment.begin / kWordBits; word < last; ++word, mask = kAll) {
+      if (!holds(word, mask)) return false;
     }
+    return holds(last, mask & before(segment.end));
   }
 
-  std::vector<RegisterSet> in_gap_;
-  std::vector<Run> runs_;
+  uint32_t row_words_;
+  unsigned rows_ = 0;
+  std::vector<uint64_t> bits_;
 };
 
 }  // namespace vkgraft::backend

@@ -1,5 +1,6 @@
 // Chooses what to spill, in one sweep over the program.
 #include <algorithm>
+#include <numeric>
 #include <queue>
 
 #include "compiler/backend/allocate/spill.h"
@@ -7,10 +8,32 @@
 namespace vkgraft::backend {
 namespace {
 
+// All accesses of each virtual register, in order.
+class AccessLists {
+ public:
+  explicit AccessLists(const Program& program) : first_(program.virtuals.size() + 2) {
+    const auto for_all = [&](auto visit) {
+      for (uint32_t b = 0; b < program.blocks.size(); ++b) for_each_access(program, b, visit, visit);
+    };
+    for_all([&](VirtualId id, Access) { ++first_[id + 2]; });
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    accesses_.resize(first_.back());
+    for_all([&](VirtualId id, Access access) { accesses_[first_[id + 1]++] = access; });
+  }
+
+  std::span<const Access> of(VirtualId id) const {
+    return {accesses_.data() + first_[id], accesses_.data() + first_[id + 1]};
+  }
+
+ private:
+  std::vector<uint32_t> first_;
+  std::vector<Access> accesses_;
+};
+
 class Planner {
  public:
   Planner(const Program& program, const Liveness& liveness, SpillGoal goal)
-      : program_(program), liveness_(liveness), goal_(goal), cost_(program.virtuals.size()) {
+      : program_(program), liveness_(liveness), accesses_(program), goal_(goal), cost_(program.virtuals.size()) {
     plan_.entries.resize(program.virtuals.size());
   }
 
@@ -33,7 +56,7 @@ class Planner {
   // The constant that a register holds all its life, or off.
   Operand constant_in(VirtualId id) const {
     if (!goal_.rematerialise || !liveness_.is_written_once(id)) return {};
-    const Instruction& maker = instruction_before(liveness_.accesses(id).front().gap);
+    const Instruction& maker = instruction_before(accesses_.of(id).front().gap());
     const bool is_constant = maker.pseudo == Pseudo::copy && program_.sources(maker)[0].is_constant();
     return is_constant ? program_.sources(maker)[0] : Operand{};
   }
@@ -42,8 +65,8 @@ class Planner {
   float cost_of(VirtualId id) {
     if (cost_[id] != 0) return cost_[id];
     constexpr unsigned kDeepestCounted = 6;
-    for (const Access access : liveness_.accesses(id)) {
-      const unsigned depth = program_.blocks[liveness_.block_at(access.gap)].loop_depth;
+    for (const Access access : accesses_.of(id)) {
+      const unsigned depth = program_.blocks[liveness_.block_at(access.gap())].loop_depth;
       cost_[id] += static_cast<float>(1U << 2 * std::min(depth, kDeepestCounted));
     }
     if (!constant_in(id).is_off()) cost_[id] /= 4;
@@ -52,9 +75,9 @@ class Planner {
 
   // How long its register would be free, for the price.
   float benefit(Live live, uint32_t gap) {
-    const auto accesses = liveness_.accesses(live.id);
-    const auto next = std::partition_point(accesses.begin(), accesses.end(), [&](Access a) { return a.gap < gap; });
-    const uint32_t until = next == accesses.end() ? live.segment.end + 1 : next->gap;
+    const auto accesses = accesses_.of(live.id);
+    const auto next = std::partition_point(accesses.begin(), accesses.end(), [&](Access a) { return a.gap() < gap; });
+    const uint32_t until = next == accesses.end() ? live.segment.end + 1 : next->gap();
     if (program_.virtuals[live.id].unspillable || until <= gap + 1) return 0;
     return static_cast<float>(until - gap) / cost_of(live.id);
   }
@@ -98,7 +121,7 @@ class Planner {
     if (!liveness_.is_written_once(id)) return 0;
     const uint32_t block = liveness_.block_at(gap);
     const uint32_t loop = program_.blocks[block].outermost_loop;
-    const uint32_t home = liveness_.block_at(liveness_.accesses(id).front().gap);
+    const uint32_t home = liveness_.block_at(accesses_.of(id).front().gap());
     return loop == kNone || home == block ? gap : first_gap(program_, loop);
   }
 
@@ -125,6 +148,7 @@ class Planner {
 
   const Program& program_;
   const Liveness& liveness_;
+  AccessLists accesses_;
   SpillGoal goal_;
   SpillPlan plan_;
   std::vector<float> cost_;

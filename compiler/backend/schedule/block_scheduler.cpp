@@ -12,6 +12,16 @@ constexpr Fetch kReleaseOrder[] = {Fetch::shared_memory, Fetch::vector_memory, F
 
 }  // namespace
 
+BlockScheduler::BlockScheduler(Program& program, const Liveness& liveness)
+    : program_(program),
+      liveness_(liveness),
+      graph_(program),
+      registers_(program.virtuals.size()),
+      waiting_(program.instructions.size()),
+      ready_(program.instructions.size()),
+      urgent_(program.instructions.size()),
+      order_(program.instructions.size()) {}
+
 void BlockScheduler::start_block(uint32_t block, Pressure at_end) {
   block_ = block;
   at_end_ = at_end;
@@ -32,21 +42,27 @@ BlockScheduler::Outcome BlockScheduler::run(Pressure budget) {
 }
 
 void BlockScheduler::apply() {
-  reordered_.clear();
-  for (auto unit = order_.rbegin(); unit != order_.rend(); ++unit) {
-    for (const Instruction& instruction : graph_.instructions(*unit)) reordered_.push_back(instruction);
+  const uint32_t begin = program_.blocks[block_].begin;
+  given_.assign(program_.instructions_of(block_).begin(), program_.instructions_of(block_).end());
+  Instruction* next = &program_.instructions[begin];
+  for (uint32_t position = order_.size(); position-- > 0;) {
+    const uint32_t unit = order_[position];
+    const uint32_t end = graph_[unit + 1].first_instruction;
+    for (uint32_t i = graph_[unit].first_instruction; i < end; ++i) *next++ = given_[i - begin];
   }
-  std::copy(reordered_.begin(), reordered_.end(), program_.instructions.begin() + program_.blocks[block_].begin);
 }
 
 void BlockScheduler::reset() {
   pressure_ = at_end_;
   outcome_ = {at_end_};
   order_.clear();
-  waiting_.resize(graph_.size());
-  for (uint32_t unit = 0; unit < graph_.size(); ++unit) waiting_[unit] = graph_[unit].successor_count;
+  waiting_.clear();
+  for (uint32_t unit = 0; unit < graph_.size(); ++unit) waiting_.push_back(graph_[unit].successor_count);
   const uint32_t gap = last_gap(program_, block_);
-  for (const VirtualId id : graph_.registers()) live_[id] = liveness_.is_live(id, gap) ? 1 : 0;
+  for (const VirtualId id : graph_.registers()) {
+    const Counts weight = program_.virtuals[id].is_vector ? Counts{1} << 32 : 1;
+    registers_[id] = {weight, liveness_.is_live(id, gap) ? weight : 0};
+  }
 }
 
 void BlockScheduler::run_region(uint32_t begin, uint32_t end) {
@@ -62,11 +78,11 @@ void BlockScheduler::run_region(uint32_t begin, uint32_t end) {
   }
 }
 
-Pressure BlockScheduler::change_by(uint32_t unit) const {
-  int change[2] = {0, 0};
-  for (const VirtualId id : graph_.writes(unit)) change[program_.virtuals[id].is_vector] -= live_[id];
-  for (const VirtualId id : graph_.reads(unit)) change[program_.virtuals[id].is_vector] += 1 - live_[id];
-  return {change[0], change[1]};
+inline Pressure BlockScheduler::change_by(uint32_t unit) const {
+  Counts change = 0;
+  for (const VirtualId id : graph_.writes(unit)) change -= registers_[id].live;
+  for (const VirtualId id : graph_.reads(unit)) change += registers_[id].weight - registers_[id].live;
+  return split(change);
 }
 
 void BlockScheduler::make_ready(uint32_t unit) {
@@ -83,18 +99,14 @@ void BlockScheduler::make_ready(uint32_t unit) {
 }
 
 void BlockScheduler::step() {
-  if (urgent_.empty()) {
-    if (ready_.empty()) {
-      const auto is_held = [&](Fetch fetch) { return !queue_of(fetch).empty(); };
-      return release(*std::find_if(std::begin(kReleaseOrder), std::end(kReleaseOrder), is_held), true);
-    }
-    if (held_count_ != 0 && release_for(ready_.front())) return;
-    std::pop_heap(ready_.begin(), ready_.end());
+  if (!urgent_.empty()) return place(urgent_.pop_back());
+  if (ready_.empty()) {
+    const auto is_held = [&](Fetch fetch) { return !queue_of(fetch).empty(); };
+    return release(*std::find_if(std::begin(kReleaseOrder), std::end(kReleaseOrder), is_held), true);
   }
-  std::vector<uint32_t>& from = urgent_.empty() ? ready_ : urgent_;
-  const uint32_t unit = from.back();
-  from.pop_back();
-  place(unit);
+  if (held_count_ != 0 && release_for(ready_[0])) return;
+  std::pop_heap(ready_.begin(), ready_.end());
+  place(ready_.pop_back());
 }
 
 // Places a load that need not or must not move above `next`, if there is one.
@@ -135,11 +147,14 @@ void BlockScheduler::release(Fetch fetch, bool as_many_as_fit) {
 void BlockScheduler::place(uint32_t unit) {
   order_.push_back(unit);
   outcome_.cycles += graph_[unit].cycles;
-  int change[2] = {0, 0};
-  for (const VirtualId id : graph_.writes(unit)) change[program_.virtuals[id].is_vector] -= std::exchange(live_[id], 0);
-  for (const VirtualId id : graph_.reads(unit))
-    change[program_.virtuals[id].is_vector] += 1 - std::exchange(live_[id], 1);
-  pressure_ = {pressure_.scalars + change[0], pressure_.vectors + change[1]};
+  Counts counts = 0;
+  for (const VirtualId id : graph_.writes(unit)) counts -= std::exchange(registers_[id].live, 0);
+  for (const VirtualId id : graph_.reads(unit)) {
+    Register& read = registers_[id];
+    counts += read.weight - std::exchange(read.live, read.weight);
+  }
+  const Pressure change = split(counts);
+  pressure_ = {pressure_.scalars + change.scalars, pressure_.vectors + change.vectors};
   outcome_.peak = {std::max(outcome_.peak.scalars, pressure_.scalars),
                    std::max(outcome_.peak.vectors, pressure_.vectors)};
   for (const uint32_t predecessor : graph_.predecessors(unit)) {

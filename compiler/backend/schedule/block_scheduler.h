@@ -5,11 +5,6 @@
 
 namespace vkgraft::backend {
 
-struct Pressure {
-  int scalars = 0;
-  int vectors = 0;
-};
-
 // Leaves room for the holes between aligned groups.
 inline constexpr int kScalarBudget = 84;
 
@@ -24,8 +19,7 @@ class BlockScheduler {
     uint32_t cramped_cycles = 0;  // Of waiting that more vector registers might save.
   };
 
-  BlockScheduler(Program& program, const Liveness& liveness)
-      : program_(program), liveness_(liveness), graph_(program), live_(program.virtuals.size()) {}
+  BlockScheduler(Program& program, const Liveness& liveness);
 
   void start_block(uint32_t block, Pressure at_end);
   // Finds an order. With a budget of 0 no load is held back.
@@ -34,6 +28,12 @@ class BlockScheduler {
   void apply();
 
  private:
+  // A count of scalars in the low half and one of vectors in the high half, so that one addition serves both.
+  using Counts = int64_t;
+  struct Register {
+    Counts weight;
+    Counts live;  // The weight, or 0.
+  };
   struct Held {
     uint32_t unit;
     uint32_t covered_at;
@@ -43,6 +43,11 @@ class BlockScheduler {
     size_t next = 0;
     bool empty() const { return next == held.size(); }
   };
+
+  static Pressure split(Counts counts) {
+    const auto scalars = static_cast<int32_t>(counts);
+    return {scalars, static_cast<int>((counts - scalars) >> 32)};
+  }
 
   Queue& queue_of(Fetch fetch) { return queues_[static_cast<unsigned>(fetch)]; }
   void reset();
@@ -63,14 +68,14 @@ class BlockScheduler {
   Pressure budget_;
   Pressure pressure_;
   Outcome outcome_;
-  std::vector<uint8_t> live_;
-  std::vector<uint32_t> waiting_;  // For each unit, its successors that are not placed yet.
-  std::vector<uint32_t> ready_;    // A heap: the latest in the given order first.
-  std::vector<uint32_t> urgent_;
+  ir::BoundedList<Register> registers_;  // By virtual register.
+  ir::BoundedList<uint32_t> waiting_;    // For each unit, its successors that are not placed yet.
+  ir::BoundedList<uint32_t> ready_;      // A heap: the latest in the given order first.
+  ir::BoundedList<uint32_t> urgent_;
+  ir::BoundedList<uint32_t> order_;
   Queue queues_[kFetchKinds];
   unsigned held_count_ = 0;
-  std::vector<uint32_t> order_;
-  std::vector<Instruction> reordered_;
+  std::vector<Instruction> given_;
 };
 
 }  // namespace vkgraft::backend

@@ -18,8 +18,7 @@ class Scheduler {
       : program_(program),
         budget_(budget),
         liveness_(program),
-        scalars_(measure_pressure(program, liveness_, false)),
-        vectors_(measure_pressure(program, liveness_, true)),
+        pressure_(liveness_.measure_pressure(program)),
         scheduler_(program, liveness_),
         outcomes_(program.blocks.size()) {}
 
@@ -38,21 +37,17 @@ class Scheduler {
  private:
   using Outcome = BlockScheduler::Outcome;
 
-  void start(uint32_t block) {
-    const uint32_t gap = last_gap(program_, block);
-    scheduler_.start_block(block, {scalars_[gap], vectors_[gap]});
-  }
+  void start(uint32_t block) { scheduler_.start_block(block, pressure_[last_gap(program_, block)]); }
 
-  int peak_in(uint32_t block, const std::vector<int32_t>& pressure) const {
-    return *std::max_element(pressure.begin() + first_gap(program_, block),
-                             pressure.begin() + last_gap(program_, block) + 1);
+  Pressure peak_in(uint32_t block) const {
+    return peak_of({&pressure_[first_gap(program_, block)], &pressure_[last_gap(program_, block) + 1]});
   }
 
   // Returns the vector registers that are still needed.
   int lower_pressure() {
     int needed = 0;
     for (uint32_t b = 0; b < program_.blocks.size(); ++b) {
-      Pressure& peak = outcomes_[b].peak = {peak_in(b, scalars_), peak_in(b, vectors_)};
+      Pressure& peak = outcomes_[b].peak = peak_in(b);
       if (peak.vectors + kVectorSlack > static_cast<int>(budget_.round_up(needed)) || peak.scalars > kScalarBudget) {
         start(b);
         const Pressure lean = scheduler_.run({}).peak;
@@ -123,8 +118,7 @@ class Scheduler {
   Program& program_;
   const RegisterBudget& budget_;
   const Liveness liveness_;
-  const std::vector<int32_t> scalars_;
-  const std::vector<int32_t> vectors_;
+  const std::vector<Pressure> pressure_;
   BlockScheduler scheduler_;
   std::vector<Outcome> outcomes_;  // By block.
 };
