@@ -20,6 +20,9 @@ std::vector<Command> all_commands() {
       verify_command(),   //
       compile_command(),  //
       diff_command(),     //
+ report_command(), //
+ bisect_command(), //
+ cache_command(), //
   };
 }
 

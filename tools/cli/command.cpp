@@ -55,6 +55,11 @@ Option& Option::required(bool yes) {
   return *this;
 }
 
+Option& Option::if_bare(const char* word) {
+  bare_value = word;
+  return *this;
+}
+
 Option& Command::flag(const char* option, bool& target, const char* help) {
   return options.emplace_back(Option{Option::Kind::flag, option, "", help, [&target](const auto&) { target = true; }});
 }

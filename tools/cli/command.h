@@ -31,6 +31,7 @@ struct Option {
   std::vector<std::string> needed;
   std::vector<std::string> excluded;
   bool is_required = false;
+  std::string bare_value;  // If set, the value may be left out, and is then this.
 
   bool is_named() const { return kind <= Kind::list; }
 
@@ -39,6 +40,7 @@ struct Option {
   Option& needs(const char* option);
   Option& excludes(const char* option);
   Option& required(bool yes = true);
+  Option& if_bare(const char* word);
 };
 
 // The options write to variables of the caller, which must live as long as the command.

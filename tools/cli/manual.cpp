@@ -59,6 +59,7 @@ std::string label(const Option& option) {
   if (option.kind == Kind::arguments) return option.name + "...";
   if (option.kind == Kind::argument) return option.choices.empty() ? option.name : join(option.choices, "|");
   const std::string names = option.short_name.empty() ? option.name : option.short_name + ", " + option.name;
+  if (!option.bare_value.empty()) return names + " [" + option.value + "]";
   return option.kind == Kind::flag ? names : names + " " + option.value;
 }
 

@@ -25,7 +25,7 @@ void set(const Option& option, const std::vector<std::string>& words) {
   try {
     for (const std::string& word : words) {
       check_choice(option, word);
-      option.set(word);
+      option.set(word.empty() ? option.bare_value : word);
     }
   } catch (const Error& error) {
     throw Error(option.is_named() ? option.name + ": " + error.what() : error.what());
@@ -36,6 +36,7 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
   const std::string names = option.short_name.empty() ? option.name : option.short_name + "," + option.name;
   if (option.kind == Kind::flag) return app.add_flag(names)->disable_flag_override();
   CLI::Option* declared = app.add_option(names)->required(option.is_required && option.kind != Kind::program);
+  if (!option.bare_value.empty()) return declared->expected(0, 1);
   if (option.kind == Kind::list) return declared->delimiter(',')->take_all();
   if (option.kind == Kind::arguments || option.kind == Kind::program) declared->expected(1, -1)->allow_extra_args();
   return declared;

@@ -25,13 +25,17 @@ void add_only(BatchOptions& options, const std::string& text) {
 
 }  // namespace
 
-void add_launch_options(Command& command, LaunchOptions& options) {
+void add_compiler_options(Command& command, LaunchOptions& options) {
   command.option("--compiler", "default|driver|PATH", options.compiler,
                  "vkgraft's own, RADV's (statistics only), or another build");
   command.option("--options", "a,no-b", options.options, "Compiler switches to turn on or off");
-  command.option("--log", "FILE", options.log, "The log (default: a new file under $XDG_STATE_HOME/vkgraft)");
   command.option("--cache", "DIR", options.cache, "The cache (default: $XDG_CACHE_HOME/vkgraft)");
   command.flag("--no-cache", options.no_cache, "Compile every pipeline afresh").excludes("--cache");
+}
+
+void add_launch_options(Command& command, LaunchOptions& options) {
+  add_compiler_options(command, options);
+  command.option("--log", "FILE", options.log, "The log (default: a new file under $XDG_STATE_HOME/vkgraft)");
   command.option("--dump", "DIR", options.dump, "Keep each stage's SPIR-V, assembly and machine code");
   command.flag("--no-layer", options.no_layer, "Leave the layer out, to see what the driver does alone");
   add_gpu_options(command, options);

@@ -7,8 +7,9 @@ namespace vkgraft::tools {
 struct BatchOptions;
 struct LaunchOptions;
 
-// For a subcommand that starts Vulkan. The first includes the second.
+// For a subcommand that starts Vulkan. The first includes the other two.
 void add_launch_options(Command& command, LaunchOptions& options);
+void add_compiler_options(Command& command, LaunchOptions& options);
 void add_gpu_options(Command& command, LaunchOptions& options);
 
 // For one that goes through archives. This adds the archives as arguments, too.

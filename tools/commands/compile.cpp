@@ -25,16 +25,6 @@ struct CompileOptions {
   std::string archive;  // Where to save the pipeline, in place of compiling it.
 };
 
-std::vector<uint32_t> to_words(const std::string& bytes) {
-  constexpr std::string_view kSwappedMagic = "\x07\x23\x02\x03";
-  std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
-  bytes.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(uint32_t));
-  if (bytes.starts_with(kSwappedMagic)) {
-    for (uint32_t& word : words) word = __builtin_bswap32(word);
-  }
-  return words;
-}
-
 Shader load_shader(const std::string& path, const CompileOptions& options) {
   const std::string bytes = read_file(path);
   const auto invalid = [&](const std::string& cause) { return Error(path + ": not valid SPIR-V: " + cause); };

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -27,13 +26,6 @@ void set_default(const char* name, const std::string& value) { setenv(name, valu
 // Paths are made absolute, since a game's launcher often changes folder.
 void set_path(const char* name, const std::string& path) {
   if (!path.empty()) set(name, absolute_path(path));
-}
-
-std::string own_executable() {
-  char path[PATH_MAX];
-  const ssize_t length = readlink("/proc/self/exe", path, sizeof path);
-  if (length < 0) throw Error(std::string("cannot find vkgraft's own files: ") + std::strerror(errno));
-  return {path, static_cast<size_t>(length)};
 }
 
 // The folder that holds bin/, lib/ and share/.
@@ -88,7 +80,7 @@ void check_settings() {
   if (settings.compiler == store::CompilerChoice::driver) return;
   const bool bundled = settings.compiler == store::CompilerChoice::bundled;
   if (bundled && settings.options.empty()) return;
-  check_compiler(bundled ? prefix() + "/lib/libvkgraft_compiler.so" : settings.compiler_path, settings.options);
+  check_compiler(bundled ? "" : settings.compiler_path, settings.options);
 }
 
 // Makes the unpacked Mesa the only Vulkan driver, and Zink on top of it the OpenGL driver.

@@ -8,6 +8,16 @@
 
 namespace vkgraft::tools {
 
+std::vector<uint32_t> to_words(std::string_view bytes) {
+  constexpr std::string_view kSwappedMagic = "\x07\x23\x02\x03";
+  std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
+  bytes.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(uint32_t));
+  if (bytes.starts_with(kSwappedMagic)) {
+    for (uint32_t& word : words) word = __builtin_bswap32(word);
+  }
+  return words;
+}
+
 std::string check_spirv_framing(std::span<const uint32_t> code) {
   constexpr size_t kHeaderWords = 5;
   if (code.empty() || code.front() != spv::MagicNumber) return "it does not begin with SPIR-V's magic number";

@@ -3,10 +3,15 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
-// Each gives the first fault in words, or nothing for a sound module.
 namespace vkgraft::tools {
 
+// A file of SPIR-V in either byte order.
+std::vector<uint32_t> to_words(std::string_view bytes);
+
+// These two give the first fault in words, or nothing for a sound module.
 // Only that the header is right, that the instructions fill the module and that its last function ends. Quick.
 std::string check_spirv_framing(std::span<const uint32_t> code);
 

@@ -51,6 +51,12 @@ void make_directories(const std::string& path) {
   if (error) throw Error(path + ": " + error.message());
 }
 
+void remove_tree(const std::string& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (error) throw Error(path + ": " + error.message());
+}
+
 bool exists(const std::string& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
@@ -64,6 +70,13 @@ bool is_directory(const std::string& path) {
 std::string absolute_path(const std::string& path) { return fs::absolute(path); }
 std::string parent_path(const std::string& path) { return fs::path(path).parent_path(); }
 std::string file_name(const std::string& path) { return fs::path(path).filename(); }
+
+std::string own_executable() {
+  std::error_code error;
+  std::string path = fs::read_symlink("/proc/self/exe", error);
+  if (error) throw Error("cannot find vkgraft's own files: " + error.message());
+  return path;
+}
 
 std::vector<std::string> find_files(const std::string& directory, std::string_view suffix) {
   std::vector<std::string> paths;

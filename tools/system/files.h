@@ -11,12 +11,14 @@ namespace vkgraft::tools {
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, std::string_view contents);
 void make_directories(const std::string& path);
+void remove_tree(const std::string& path);  // A file or a folder, which need not exist.
 
 bool exists(const std::string& path);
 bool is_directory(const std::string& path);
 std::string absolute_path(const std::string& path);
 std::string parent_path(const std::string& path);
 std::string file_name(const std::string& path);
+std::string own_executable();
 
 // The files at any depth under `directory` whose names end in `suffix`, sorted. Empty if there is no such folder.
 std::vector<std::string> find_files(const std::string& directory, std::string_view suffix);

@@ -1,6 +1,8 @@
 #include "tools/system/text.h"
 
 #include <algorithm>
+#include <cctype>
+#include <cstdio>
 
 namespace vkgraft::tools {
 
@@ -8,6 +10,31 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   std::string out;
   for (const std::string& part : parts) out.append(&part == parts.data() ? "" : separator).append(part);
   return out;
+}
+
+std::string printable(std::string_view text) {
+  std::string out(text);
+  std::replace_if(out.begin(), out.end(), [](unsigned char c) { return std::iscntrl(c); }, '?');
+  return out;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) || std::string_view("_-+=.,/:").find(c) != std::string_view::npos; };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
+  std::string out = "'";
+  for (const char c : text) out += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
+  return out + "'";
+}
+
+std::string size_in_words(uint64_t bytes) {
+  constexpr double kStep = 1024;
+  if (bytes < kStep) return counted(bytes, "byte");
+  double size = bytes / kStep;
+  const char* unit = "KMGTPE";
+  for (; size >= kStep; size /= kStep) ++unit;
+  char text[32];
+  std::snprintf(text, sizeof text, "%.1f %ciB", size, *unit);
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,15 @@ inline std::string counted(size_t count, const char* noun) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+// Without control characters, so that a game's text cannot steer the terminal.
+std::string printable(std::string_view text);
+
+// As one word of a shell's command line.
+std::string shell_word(std::string_view text);
+
+// "512 bytes", "1.5 MiB".
+std::string size_in_words(uint64_t bytes);
 
 // Empty parts are left out.
 std::vector<std::string_view> split(std::string_view text, char separator);

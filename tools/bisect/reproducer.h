@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "tools/bisect/session.h"
+
+namespace vkgraft::tools::bisect {
+
+// Fills a folder with the culprits' shaders and code, and a script that compiles them. Returns what to tell the user.
+std::string write_reproducer(const Session& session, const Finding& finding, const std::string& summary);
+
+}  // namespace vkgraft::tools::bisect
