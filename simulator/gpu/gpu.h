@@ -12,12 +12,11 @@ namespace vkgraft::simulator {
 
 class CodeCache;
 
-
 enum class Stage : uint8_t { compute, vertex, fragment };
 
 // What the kernel reports about the device.
 struct DeviceInfo {
-  const Chip* chip = nullptr;  // Nothing runs without one.
+  const Chip* chip = nullptr;    // Nothing runs without one.
   uint32_t render_backends = 0;  // Slots in an occlusion query, enabled or not.
   uint32_t enabled_render_backends_mask = 0;
   uint32_t shader_engines = 0;
@@ -25,6 +24,7 @@ struct DeviceInfo {
   uint32_t min_compute_units_per_array = 0;
   uint32_t engine_clock_khz = 0;
   uint32_t timestamp_khz = 0;
+  bool truncates_conformantly = false;  // A sampler's truncation leaves layers and gathers alone.
 };
 
 // Totals since the device was opened.
@@ -42,7 +42,7 @@ struct Gpu {
   Gpu();
   ~Gpu();
 
-Generation generation() const { return device.chip->shaders.generation; }
+  Generation generation() const { return device.chip->shaders.generation; }
 
   DeviceInfo device;
   Memory memory;

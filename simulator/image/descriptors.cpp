@@ -28,7 +28,7 @@ float from_fixed_8(int32_t value) { return static_cast<float>(value) / 256; }
 
 ImageView::ImageView(const std::array<uint32_t, 8>& words, Generation generation) : selects(bits(words[3], 0, 12)) {
   const auto field = [&](const PerGeneration<Field>& fields) { return read_field(words, fields[generation]); };
-const unsigned format_code = field(kFormat);
+  const unsigned format_code = field(kFormat);
   if (format_code == 0) return;
   const auto type = static_cast<ImageType>(bits(words[3], 28, 4));
   if (type < ImageType::d1 || bit(words[2], 31) != (generation == Generation::gfx10_3)) {
@@ -98,12 +98,12 @@ Texel ImageView::fetch(Memory& memory, const Location& at) const {
   return decode_block_texel(format, element, at.y % kBlockSide * kBlockSide + at.x % kBlockSide);
 }
 
-Sampler::Sampler(const std::array<uint32_t, 4>& words, Generation generation)
+Sampler::Sampler(const std::array<uint32_t, 4>& words, const DeviceInfo& device)
     : comparison(static_cast<Comparison>(bits(words[0], 12, 3))),
       reduction(static_cast<Reduction>(bits(words[0], 29, 2))),
       mip_filter(static_cast<MipFilter>(bits(words[2], 26, 2))),
       border_colour(static_cast<BorderColour>(bits(words[3], 30, 2))),
-      border_index(read_field(words, kBorderIndex[generation])),
+      border_index(read_field(words, kBorderIndex[device.chip->shaders.generation])),
       max_anisotropy(bit(words[2], 23) ? 1u << std::min(bits(words[0], 9, 3), 4u) : 1),
       min_lod(from_fixed_8(static_cast<int32_t>(bits(words[1], 0, 12)))),
       max_lod(from_fixed_8(static_cast<int32_t>(bits(words[1], 12, 12)))),
@@ -112,6 +112,7 @@ Sampler::Sampler(const std::array<uint32_t, 4>& words, Generation generation)
       minify_linear(bit(words[2], 22)),
       unnormalised(bit(words[0], 15)),
       truncates(bit(words[0], 27)),
+      truncates_layers_and_gathers(truncates && !device.truncates_conformantly),
       seamless_cube(!bit(words[0], 28)),
       anisotropy_needs_levels(bit(words[2], 29)) {
   for (unsigned axis = 0; axis < wrap.size(); ++axis) wrap[axis] = static_cast<Wrap>(bits(words[0], 3 * axis, 3));

@@ -4,8 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "simulator/gpu/chips.h"
-#include "simulator/gpu/memory.h"
+#include "simulator/gpu/gpu.h"
 #include "simulator/image/format.h"
 #include "simulator/image/layout.h"
 
@@ -68,7 +67,7 @@ enum class Reduction : uint8_t { average, minimum, maximum };
 enum class BorderColour : uint8_t { transparent_black, opaque_black, opaque_white, from_table };
 
 struct Sampler {
-  Sampler(const std::array<uint32_t, 4>& words, Generation generation);
+  Sampler(const std::array<uint32_t, 4>& words, const DeviceInfo& device);
 
   std::array<Wrap, 3> wrap{};
   Comparison comparison;
@@ -80,7 +79,8 @@ struct Sampler {
   float min_lod, max_lod, lod_bias;
   bool magnify_linear, minify_linear;
   bool unnormalised;
-  bool truncates;  // Coordinates and layers are truncated where they would be rounded.
+  bool truncates;  // Coordinates are truncated where they would be rounded.
+  bool truncates_layers_and_gathers;
   bool seamless_cube;
   bool anisotropy_needs_levels;
 };

@@ -36,10 +36,11 @@ Operands::Operands(Wave& wave, const isa::Instruction& instruction)
 
 // With no active lane the hardware does not look at the descriptors, which may then hold anything.
 ImageView Operands::view() const {
-  return ImageView(exec_ != 0 ? read_descriptor<8>(wave_, roles_.resource) : std::array<uint32_t, 8>{}, wave_.gpu().generation());
+  return ImageView(exec_ != 0 ? read_descriptor<8>(wave_, roles_.resource) : std::array<uint32_t, 8>{},
+                   wave_.gpu().generation());
 }
 
-Sampler Operands::sampler() const { return Sampler(read_descriptor<4>(wave_, roles_.sampler), wave_.gpu().generation()); }
+Sampler Operands::sampler() const { return Sampler(read_descriptor<4>(wave_, roles_.sampler), wave_.gpu().device); }
 
 Component Operands::component(unsigned vgpr, bool is_half, bool is_high) const {
   const uint8_t shift = is_high ? 16 : 0;
@@ -48,8 +49,9 @@ Component Operands::component(unsigned vgpr, bool is_half, bool is_high) const {
 
 Address Operands::address() const {
   // Where the registers are scattered, the last operand may still be a run.
-const unsigned last = roles_.addresses.size() - 1;
-if (last != 0 && last + roles_.addresses[last].dwords() < layout_.dwords) fault("the instruction has too few address registers");
+  const unsigned last = roles_.addresses.size() - 1;
+  if (last != 0 && last + roles_.addresses[last].dwords() < layout_.dwords)
+    fault("the instruction has too few address registers");
   Address address;
   unsigned halves = 0;  // Taken so far.
   const auto take = [&](Component& target, bool is_half) {

@@ -43,9 +43,8 @@ Submission read_submission(const drm_amdgpu_cs_in& request) {
   return submission;
 }
 
-
-
 DeviceInfo describe(const drm_amdgpu_info_device& device) {
+  constexpr uint64_t kConformantTruncation = 8;  // Newer than some systems' headers.
   uint32_t min_compute_units = device.num_cu_per_sh;
   for (const auto& engine : device.cu_bitmap) {
     for (const uint32_t array : engine) {
@@ -61,6 +60,7 @@ DeviceInfo describe(const drm_amdgpu_info_device& device) {
       .min_compute_units_per_array = min_compute_units,
       .engine_clock_khz = static_cast<uint32_t>(device.max_engine_clock),
       .timestamp_khz = device.gpu_counter_freq,
+      .truncates_conformantly = (device.ids_flags & kConformantTruncation) != 0,
   };
 }
 

@@ -139,9 +139,10 @@ void Hazards::note_masks(const Instruction& instruction) {
   for (const Operand source : instruction.used_sources()) {
     if (!source.is_off() && source.reg() < isa::Reg::exec) masks_.reset();
   }
-  for (const Operand definition : instruction.used_definitions()) {
-    if (!definition.is_vgpr()) masks_from_scalar_.reset();  // It waits for the scalar ALU's results.
-  }
+  // One with a scalar result, which exec is too, waits for those of the scalar ALU.
+  const auto is_scalar = [](Operand definition) { return !definition.is_off() && !definition.is_vgpr(); };
+  if (compared_into_exec_ || is_scalar(instruction.definitions[0]) || is_scalar(instruction.definitions[1]))
+    masks_from_scalar_.reset();
   each_sgpr(instruction.used_definitions(), [&](unsigned index) {
     if (masks_[index]) masks_from_vector_[index] = true;
   });
