@@ -1,16 +1,11 @@
 find_program(VKGRAFT_GLSLC glslc REQUIRED)
 find_library(VKGRAFT_EXPAT NAMES libexpat.a expat REQUIRED)
 
-foreach(stage comp vert frag)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/probes/probe.${stage})
-  add_custom_command(OUTPUT probe.${stage}.inc DEPENDS ${source}
-    COMMAND ${VKGRAFT_GLSLC} --target-env=vulkan1.0 -mfmt=num -o probe.${stage}.inc ${source})
-  list(APPEND probes probe.${stage}.inc)
-endforeach()
+add_subdirectory(probes)
 
 vkgraft_library(layer vkgraft_store vkgraft_radv vkgraft_isa Vulkan::Headers ${VKGRAFT_EXPAT})
-target_sources(vkgraft_layer PRIVATE ${probes})
-target_include_directories(vkgraft_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(vkgraft_layer vkgraft_probes)
+target_include_directories(vkgraft_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/probes)
 
 # The layer lives in other people's processes: it shows one symbol and brings its own C++ runtime, SQLite and expat.
 # It is never unloaded, since it has handlers for fork and exit.

@@ -38,11 +38,14 @@ radv::Target make_target(const Gpu& gpu, const Features& features, const radv::P
           .compute_wave_size = static_cast<uint8_t>(gpu.options.compute_wave32 ? 32 : 64),
           .vertex_wave_size = findings.vertex_wave_size,
           .fragment_wave_size = findings.fragment_wave_size,
-          .combined_sampler_offset = static_cast<uint8_t>(gpu.profile->descriptors.combined_sampler_offset),
-          .has_fmask = gpu.options.has_fmask,
+          .combined_sampler_offset = static_cast<uint8_t>(gpu.descriptors.combined - gpu.descriptors.sampler),
+          .has_fmask = gpu.options.has_fmask && gpu.chip->gfx_level == radv::GfxLevel::gfx10_3,
           .passthrough_needs_message = gpu.chip->passthrough_needs_message,
           .coarse_shading_shifts_depth = gpu.chip->coarse_shading_shifts_depth,
           .image_load_compression_bug = gpu.chip->image_load_compression_bug,
+          .conformant_coordinate_truncation =
+              findings.hardware_rounds_layers && gpu.chip->gfx_level == radv::GfxLevel::gfx11,
+          .large_register_file = gpu.chip->large_register_file,
           .counts_primitives = features.counts_primitives,
           .smooth_lines = features.smooth_lines,
           .workarounds = gpu.options.workarounds};
@@ -55,6 +58,7 @@ store::Digest environment_digest(const Device& device) {
   return store::DigestBuilder()
       .add(driver.key)
       .add(device.gpu->device_id)
+      .add_text(device.gpu->profile->name)
       .add(device.card)
       .add(device.target)
       .add(own_build())
@@ -70,7 +74,7 @@ void activate(Device& device) {
   device.inactive_reason = gpu.unusable;
   if (device.inactive_reason.empty()) {
     const bool with_graphics = compiling && gpu.options.bars_graphics.empty();
-    device.inactive_reason = run_probes(device.handle, device.next, gpu, with_graphics, findings);
+    device.inactive_reason = run_probes(device.handle, device.next, gpu, device.features, with_graphics, findings);
   }
   if (!device.inactive_reason.empty()) return warn_once("inactive on " + gpu.name + ": " + device.inactive_reason);
 
@@ -102,7 +106,7 @@ void log_run(Device& device) {
                                 .engine = device.instance->application.engine,
                                 .driver = device.gpu->driver,
                                 .gpu = device.gpu->name,
-                                .profile = std::string(device.gpu->profile ? device.gpu->profile->name : ""),
+                                .profile = device.gpu->profile ? device.gpu->profile->name : "",
                                 .compiler = session.wants_driver()           ? "driver"
                                             : settings.compiler_path.empty() ? "default"
                                                                              : settings.compiler_path,

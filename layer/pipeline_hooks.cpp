@@ -89,7 +89,7 @@ std::optional<std::string> imported_listing(const Device& device, const VkPipeli
     const std::optional<radv::Unpacked> shader = radv::unpack(*device.gpu->profile, binary);
     // The bits of radv::ApiStage are Vulkan's.
     if (shader && (shader->info.api_stages & stages))
-      return isa::disassemble(shader->instructions(), shader->info.wave_size);
+      return isa::disassemble(shader->instructions(), shader->info.wave_size, device.gpu->chip->for_isa().generation);
   }
   return std::nullopt;
 }

@@ -208,8 +208,7 @@ class Creation {
 
   void measure_binaries() {
     for (const std::string& binary : binaries_) {
-      if (auto record = measure_binary(*device_.gpu->profile, binary))
-        kept_.provenance.stages.push_back(std::move(*record));
+      if (auto record = measure_binary(*device_.gpu, binary)) kept_.provenance.stages.push_back(std::move(*record));
     }
   }
 

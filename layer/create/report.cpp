@@ -72,7 +72,8 @@ void dump_code(const Device& device, const Request& request, std::span<const std
     if (!shader) continue;
     const std::string stage(shader->stage_name);
     dump_text(device, request, stage + ".bin", as_bytes(shader->instructions()));
-    dump_text(device, request, stage + ".s", isa::disassemble(shader->instructions(), shader->info.wave_size));
+    dump_text(device, request, stage + ".s",
+              isa::disassemble(shader->instructions(), shader->info.wave_size, device.gpu->chip->for_isa().generation));
     dump_text(device, request, stage + ".radv", binary);
   }
 }

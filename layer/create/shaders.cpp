@@ -69,7 +69,7 @@ bool compile(const Device& device, const Request& request, const pipeline::Descr
     shaders.binaries.push_back(
         radv::pack(profile, device.card, shader.info, {shader.code.data, shader.code.size}, shader.instruction_bytes));
     if (!measures) continue;
-    std::optional<store::StageRecord> record = measure_binary(profile, shaders.binaries.back());
+    std::optional<store::StageRecord> record = measure_binary(*device.gpu, shaders.binaries.back());
     if (!record) {
       shaders = {.refusal = "internal error: the compiler's result is malformed"};
       return false;
@@ -81,8 +81,8 @@ bool compile(const Device& device, const Request& request, const pipeline::Descr
 }
 
 // What the hardware allocates. ACO reports this, and our compiler what it uses.
-uint32_t allocated_vgprs(const radv::ShaderInfo& info) {
-  const uint32_t unit = info.wave_size == 32 ? 16 : 8;
+uint32_t allocated_vgprs(const isa::Chip& chip, const radv::ShaderInfo& info) {
+  const uint32_t unit = chip.vgpr_granule(info.wave_size);
   return (std::max<uint32_t>(info.resources.vgprs, 1) + unit - 1) / unit * unit;
 }
 
@@ -111,25 +111,27 @@ Shaders obtain_shaders(const Device& device, const Request& request, bool may_co
   return shaders;
 }
 
-std::optional<store::StageRecord> measure_binary(const radv::Profile& profile, std::string_view binary) {
-  const std::optional<radv::Unpacked> shader = radv::unpack(profile, binary);
+std::optional<store::StageRecord> measure_binary(const Gpu& gpu, std::string_view binary) {
+  const std::optional<radv::Unpacked> shader = radv::unpack(*gpu.profile, binary);
   if (!shader) return std::nullopt;
   const radv::ShaderInfo& info = shader->info;
   const radv::Resources& resources = info.resources;
+  const isa::Chip chip = gpu.chip->for_isa();
   const isa::Statistics measured =
       isa::measure(shader->instructions(), {.wave_size = info.wave_size,
-                                            .vgprs = allocated_vgprs(info),
+                                            .vgprs = allocated_vgprs(chip, info),
                                             .lds_bytes = resources.lds_bytes,
                                             .workgroup_size = shader->workgroup_threads,
                                             .fragment_inputs = info.pixel.attribute_count,
                                             .wgp_mode = resources.wgp_mode,
-                                            .prolog_vgprs = radv::prolog_vgprs(info.vertex)});
+                                            .prolog_vgprs = radv::prolog_vgprs(info.vertex),
+                                            .chip = chip});
   return store::StageRecord{std::string(shader->stage_name),
                             {.code_hash = store::hash_of(shader->code.data(), shader->code.size() * sizeof(uint32_t)),
                              .wave_size = info.wave_size,
                              .instructions = measured.instructions,
                              .code_size = measured.code_size,
-                             .vgprs = allocated_vgprs(info),
+                             .vgprs = allocated_vgprs(chip, info),
                              .sgprs = measured.sgprs,
                              .spills = uint64_t{resources.spilled_sgprs} + resources.spilled_vgprs,
                              .scratch = resources.scratch_bytes_per_wave,

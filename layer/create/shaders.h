@@ -22,6 +22,6 @@ struct Shaders {
 Shaders obtain_shaders(const Device& device, const Request& request, bool may_compile);
 
 // The statistics of either compiler's binary, by one model. Nothing if it cannot be read.
-std::optional<store::StageRecord> measure_binary(const radv::Profile& profile, std::string_view binary);
+std::optional<store::StageRecord> measure_binary(const Gpu& gpu, std::string_view binary);
 
 }  // namespace vkgraft::layer

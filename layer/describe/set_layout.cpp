@@ -19,7 +19,7 @@ struct Footprint {
   radv::BindingKind kind = radv::BindingKind::plain;
 };
 
-Footprint footprint(VkDescriptorType type, const radv::DescriptorSizes& sizes, Obstacle& obstacle) {
+Footprint footprint(VkDescriptorType type, const DescriptorSizes& sizes, Obstacle& obstacle) {
   switch (type) {
     case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
     case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
@@ -49,8 +49,7 @@ std::span<const VkDescriptorType> mutable_types(const VkDescriptorSetLayoutCreat
   return {list.pDescriptorTypes, list.descriptorTypeCount};
 }
 
-Footprint mutable_footprint(std::span<const VkDescriptorType> types, const radv::DescriptorSizes& sizes,
-                            Obstacle& obstacle) {
+Footprint mutable_footprint(std::span<const VkDescriptorType> types, const DescriptorSizes& sizes, Obstacle& obstacle) {
   Footprint largest;
   if (types.empty()) obstacle.note("a mutable descriptor without a list of types");
   for (const VkDescriptorType type : types) {
@@ -168,7 +167,7 @@ SetLayout describe_set_layout(const Device& device, const VkDescriptorSetLayoutC
     identify_samplers(device, immutable_samplers(given), digest, layout.obstacle);
     if (device.mode != Mode::compiling) continue;
 
-    const radv::DescriptorSizes& sizes = device.gpu->profile->descriptors;
+    const DescriptorSizes& sizes = device.gpu->descriptors;
     footprints.push_back(is_mutable ? mutable_footprint(types, sizes, layout.obstacle)
                                     : footprint(given.descriptorType, sizes, layout.obstacle));
     layout.bindings.push_back({.binding = given.binding, .count = given.descriptorCount});

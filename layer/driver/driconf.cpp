@@ -102,7 +102,8 @@ OptionSet read_driconf(const Application& application) {
   OptionSet enabled;
   for (const std::string& path : driconf_files()) {
     const std::optional<std::string> xml = store::read_file(path);
-    if (xml && xml->find("radv_") != std::string::npos) apply_driconf(*xml, application, enabled);
+    if (xml && (xml->find("radv_") != std::string::npos || xml->find("vk_lower_") != std::string::npos))
+      apply_driconf(*xml, application, enabled);
   }
   return enabled;
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "layer/driver/profiles.h"
 #include "layer/instance.h"
+#include "store/confirmations.h"
 
 namespace vkgraft::layer {
 namespace {
@@ -33,9 +35,8 @@ std::string_view radv_chip_name(std::string_view device_name) {
   return device_name.substr(0, device_name.find_first_of(" )"));
 }
 
-std::string version_text(uint32_t version) {
-  return std::to_string(VK_API_VERSION_MAJOR(version)) + "." + std::to_string(VK_API_VERSION_MINOR(version)) + "." +
-         std::to_string(VK_API_VERSION_PATCH(version));
+radv::MesaVersion mesa_version(uint32_t version) {
+  return {VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version)};
 }
 
 std::string driver_name(const Instance& instance, VkPhysicalDevice physical_device, const Gpu& gpu, uint32_t version) {
@@ -45,7 +46,7 @@ std::string driver_name(const Instance& instance, VkPhysicalDevice physical_devi
     instance.next.GetPhysicalDeviceProperties2(physical_device, &properties);
   }
   if (driver.driverName[0] != '\0') return std::string(driver.driverName) + " " + driver.driverInfo;
-  return (radv_chip_name(gpu.name).empty() ? "version " : "radv Mesa ") + version_text(version);
+  return (radv_chip_name(gpu.name).empty() ? "version " : "radv Mesa ") + mesa_version(version).text();
 }
 
 // It would drop our structs on their way to the driver, and pass on handles that only it understands.
@@ -64,20 +65,50 @@ bool has_old_validation_below(const Instance& instance, VkPhysicalDevice physica
   });
 }
 
+// They depend on the release, the chip and the game. Ordinary sets use the sizes of descriptor buffers.
+DescriptorSizes descriptor_sizes(const Instance& instance, VkPhysicalDevice physical_device, const Gpu& gpu) {
+  if (gpu.api_version < VK_API_VERSION_1_1 || !gpu.has_extension(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME)) return {};
+  VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
+  instance.next.GetPhysicalDeviceProperties2(physical_device, &properties);
+  return {.buffer = static_cast<uint32_t>(sizes.storageBufferDescriptorSize),
+          .sampler = static_cast<uint32_t>(sizes.samplerDescriptorSize),
+          .storage_image = static_cast<uint32_t>(sizes.storageImageDescriptorSize),
+          .sampled_image = static_cast<uint32_t>(sizes.sampledImageDescriptorSize),
+          .combined = static_cast<uint32_t>(sizes.combinedImageSamplerDescriptorSize)};
+}
+
+std::string find_profile(const store::Settings& settings, const radv::MesaVersion& version, Gpu& gpu) {
+  const ProfileChoice choice = choose_profile(settings, version);
+  if (!choice.profile) return choice.error;
+  const bool may_use = choice.profile->version.same_release(version) || std::getenv(store::kTrialVariable) ||
+                       store::is_confirmed(settings.log_folder, {gpu.driver, gpu.name, choice.profile->name});
+  if (!may_use) {
+    return "there is no profile for Mesa " + version.text() + "; `vkgraft doctor --self-test` tries that of " +
+           choice.profile->version.text();
+  }
+  gpu.profile = choice.profile;
+  gpu.profile_is_proven = choice.is_built_in && choice.profile->version == version;
+  return "";
+}
+
 std::string find_support(Instance& instance, VkPhysicalDevice physical_device, uint32_t driver_version, Gpu& gpu) {
   const std::string_view chip = radv_chip_name(gpu.name);
   if (chip.empty()) return "the driver is not RADV";
-  gpu.profile = radv::find_profile(VK_API_VERSION_MAJOR(driver_version), VK_API_VERSION_MINOR(driver_version));
-  if (!gpu.profile) return "there is no profile for Mesa " + version_text(driver_version);
   gpu.chip = radv::find_chip(chip);
   if (!gpu.chip) return "the chip " + std::string(chip) + " is not supported";
   if (!gpu.has_extension(VK_KHR_PIPELINE_BINARY_EXTENSION_NAME)) return "VK_KHR_pipeline_binary is not available";
+  std::string no_profile = find_profile(instance.session.settings(), mesa_version(driver_version), gpu);
+  if (!no_profile.empty()) return no_profile;
   if (has_old_validation_below(instance, physical_device, gpu)) {
     return "the validation layer is older than VK_KHR_pipeline_binary (1.3.294)";
   }
   gpu.options = read_driver_options(instance.application);
   if (!gpu.options.bars_everything.empty()) return gpu.options.bars_everything;
   if (instance.session.wants_driver()) return "";
+  gpu.descriptors = descriptor_sizes(instance, physical_device, gpu);
+  if (gpu.descriptors.buffer == 0) return "the driver does not tell the sizes of its descriptors";
   return gpu.options.bars_compiling.empty() ? instance.session.compiler().error : gpu.options.bars_compiling;
 }
 

@@ -2,15 +2,26 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "compiler/radv/profile/chip.h"
 #include "compiler/radv/profile/profile.h"
 #include "layer/driver/options.h"
 
 namespace vkgraft::layer {
 
 struct Instance;
+
+// The bytes that each kind of descriptor takes in a set.
+struct DescriptorSizes {
+  uint32_t buffer;  // Also texel buffers and acceleration structures.
+  uint32_t sampler;
+  uint32_t storage_image;
+  uint32_t sampled_image;  // Also input attachments.
+  uint32_t combined;       // The sampler is at its end.
+};
 
 // One physical device, as far as it can be judged without creating a device on it.
 struct Gpu {
@@ -21,8 +32,10 @@ struct Gpu {
   std::vector<VkExtensionProperties> extensions;
 
   std::string unusable;  // Why the layer must leave it alone. If empty, all that follows is set.
-  const radv::Profile* profile = nullptr;
+  std::shared_ptr<const radv::Profile> profile;
+  bool profile_is_proven = false;  // It is built in, and the driver has the very version that it was tested with.
   const radv::Chip* chip = nullptr;
+  DescriptorSizes descriptors{};
   DriverOptions options;
   std::vector<std::string> hidden_extensions;
 

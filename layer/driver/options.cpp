@@ -24,12 +24,14 @@ bool is_on(const OptionSet& files, const char* option) {
 }
 
 radv::Workarounds workarounds(const OptionSet& files) {
-  // radv_disable_aniso_single_level changes code only before GFX8.
+  // Each release knows only some of these names. A workaround too many is harmless.
+  // radv_disable_aniso_single_level changes code only before GFX8. The probes see what radv_disable_trunc_coord does.
   return {.invariant_geometry = is_on(files, "radv_invariant_geom") || lists("RADV_DEBUG", "invariantgeom"),
           .split_fma = is_on(files, "radv_split_fma") || lists("RADV_DEBUG", "splitfma"),
           .non_uniform_textures = is_on(files, "radv_tex_non_uniform"),
           .non_uniform_buffers = is_on(files, "radv_ssbo_non_uniform"),
-          .terminate_as_demote = is_on(files, "radv_lower_terminate_to_discard"),
+          .terminate_as_demote =
+              is_on(files, "radv_lower_terminate_to_discard") || is_on(files, "vk_lower_terminate_to_discard"),
           .zero_nan_colours = is_on(files, "radv_enable_mrt_output_nan_fixup"),
           .zero_shared_memory = is_on(files, "radv_clear_lds")};
 }
@@ -42,8 +44,11 @@ std::string compiling_bar(const OptionSet& files) {
     if (lists("RADV_DEBUG", word)) return needs_driver(std::string("RADV_DEBUG=") + word);
   }
   // The game relies on the absence of one of the driver's optimisations, and so on undefined behaviour.
-  const char* const unshrunk_stores = "radv_disable_shrink_image_store";
-  return is_on(files, unshrunk_stores) ? needs_driver(unshrunk_stores) : "";
+  for (const char* option : {"radv_disable_shrink_image_store", "radv_force_nan_preserve_min_max",
+                             "radv_no_implicit_varying_subgroup_size"}) {
+    if (is_on(files, option)) return needs_driver(option);
+  }
+  return "";
 }
 
 std::string graphics_bar(const OptionSet& files) {

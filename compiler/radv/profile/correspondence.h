@@ -126,6 +126,7 @@ void transfer_facts(const Profile& profile, Header& header, Info& info) {
   header.transfer(Field::config_scratch_bytes_per_wave, info.resources.scratch_bytes_per_wave);
   header.transfer(Field::config_float_mode, info.resources.float_mode);
   header.transfer(Field::inline_push_constant_mask, info.user_data.inline_push_constant_mask);
+  header.transfer(Field::push_constant_size, info.user_data.push_constant_bytes);
   header.transfer(Field::desc_set_used_mask, info.user_data.sets_used);
   header.transfer(Field::loads_dynamic_offsets, info.user_data.reads_dynamic_buffers);
   switch (info.stage) {

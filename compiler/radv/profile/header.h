@@ -29,7 +29,7 @@ class HeaderReader {
     const Place& place = profile_[field];
     uint64_t value = 0;
     if (index < place.count) copy_field(&value, bytes_ + place.offset + index * place.size, place.size);
-    return value;
+    return place.mask ? (value & place.mask) >> place.shift : value;
   }
 
   // The counterpart of HeaderWriter::transfer.
@@ -49,7 +49,9 @@ class HeaderWriter {
 
   void set(Field field, uint64_t value, unsigned index = 0) {
     const Place& place = profile_[field];
-    if (index < place.count) copy_field(bytes_ + place.offset + index * place.size, &value, place.size);
+    if (index >= place.count) return;
+    if (place.mask) value = (bytes_[place.offset] & ~place.mask) | (value << place.shift & place.mask);
+    copy_field(bytes_ + place.offset + index * place.size, &value, place.size);
   }
 
   void fill(Field field, uint64_t value) {

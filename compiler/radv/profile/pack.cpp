@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "compiler/radv/profile/binary.h"
 #include "compiler/radv/profile/correspondence.h"
 
@@ -9,6 +11,7 @@ uint64_t user_sgpr_entry(UserSgprs sgprs) { return static_cast<uint8_t>(sgprs.fi
 
 void write_user_data(const Profile& profile, const ShaderInfo& info, HeaderWriter& header) {
   const UserDataMap& map = info.user_data;
+  header.fill(Field::descriptor_heaps, user_sgpr_entry({}));
   header.fill(Field::shader_data, user_sgpr_entry({}));
   for (size_t which = 0; which < map.slots.size(); ++which) {
     const int8_t slot = profile.user_data_slots[which];
@@ -37,6 +40,8 @@ DepthLayout depth_layout(ConservativeDepth depth) {
 // What the driver wants to know about the stage, beyond the facts themselves.
 void write_derived(const ShaderInfo& info, HeaderWriter& header) {
   header.set(Field::workgroup_size, workgroup_threads(info));
+  header.set(Field::config_wgp_mode, info.resources.wgp_mode);
+  header.set(Field::loads_dynamic_descriptors_offset_addr, info.user_data[UserData::dynamic_buffer_starts].count > 0);
   switch (info.stage) {
     case HardwareStage::compute:
       write_stages(DriverStage::compute, DriverStage::none, header);
@@ -48,6 +53,7 @@ void write_derived(const ShaderInfo& info, HeaderWriter& header) {
       header.set(Field::is_ngg, true);
       header.set(Field::is_ngg_passthrough, true);
       header.set(Field::vs_dynamic_inputs, info.vertex.has_prolog);
+      if (info.vertex.has_prolog) header.set(Field::vs_num_attributes, std::bit_width(info.vertex.input_location_mask));
       header.fill(Field::out_param_offset, kParameterUnwritten);
       break;
     case HardwareStage::pixel:
@@ -75,7 +81,7 @@ std::string pack(const Profile& profile, const CardRegisters& card, const Shader
   write_derived(info, header);
   transfer_facts(profile, header, info);
   write_user_data(profile, info, header);
-  write_registers(info, card, header);
+  write_registers(profile, card, info, header);
   return binary;
 }
 

@@ -1,112 +1,101 @@
 #include "compiler/radv/profile/probe_checks.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace vkgraft::radv {
 namespace {
 
-constexpr std::string_view kUnreadable = "the sizes or the stage in a binary's header make no sense";
-
-constexpr uint32_t kSendAllocationRequest = 0xbf900009;  // s_sendmsg GS_ALLOC_REQ
-constexpr uint32_t kMoveShortConstant = 0xb0000000;      // s_movk_i32 s0, 0
-constexpr uint32_t kDestinationBits = 0x007f0000;
-
-struct Expectation {
-  std::string_view what;
-  uint64_t found;
-  uint64_t expected;
+// An instruction's first word, apart from its registers.
+struct Pattern {
+  uint32_t word;
+  uint32_t ignored_bits = 0;
 };
 
-std::string mismatch(std::string_view what, uint64_t found, uint64_t expected) {
-  return std::string(what) + " is " + std::to_string(found) + ", not " + std::to_string(expected);
-}
+constexpr Pattern kAllocationRequestGfx10{0xbf900009};  // s_sendmsg GS_ALLOC_REQ
+constexpr Pattern kAllocationRequestGfx11{0xbfb60009};
+constexpr Pattern kMoveAddressHigh{0xb0000000 | (Target{}.address_high & 0xffff), 0x007f0000};  // s_movk_i32
+constexpr Pattern kAddressHighLiteral{Target{}.address_high};
+constexpr Pattern kRoundToEven{0x7e004600, 0x01fe01ff};      // v_rndne_f32
+constexpr Pattern kRoundToEvenWide{0xd5a30000, 0x0000ffff};  // The same as VOP3.
 
-std::string check(const Profile& profile, const CardRegisters& card, std::string_view binary, const Unpacked& shader,
-                  std::initializer_list<Expectation> expectations) {
-  for (const auto& [what, found, expected] : expectations) {
-    if (found != expected) return mismatch(what, found, expected);
-  }
-  const std::string repacked = pack(profile, card, shader.info, shader.code, shader.instruction_bytes);
-  const std::vector<Difference> differences = compare_headers(profile, binary, repacked);
-  return differences.empty() ? "" : mismatch(differences[0].where, differences[0].first, differences[0].second);
-}
-
-bool has_word(const Unpacked& shader, uint32_t word, uint32_t ignored_bits = 0) {
+bool has(const Unpacked& shader, Pattern pattern) {
   const std::span<const uint32_t> code = shader.instructions();
-  return std::any_of(code.begin(), code.end(), [&](uint32_t found) { return (found & ~ignored_bits) == word; });
+  return std::any_of(code.begin(), code.end(),
+                     [&](uint32_t word) { return (word & ~pattern.ignored_bits) == pattern.word; });
+}
+
+std::string mismatch(std::string_view what, uint64_t found, uint64_t expected) {
+  if (expected == Expectation::kNotZero) return std::string(what) + " is 0";
+  return std::string(what) + " is " + std::to_string(found) + ", not " + std::to_string(expected);
 }
 
 }  // namespace
 
-std::string check_compute_probe(const Profile& profile, std::string_view binary, ProbeFindings& findings) {
-  const std::optional<Unpacked> shader = unpack(profile, binary);
-  if (!shader || shader->stage_name != "compute") return std::string(kUnreadable);
-  findings.card.one_wave_resource_limits =
-      HeaderReader(profile, binary.data()).get(Field::regs_compute_resource_limits);
+ProbeChecker::ProbeChecker(const Profile& profile, const Chip& chip, bool units_are_masked)
+    : profile_(profile),
+      chip_(chip),
+      units_are_masked_(units_are_masked),
+      findings_{.card = {.gfx_level = chip.gfx_level}} {}
 
-  const ShaderInfo& info = shader->info;
-  // The kernel chooses the upper half of 32-bit pointers. The code shows it when it builds the set's address.
-  const bool usual_address = has_word(*shader, kMoveShortConstant | (Target{}.address_high & 0xffff), kDestinationBits);
-  return check(profile, findings.card, binary, *shader,
-               {{"the workgroup's width", info.compute.workgroup_size[0], 4},
-                {"the workgroup's height", info.compute.workgroup_size[1], 3},
-                {"the workgroup's depth", info.compute.workgroup_size[2], 2},
-                {"the use of the workgroup's z", info.compute.uses_workgroup_id[2], true},
-                {"the use of the local y", info.compute.uses_local_id[1], true},
-                {"the shared memory", info.resources.lds_bytes, 1024},
-                {"the mask of sets", info.user_data.sets_used, 0b10},
-                {"the size of set 1's pointer", info.user_data.sets[1].count, 1},
-                {"the mask of inline push constants", info.user_data.inline_push_constant_mask, 0b10},
-                {"the number of inline push constants", info.user_data[UserData::inline_push_constants].count, 1},
-                {"the size of the grid", info.user_data[UserData::grid_size].count, 3},
-                {"the use of the usual 32-bit address space", usual_address, true}});
+std::string ProbeChecker::learn(const HeaderReader& header, const Unpacked& shader) {
+  CardRegisters& card = findings_.card;
+  switch (shader.info.stage) {
+    case HardwareStage::compute:
+      header.transfer(Field::regs_compute_resource_limits, card.one_wave_resource_limits);
+      findings_.hardware_rounds_layers = !has(shader, kRoundToEven) && !has(shader, kRoundToEvenWide);
+      // The kernel chooses the upper half of 32-bit pointers. The code shows it when it builds a set's address.
+      if (has(shader, kMoveAddressHigh) || has(shader, kAddressHighLiteral)) return "";
+      return "32-bit pointers do not have their usual upper half";
+    case HardwareStage::ngg: {
+      header.transfer(Field::regs_spi_shader_pgm_rsrc3_gs, card.ngg.pgm_rsrc3_gs);
+      header.transfer(Field::regs_spi_shader_pgm_rsrc4_gs, card.ngg.pgm_rsrc4_gs);
+      header.transfer(Field::regs_ge_pc_alloc, card.ngg.ge_pc_alloc);
+      card.ngg_with_scratch = without_late_allocation(card.ngg, units_are_masked_);
+      findings_.vertex_wave_size = shader.info.wave_size;
+      const bool sends =
+          has(shader, chip_.gfx_level == GfxLevel::gfx11 ? kAllocationRequestGfx11 : kAllocationRequestGfx10);
+      if (sends == chip_.passthrough_needs_message) return "";
+      return mismatch("the use of GS_ALLOC_REQ", sends, chip_.passthrough_needs_message);
+    }
+    case HardwareStage::pixel: findings_.fragment_wave_size = shader.info.wave_size; break;
+  }
+  return "";
 }
 
-std::string check_vertex_probe(const Profile& profile, const Chip& chip, std::string_view binary,
-                               ProbeFindings& findings) {
-  const std::optional<Unpacked> shader = unpack(profile, binary);
-  if (!shader || shader->stage_name != "vertex") return std::string(kUnreadable);
-  const HeaderReader header(profile, binary.data());
-  header.transfer(Field::regs_spi_shader_pgm_rsrc3_gs, findings.card.ngg.pgm_rsrc3_gs);
-  header.transfer(Field::regs_spi_shader_pgm_rsrc4_gs, findings.card.ngg.pgm_rsrc4_gs);
-  header.transfer(Field::regs_ge_pc_alloc, findings.card.ngg.ge_pc_alloc);
-  findings.vertex_wave_size = shader->info.wave_size;
-
-  const VertexInfo& vertex = shader->info.vertex;
-  const UserDataMap& user_data = shader->info.user_data;
-  return check(
-      profile, findings.card, binary, *shader,
-      {{"the mask of vertex inputs", vertex.input_location_mask, 0b100},
-       {"the mask of vertex buffers", vertex.buffer_descriptor_mask, vertex.descriptor_per_attribute ? 4U : 8U},
-       {"the size of the vertex buffers' pointer", user_data[UserData::vertex_buffers].count, 1},
-       {"the number of draw parameters", user_data[UserData::draw_parameters].count, 2},
-       {"the use of the instance", vertex.uses_instance_id, true},
-       {"the use of the base instance", vertex.uses_base_instance, true},
-       {"the number of parameters", vertex.parameter_exports, 2},
-       {"the parameter of location 1", vertex.parameters[1], 1},
-       {"the parameter of location 2", vertex.parameters[2], kParameterUnwritten},
-       {"the number of positions", vertex.position_exports, 2},
-       {"the export of the point size", vertex.writes_point_size, true},
-       {"the use of GS_ALLOC_REQ", has_word(*shader, kSendAllocationRequest), chip.passthrough_needs_message}});
+std::string ProbeChecker::check(const HeaderReader& header, const ShaderInfo& info,
+                                const Expectation& expectation) const {
+  const auto [field, index, expected] = expectation;
+  if (!profile_.has(field)) return "";
+  std::string_view what = name(field);
+  uint64_t found = header.get(field, index);
+  if (field == Field::shader_data) {
+    if (profile_.user_data_slots[index] == kNoSlot) return "";
+    what = name(static_cast<UserData>(index));
+    found = info.user_data.slots[index].count;
+  } else if (field == Field::out_param_offset) {
+    found = info.vertex.parameters[index];
+  } else if (field == Field::config_lds_size) {
+    found = info.resources.lds_bytes;
+  }
+  const bool holds = expected == Expectation::kNotZero ? found != 0 : found == expected;
+  return holds ? "" : mismatch(what, found, expected);
 }
 
-std::string check_fragment_probe(const Profile& profile, std::string_view binary, ProbeFindings& findings) {
-  constexpr uint32_t kHalfFloatExport = 4;
-  const std::optional<Unpacked> shader = unpack(profile, binary);
-  if (!shader || shader->stage_name != "fragment") return std::string(kUnreadable);
-  findings.fragment_wave_size = shader->info.wave_size;
-
-  const PixelInfo& pixel = shader->info.pixel;
-  return check(profile, findings.card, binary, *shader,
-               {{"the mask of fragment inputs", pixel.location_mask, 0b11},
-                {"the number of attributes", pixel.attribute_count, 3},
-                {"the use of the point coordinate", pixel.reads_point_coord, true},
-                {"the mask of colours", pixel.colours_written, 0xf},
-                {"the colour format", pixel.colour_formats, kHalfFloatExport},
-                {"the colour shader mask", pixel.colour_shader_mask, 0xf},
-                {"the use of discard", pixel.kills, true},
-                {"the export of depth", pixel.writes_depth, true},
-                {"the promise of greater depth", pixel.conservative_depth == ConservativeDepth::greater, true}});
+std::string ProbeChecker::check(std::string_view binary, HardwareStage stage,
+                                std::span<const Expectation> expectations) {
+  const std::optional<Unpacked> shader = unpack(profile_, binary);
+  if (!shader || shader->info.stage != stage) return "the sizes or the stage in a binary's header make no sense";
+  const HeaderReader header(profile_, binary.data());
+  if (!std::exchange(stages_seen_[static_cast<size_t>(stage)], true)) {
+    if (std::string fault = learn(header, *shader); !fault.empty()) return fault;
+  }
+  for (const Expectation& expectation : expectations) {
+    if (std::string fault = check(header, shader->info, expectation); !fault.empty()) return fault;
+  }
+  const std::string repacked = pack(profile_, findings_.card, shader->info, shader->code, shader->instruction_bytes);
+  const std::vector<Difference> differences = compare_headers(profile_, binary, repacked);
+  return differences.empty() ? "" : mismatch(differences[0].where, differences[0].first, differences[0].second);
 }
 
 }  // namespace vkgraft::radv

@@ -1,46 +1,87 @@
 #include "compiler/radv/profile/profile.h"
 
-#include "compiler/radv/profile/mesa_25_0.h"
+#include <cstdlib>
+#include <utility>
 
 namespace vkgraft::radv {
 namespace {
 
 constexpr std::array<std::string_view, kFieldCount> kFieldNames = {
-#define FIELD(name) #name,
+#define FIELD(name, member) #name,
+#define OPTIONAL_FIELD FIELD
 #include "compiler/radv/profile/fields.def"
+#undef OPTIONAL_FIELD
 #undef FIELD
 };
 
-constexpr Chip kChips[] = {
-    // The flags: needs GS_ALLOC_REQ in passthrough, coarse shading shifts depth, image loads mind compression.
-    {"NAVI21", GfxLevel::gfx10_3, true, true, false},
-    {"NAVI22", GfxLevel::gfx10_3, true, true, false},
-    {"VANGOGH", GfxLevel::gfx10_3, true, true, true},
-    {"NAVI23", GfxLevel::gfx10_3, false, false, true},
-    {"NAVI24", GfxLevel::gfx10_3, false, false, false},
-    {"REMBRANDT", GfxLevel::gfx10_3, false, false, true},
-    {"RAPHAEL_MENDOCINO", GfxLevel::gfx10_3, false, false, false},
+constexpr std::string_view kUserDataNames[] = {
+    "ring_table",
+    "push_constants",
+    "inline_push_constants",
+    "set_table",
+    "view_index",
+    "ngg_lds_layout",
+    "ngg_state",
+    "ngg_query_buffer",
+    "epilog_address",
+    "dynamic_buffers",
+    "dynamic_buffer_starts",
+    "grid_size",
+    "vertex_buffers",
+    "draw_parameters",
+    "prolog_inputs",
+    "pixel_state",
 };
+static_assert(std::size(kUserDataNames) == static_cast<size_t>(UserData::count));
+
+constexpr std::string_view kBuiltInTexts[] = {
+#include "built_in_profiles.inc"
+};
+
+std::vector<Profile> parse_built_in() {
+  std::vector<Profile> profiles;
+  for (const std::string_view text : kBuiltInTexts) {
+    Profile profile{};
+    if (parse_profile(text, profile).empty()) profiles.push_back(std::move(profile));
+  }
+  return profiles;
+}
+
+// In releases, of which Mesa makes four a year, then in patches.
+std::pair<int64_t, int64_t> distance(const MesaVersion& a, const MesaVersion& b) {
+  constexpr int64_t kReleasesInAYear = 4;
+  const int64_t releases = (int64_t{a.major} - b.major) * kReleasesInAYear + a.minor - b.minor;
+  return {std::abs(releases), a.same_release(b) ? std::abs(int64_t{a.patch} - b.patch) : INT64_MAX};
+}
 
 }  // namespace
 
 std::string_view name(Field field) { return kFieldNames[static_cast<size_t>(field)]; }
+std::string_view name(UserData user_data) { return kUserDataNames[static_cast<size_t>(user_data)]; }
 
-const Profile* find_profile(uint32_t major_version, uint32_t minor_version) {
-  // Never destroyed: a game's threads may create pipelines while it exits.
-  static const auto& profiles = *new std::vector<Profile>{mesa_25_0_x86_64()};
-  for (const Profile& profile : profiles) {
-    const bool same_release = profile.major_version == major_version && profile.minor_version == minor_version;
-    if (same_release && profile.pointer_bytes == sizeof(void*)) return &profile;
-  }
-  return nullptr;
+std::string MesaVersion::text() const {
+  return std::to_string(major) + "." + std::to_string(minor) + "." + std::to_string(patch);
 }
 
-const Chip* find_chip(std::string_view name) {
-  for (const Chip& chip : kChips) {
-    if (chip.name == name) return &chip;
+std::span<const Profile> built_in_profiles() {
+  // Never destroyed: a game's threads may create pipelines while it exits.
+  static const auto& profiles = *new std::vector<Profile>(parse_built_in());
+  return profiles;
+}
+
+const Profile* find_profile(uint32_t major_version, uint32_t minor_version) {
+  const MesaVersion version{major_version, minor_version};
+  const Profile* nearest = nearest_profile(built_in_profiles(), version);
+  return nearest && nearest->version.same_release(version) ? nearest : nullptr;
+}
+
+const Profile* nearest_profile(std::span<const Profile> candidates, const MesaVersion& version) {
+  const Profile* nearest = nullptr;
+  for (const Profile& profile : candidates) {
+    if (profile.pointer_bytes != sizeof(void*)) continue;
+    if (!nearest || distance(profile.version, version) < distance(nearest->version, version)) nearest = &profile;
   }
-  return nullptr;
+  return nearest;
 }
 
 }  // namespace vkgraft::radv

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-// The GFX10.3 registers that a binary holds, by AMD's names.
+// The registers that a binary holds, by AMD's names.
 namespace vkgraft::radv::reg {
 
 struct Bits {
@@ -28,6 +28,8 @@ inline constexpr StageAddresses kNggAddresses{0xb230, 0xb320, 0xb228, 0xb22c, 0}
 inline constexpr StageAddresses kPixelAddresses{0xb030, 0xb020, 0xb028, 0xb02c, 0};
 
 inline constexpr uint32_t kLdsUnit = 512;
+inline constexpr uint32_t kLdsAllocationUnit = 1024;
+inline constexpr uint32_t kSharedVgprUnit = 8;
 
 namespace rsrc1 {
 inline constexpr Bits kVgprs{0, 6}, kFloatMode{12, 8}, kDx10Clamp{21};
@@ -35,14 +37,16 @@ inline constexpr Bits kComputeWgpMode{29}, kComputeMemOrdered{30};
 inline constexpr Bits kGraphicsMemOrdered{25}, kLoadProvokingVtx{27}, kGsVgprCompCnt{29, 2};
 }  // namespace rsrc1
 
-inline constexpr uint32_t kSharedVgprUnit = 8;
-
 namespace rsrc2 {
 inline constexpr Bits kScratchEn{0}, kUserSgpr{1, 5}, kUserSgprMsb{27}, kSharedVgprCnt{28, 4};
 inline constexpr Bits kTgidXEn{7}, kTgidYEn{8}, kTgidZEn{9}, kTgSizeEn{10}, kTidigCompCnt{11, 2},
     kComputeLdsSize{15, 9};
 inline constexpr Bits kEsVgprCompCnt{16, 2}, kGsLdsSize{19, 8};
 }  // namespace rsrc2
+
+namespace compute_rsrc3 {
+inline constexpr Bits kSharedVgprCnt{0, 4};
+}
 
 namespace rsrc3_gs {
 inline constexpr Bits kCuEn{0, 16};
@@ -61,8 +65,9 @@ inline constexpr Bits kSimdDestCntl{22};
 }
 
 namespace ge_cntl {
-inline constexpr Bits kPrimGrpSize{0, 9}, kVertGrpSize{9, 9};
-}
+inline constexpr Bits kPrimsPerSubgrp{0, 9}, kVertsPerSubgrp{9, 9};
+inline constexpr Bits kPrimGrpSizeGfx11{21, 9};
+}  // namespace ge_cntl
 
 namespace vgt_gs_onchip_cntl {
 inline constexpr Bits kEsVertsPerSubgrp{0, 11}, kGsPrimsPerSubgrp{11, 11}, kGsInstPrimsInSubgrp{22, 10};
@@ -87,7 +92,7 @@ inline constexpr Bits kMiscVecEna{21}, kCcdist0VecEna{22}, kCcdist1VecEna{23}, k
 }  // namespace pa_cl_vs_out_cntl
 
 namespace spi_ps_in_control {
-inline constexpr Bits kPsW32En{15};
+inline constexpr Bits kNumInterp{0, 6}, kParamGen{6}, kPsW32En{15};
 }
 
 namespace db_shader_control {

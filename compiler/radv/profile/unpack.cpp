@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "compiler/radv/profile/binary.h"
 #include "compiler/radv/profile/correspondence.h"
 #include "compiler/radv/profile/register_fields.h"
@@ -54,11 +56,20 @@ void read_user_data(const Profile& profile, const HeaderReader& header, ShaderIn
   map.sgpr_count = reg::rsrc2::kUserSgpr.of(rsrc2) | high_bit << reg::rsrc2::kUserSgpr.width;
 }
 
+// The position, the vector of point size, layer, viewport and rate, and the distances four to a vector.
+uint8_t count_positions(const VertexInfo& vertex) {
+  const int distances = std::popcount(vertex.clip_distance_mask) + std::popcount(vertex.cull_distance_mask);
+  return 1 + exports_misc_vector(vertex) + (distances + 3) / 4;
+}
+
 void read_derived(const Profile& profile, const HeaderReader& header, ShaderInfo& info) {
   info.resources.lds_bytes = header.get(Field::config_lds_size) * profile.lds_unit;
   info.resources.wgp_mode =
       info.stage == HardwareStage::compute && reg::rsrc1::kComputeWgpMode.of(header.get(Field::config_rsrc1));
   info.vertex.followed_by_fragment = stage_in(header, Field::next_stage) == DriverStage::fragment;
+  if (info.stage == HardwareStage::ngg && !profile.has(Field::out_pos_exports)) {
+    info.vertex.position_exports = count_positions(info.vertex);
+  }
   const auto layout = static_cast<DepthLayout>(header.get(Field::ps_depth_layout));
   if (layout == DepthLayout::less) info.pixel.conservative_depth = ConservativeDepth::less;
   if (layout == DepthLayout::greater) info.pixel.conservative_depth = ConservativeDepth::greater;
@@ -67,7 +78,7 @@ void read_derived(const Profile& profile, const HeaderReader& header, ShaderInfo
 bool sizes_add_up(const Profile& profile, const HeaderReader& header, size_t size) {
   const uint64_t code_size = header.get(Field::code_size);
   const uint64_t exec_size = header.get(Field::exec_size);
-  return header.get(Field::type) == 0 && header.get(Field::total_size) == size &&
+  return header.get(Field::total_size) == size &&
          profile.header_size + header.get(Field::stats_size) + code_size == size && exec_size > 0 &&
          exec_size <= code_size && exec_size % 4 == 0;
 }
@@ -99,13 +110,11 @@ std::optional<Unpacked> unpack(const Profile& profile, std::string_view binary) 
 
 std::vector<Difference> compare_headers(const Profile& profile, std::string_view first, std::string_view second) {
   std::vector<Difference> differences;
-  std::vector<bool> settled(profile.header_size);
   const HeaderReader a(profile, first.data());
   const HeaderReader b(profile, second.data());
   for (size_t number = 0; number < kFieldCount; ++number) {
     const auto field = static_cast<Field>(number);
     const Place& place = profile[field];
-    std::fill_n(settled.begin() + place.offset, place.size * place.count, true);
     if (field == Field::total_size || field == Field::stats_size) continue;
     for (unsigned index = 0; index < place.count; ++index) {
       if (a.get(field, index) == b.get(field, index)) continue;
@@ -113,10 +122,8 @@ std::vector<Difference> compare_headers(const Profile& profile, std::string_view
       differences.push_back({std::string(name(field)) + element, a.get(field, index), b.get(field, index)});
     }
   }
-  for (const ByteRange& range : profile.unread)
-    std::fill(settled.begin() + range.begin, settled.begin() + range.end, true);
   for (size_t offset = 0; offset < profile.header_size; ++offset) {
-    if (settled[offset] || first[offset] == second[offset]) continue;
+    if (((first[offset] ^ second[offset]) & profile.zero_bits[offset]) == 0) continue;
     differences.push_back(
         {"byte " + std::to_string(offset), static_cast<uint8_t>(first[offset]), static_cast<uint8_t>(second[offset])});
   }

@@ -1,0 +1,18 @@
+# Compiles each variant that a probe's source tests for, into the array STAGE::VARIANT of probe_modules.inc.
+foreach(stage comp vert frag)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/probe.${stage})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(READ ${source} text)
+  string(REGEX MATCHALL "defined\\([a-z_]+" variants "defined(plain ${text}")
+  list(TRANSFORM variants REPLACE "defined\\(" "")
+  list(REMOVE_DUPLICATES variants)
+  foreach(variant IN LISTS variants)
+    set(words ${stage}.${variant}.inc)
+    add_custom_command(OUTPUT ${words} DEPENDS ${source} VERBATIM
+      COMMAND ${VKGRAFT_GLSLC} --target-env=vulkan1.1 -D${variant} -mfmt=num -o ${words} ${source})
+    list(APPEND modules ${words})
+    string(APPEND arrays "namespace ${stage} {\nconstexpr uint32_t ${variant}[] = {\n#include \"${words}\"\n};\n}\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT probe_modules.inc CONTENT "@arrays@" @ONLY)
+add_custom_target(vkgraft_probes DEPENDS ${modules})
