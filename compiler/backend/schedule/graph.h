@@ -16,7 +16,8 @@ inline Fetch fetch_of(const Instruction& instruction) {
   if (instruction.definition_count == 0) return Fetch::none;
   switch (instruction.info().cost) {
     case isa::CostClass::vmem: return Fetch::vector_memory;
-    case isa::CostClass::lds: return Fetch::shared_memory;
+    case isa::CostClass::lds:
+    case isa::CostClass::lds_direct: return Fetch::shared_memory;
     case isa::CostClass::smem: return Fetch::scalar_memory;
     default: return Fetch::none;
   }
