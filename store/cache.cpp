@@ -111,7 +111,7 @@ class Cache::State {
   ~State() {
     {
       const std::lock_guard lock(mutex_);
-      if (!waiting_.empty()) start_writer();
+      note_hits_without_writer();
       stopping_ = true;
     }
     work_arrived_.notify_one();
@@ -119,7 +119,7 @@ class Cache::State {
   }
 
   void open() {
-    use(reader_, [](Database&) {});
+    use(reader_, readable_, [](Database&) {});
   }
 
   std::optional<std::string> find(const Digest& key) {
@@ -127,7 +127,7 @@ class Cache::State {
     if (value) return value;
     {
       const std::lock_guard lock(reader_mutex_);
-      use(reader_, [&](Database& database) { value = database.find(key); });
+      use(reader_, readable_, [&](Database& database) { value = database.find(key); });
     }
     if (value) enqueue(sizeof key, [&] { waiting_.used.push_back(key); });
     return value;
@@ -139,7 +139,7 @@ class Cache::State {
 
   void flush() {
     std::unique_lock lock(mutex_);
-    if (!waiting_.empty()) start_writer();
+    note_hits_without_writer();
     ++flushes_;
     work_arrived_.notify_one();
     work_done_.wait_for(lock, kLongestFlush, [&] { return waiting_.empty() && writing_.empty(); });
@@ -166,6 +166,14 @@ class Cache::State {
     if (wake) work_arrived_.notify_one();
   }
 
+  // A run of a few hits ends without ever having had a thread or a second connection. It holds `mutex_`.
+  void note_hits_without_writer() {
+    if (writer_thread_.joinable() || waiting_.empty()) return;
+    const std::lock_guard lock(reader_mutex_);
+    use(reader_, writable_, [&](Database& database) { database.write({}, waiting_.used, size_limit_); });
+    waiting_ = {};
+  }
+
   void start_writer() {
     try {
       if (!writer_thread_.joinable()) writer_thread_ = start_without_signals([this] { write_batches(); });
@@ -185,7 +193,7 @@ class Cache::State {
       work_arrived_.wait_for(lock, kGatherTime, [&] { return stopping_ || flushes_ || waiting_.bytes >= kLargeBatch; });
       std::swap(waiting_, writing_);
       lock.unlock();
-      if (writable_) use(writer, [&](Database& database) { write_batch(database); });
+      use(writer, writable_, [&](Database& database) { write_batch(database); });
       lock.lock();
       writing_ = {};
       work_done_.notify_all();
@@ -201,8 +209,7 @@ class Cache::State {
 
   // Runs `action`, and once more after a repair. A failure to write leaves reading on.
   template <typename Action>
-  void use(Connection& connection, Action action) {
-    std::atomic<bool>& ability = &connection == &reader_ ? readable_ : writable_;
+  void use(Connection& connection, std::atomic<bool>& ability, Action action) {
     while (readable_ && ability) {
       try {
         if (!connection.database || connection.repairs_seen != repairs_) {
