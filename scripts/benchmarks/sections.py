@@ -16,6 +16,9 @@ from .table import Column, Table, ratio
 # A short program is measured again, to get past noise, until either limit is reached.
 MOST_ROUNDS = 5
 SECONDS_PER_PROGRAM = 4
+# Two threads cannot share one pipeline, so a short program is repeated until its last one counts for little.
+SUSTAINED_MS_PER_DEVICE = 40
+LEAST_REPEATS = 4
 STATISTICS = ("instructions", "code_size", "latency", "inv_throughput", "waves")
 
 
@@ -167,18 +170,27 @@ class Bench:
             table.add(program.name, hits, ours.cpu_ms(), radv.cpu_ms(), radv.cpu_ms() / ours.cpu_ms())
         table.finish()
 
-    def threads(self) -> None:
+    def thread_times(self, program: Program, repeats: int) -> list[float]:
         def wall_ms(run: Run) -> float:
             return run.device_total("jobs_wall_ns") / 1e6
 
-        columns = [Column("pipelines"), Column("1 thread", 1), Column("2 threads", 1), ratio("speed-up")]
-        table = Table("Cold creation by vkgraft: wall ms, reading the archive included", columns)
+        contenders = [partial(self.run, OURS, program, "--repeat", str(repeats), "-j", count) for count in ("1", "2")]
+        one, two = map(wall_ms, self.best(contenders, wall_ms))
+        return [one, two, one / two]
+
+    def threads(self) -> None:
+        times = [Column("1 thread", 1), Column("2 threads", 1), ratio("speed-up")]
+        table = Table(
+            "Cold creation by vkgraft: wall ms, reading the archive included; once, and repeated to keep two threads busy",
+            [Column("pipelines"), *times, Column("repeats"), *times],
+        )
         totals = [0.0, 0.0]
         for program in self.measurable():
-            runs = self.best([partial(self.run, OURS, program, "-j", count) for count in ("1", "2")], wall_ms)
-            one, two = map(wall_ms, runs)
-            totals = [totals[0] + one, totals[1] + two]
-            table.add(program.name, len(runs[0].pipelines), one, two, one / two)
+            once = self.thread_times(program, 1)
+            totals = [totals[0] + once[0], totals[1] + once[1]]
+            repeats = math.ceil(SUSTAINED_MS_PER_DEVICE * len(self.first_run(program).devices) / once[0])
+            repeats = max(repeats, LEAST_REPEATS)
+            table.add(program.name, len(self.ours(program)), *once, repeats, *self.thread_times(program, repeats))
         table.finish()
         table.show("all together", [None, *totals, totals[0] / totals[1]])
 

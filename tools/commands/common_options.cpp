@@ -58,6 +58,7 @@ void add_batch_options(Command& command, BatchOptions& options) {
   command.list(
       "--only", "HASH,...", [&options](const std::string& text) { add_only(options, text); },
       "Only these pipelines, by the archive's hashes");
+  command.option("--repeat", "N", number(options.repeats, 1, 100'000), "Go through each archive N times on one device");
   command.option("--results", "FILE", options.results, "Write each pipeline's result as a line of JSON");
   command.arguments("ARCHIVE.foz", options.archives, "Fossilize archives, or folders of them");
 }

@@ -39,6 +39,12 @@ std::vector<std::string> expand_folders(const std::vector<std::string>& argument
   return paths;
 }
 
+std::vector<foz::Key> repeated(const std::vector<foz::Key>& pipelines, unsigned times) {
+  std::vector<foz::Key> all;
+  for (unsigned i = 0; i < times; ++i) all.insert(all.end(), pipelines.begin(), pipelines.end());
+  return all;
+}
+
 // Reads the archives' indexes. One that cannot be read is reported, and the others still run.
 std::vector<Group> plan(const BatchOptions& options, BatchOutcome& outcome) {
   const std::set<foz::Hash> only(options.only.begin(), options.only.end());
@@ -55,7 +61,7 @@ std::vector<Group> plan(const BatchOptions& options, BatchOutcome& outcome) {
       if (!archive->damage().empty()) store::warn(path + ": " + archive->damage());
       for (auto& [application, pipelines] : foz::pipelines_by_application(*archive)) {
         std::erase_if(pipelines, left_out);
-        if (!pipelines.empty()) groups.push_back({archive, application, std::move(pipelines)});
+        if (!pipelines.empty()) groups.push_back({archive, application, repeated(pipelines, options.repeats)});
       }
       ++outcome.archives_read;
     } catch (const Error& error) {

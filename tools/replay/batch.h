@@ -15,6 +15,7 @@ struct BatchOptions {
   unsigned threads = 1;
   unsigned shard = 0;  // Counted from 0.
   unsigned shard_count = 1;
+  unsigned repeats = 1;
   std::vector<foz::Hash> only;  // Empty means every pipeline.
   std::string results;          // A file for one line of JSON per result.
 };

@@ -1,6 +1,7 @@
 #include "tools/replay/worker_process.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -18,6 +19,8 @@
 
 namespace vkgraft::tools {
 namespace {
+
+constexpr int kPipeBytes = 1 << 20;  // For the messages of a nap.
 
 enum class Event : uint8_t { start_error, begun, finished, stopped };
 
@@ -87,6 +90,13 @@ void work(const WorkerTask& task, int pipe) {
   send(pipe, {.event = Event::stopped, .cost = cost});
 }
 
+// A reader that waits in the pipe is woken by every message, and takes the core of a worker for it. So it naps instead.
+bool receive(int pipe, Message& message) {
+  constexpr useconds_t kNap = 4000;
+  if (pollfd waiting{.fd = pipe, .events = POLLIN}; poll(&waiting, 1, 0) == 0) usleep(kNap);
+  return read(pipe, &message, sizeof message) == sizeof message;
+}
+
 std::string describe_end(int status) {
   if (WIFSIGNALED(status)) return strsignal(WTERMSIG(status));
   return WEXITSTATUS(status) == 0 ? "" : "exit status " + std::to_string(WEXITSTATUS(status));
@@ -106,11 +116,12 @@ WorkerExit run_worker_process(const WorkerTask& task, const std::function<void(f
     std::exit(EXIT_SUCCESS);
   }
   close(ends[1]);
+  fcntl(ends[0], F_SETPIPE_SZ, kPipeBytes);
 
   WorkerExit exit;
   std::vector<Event> states(task.pipelines.size(), Event::stopped);
   bool stopped = false;
-  for (Message message{}; read(ends[0], &message, sizeof message) == sizeof message;) {
+  for (Message message{}; receive(ends[0], message);) {
     if (message.event == Event::start_error) {
       exit.start_error = message.detail;
     } else if (message.event == Event::stopped) {
