@@ -103,6 +103,9 @@ Sampler::Sampler(const std::array<uint32_t, 4>& words, const DeviceInfo& device)
       reduction(static_cast<Reduction>(bits(words[0], 29, 2))),
       mip_filter(static_cast<MipFilter>(bits(words[2], 26, 2))),
       border_colour(static_cast<BorderColour>(bits(words[3], 30, 2))),
+      layer_rounding(device.truncates_conformantly ? LayerRounding::half_to_even
+                     : bit(words[0], 27)           ? LayerRounding::down
+                                                   : LayerRounding::half_up),
       border_index(read_field(words, kBorderIndex[device.chip->shaders.generation])),
       max_anisotropy(bit(words[2], 23) ? 1u << std::min(bits(words[0], 9, 3), 4u) : 1),
       min_lod(from_fixed_8(static_cast<int32_t>(bits(words[1], 0, 12)))),
@@ -112,7 +115,7 @@ Sampler::Sampler(const std::array<uint32_t, 4>& words, const DeviceInfo& device)
       minify_linear(bit(words[2], 22)),
       unnormalised(bit(words[0], 15)),
       truncates(bit(words[0], 27)),
-      truncates_layers_and_gathers(truncates && !device.truncates_conformantly),
+      truncates_gathers(truncates && !device.truncates_conformantly),
       seamless_cube(!bit(words[0], 28)),
       anisotropy_needs_levels(bit(words[2], 29)) {
   for (unsigned axis = 0; axis < wrap.size(); ++axis) wrap[axis] = static_cast<Wrap>(bits(words[0], 3 * axis, 3));

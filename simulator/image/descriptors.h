@@ -66,6 +66,8 @@ enum class MipFilter : uint8_t { none, nearest, linear };
 enum class Reduction : uint8_t { average, minimum, maximum };
 enum class BorderColour : uint8_t { transparent_black, opaque_black, opaque_white, from_table };
 
+enum class LayerRounding : uint8_t { half_up, down, half_to_even };
+
 struct Sampler {
   Sampler(const std::array<uint32_t, 4>& words, const DeviceInfo& device);
 
@@ -74,13 +76,14 @@ struct Sampler {
   Reduction reduction;
   MipFilter mip_filter;
   BorderColour border_colour;
+  LayerRounding layer_rounding;
   unsigned border_index;
   unsigned max_anisotropy;
   float min_lod, max_lod, lod_bias;
   bool magnify_linear, minify_linear;
   bool unnormalised;
   bool truncates;  // Coordinates are truncated where they would be rounded.
-  bool truncates_layers_and_gathers;
+  bool truncates_gathers;
   bool seamless_cube;
   bool anisotropy_needs_levels;
 };

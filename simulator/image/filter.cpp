@@ -145,7 +145,7 @@ Texel Filter::sample(const SamplePoint& point, const Footprint& footprint) const
 
 Texel Filter::gather(const SamplePoint& point, float adjusted_lod, unsigned channel) const {
   const Level level = level_at(point, static_cast<unsigned>(std::lround(select_level(adjusted_lod))));
-  const float shift = (sampler_.truncates_layers_and_gathers ? 0 : kHalfSubtexel) - 0.5f;
+  const float shift = (sampler_.truncates_gathers ? 0 : kHalfSubtexel) - 0.5f;
   const int x = floor_to_int(texel_position(level, 0) + shift) + point.offset[0];
   const int y = floor_to_int(texel_position(level, 1) + shift) + point.offset[1];
   const Indices corners[] = {{x, y + 1}, {x + 1, y + 1}, {x + 1, y}, {x, y}};
@@ -162,7 +162,7 @@ Filter::Level Filter::level_at(const SamplePoint& point, unsigned relative_level
   if (axes_ == 3) return {point, number, view_.is_3d ? 0 : view_.first_slice, view_.extent(number)};
   const int slices = static_cast<int>(view_.last_slice(number) + 1 - view_.first_slice);
   const int per_layer = is_cube_ ? kCubeFaces : 1;
-  const int layer = floor_to_int(limit(point.layer, kFarthest) + (sampler_.truncates_layers_and_gathers ? 0 : 0.5f));
+  const int layer = round_layer(limit(point.layer, kFarthest), sampler_.layer_rounding);
   const unsigned slice = std::max(std::min(layer, slices / per_layer - 1), 0) * per_layer;
   return {point, number, view_.first_slice + slice, view_.extent(number)};
 }

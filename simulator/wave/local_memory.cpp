@@ -59,8 +59,20 @@ void write_results(WaveState& wave, const Op& op, const Vector* results) {
     wave.load_vgpr(target.index() + i, results[i], op.access.loaded_bits());
 }
 
+bool adds_lane(Opcode opcode) { return opcode == Opcode::ds_read_addtid_b32 || opcode == Opcode::ds_write_addtid_b32; }
+
+// For the instructions that have no address register: a word for each lane, from m0 on.
+const Vector& lane_addresses(const WaveState& wave, Vector& room) {
+  const uint32_t base = bits(wave.read_known(isa::kM0, "m0"), 0, 16);
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane) room.value[lane] = base + lane * 4;
+  return room;
+}
+
 Places lds_places(WaveState& wave, const Op& op, uint32_t offset) {
-  const Vector& address = wave.read_vgpr(op.instruction.sources[0].index(), wave.exec());
+  Vector room;
+  const Vector& address = adds_lane(op.instruction.opcode)
+                              ? lane_addresses(wave, room)
+                              : wave.read_vgpr(op.instruction.sources[0].index(), wave.exec());
   Places places;
   places.memory = &wave.group->lds;
   places.unknown = (address.unwritten | wave.uncertain_lanes()) & wave.exec();
@@ -110,7 +122,7 @@ void access_lds(WaveState& wave, const Op& op) {
   for (unsigned i = 0; i < (access.offset_scale != 0 ? 2u : 1u); ++i) {
     const Places places = lds_places(wave, op, offsets[i]);
     if (stores) {
-      store(wave, places, access, instruction.sources[1 + i]);
+      store(wave, places, access, instruction.sources[adds_lane(instruction.opcode) ? 0 : 1 + i]);
       note_lds_store(wave, places, access);
     } else {
       check_lds_load(wave, places, access);
@@ -221,7 +233,7 @@ void access_scratch(WaveState& wave, const Op& op) {
   const Places places = scratch_places(wave, op);
   if (op.instruction.info().has(isa::kStore)) {
     wave.begin_store();
-wave.last_scratch_store = wave.waits.issued(Queue::store);
+    wave.last_scratch_store = wave.waits.issued(Queue::store);
     return store(wave, places, op.access, op.instruction.sources[1]);
   }
   Vector results[kMaxWords];
@@ -235,11 +247,10 @@ wave.last_scratch_store = wave.waits.issued(Queue::store);
 Handler prepare_local_memory(Op& op) {
   const isa::OpcodeInfo& info = op.instruction.info();
   op.access = describe_access(op.instruction.opcode);
-  if (op.access.bytes == 0 || op.instruction.modifiers.lds || !info.has(isa::kLoad | isa::kStore | isa::kAtomic)) return nullptr;
-  if (info.format == isa::Format::scratch) return access_scratch;
-  if (op.instruction.opcode == Opcode::ds_read_addtid_b32 || op.instruction.opcode == Opcode::ds_write_addtid_b32) {
+  if (op.access.bytes == 0 || op.instruction.modifiers.lds || !info.has(isa::kLoad | isa::kStore | isa::kAtomic))
     return nullptr;
-  }
+  if (info.format == isa::Format::scratch) return access_scratch;
+
   if (op.instruction.modifiers.gds) return info.has(isa::kAtomic) && op.access.bytes == 4 ? change_gds : nullptr;
   return info.has(isa::kAtomic) ? change_lds : access_lds;
 }
