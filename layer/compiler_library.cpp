@@ -27,6 +27,7 @@ CompilerLibrary load_compiler(const store::Settings& settings) {
     return {.error = std::string(store::kOptionsVariable) + ": " + error};
   }
   for (const uint8_t byte : functions->build_id()) compiler.build += store::to_hex(byte).substr(14);
+  map_code_of_library(functions);
   return compiler;
 }
 

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -18,6 +20,11 @@ namespace {
 std::string real_path(const char* path) {
   const std::unique_ptr<char, decltype(&std::free)> resolved(realpath(path, nullptr), &std::free);
   return resolved ? resolved.get() : path;
+}
+
+std::span<const ElfW(Phdr)> segments_of(const void* library) {
+  const auto& header = *static_cast<const ElfW(Ehdr)*>(library);
+  return {reinterpret_cast<const ElfW(Phdr)*>(static_cast<const char*>(library) + header.e_phoff), header.e_phnum};
 }
 
 }  // namespace
@@ -51,14 +58,25 @@ std::string library_named(std::string_view part) {
   return search.found;
 }
 
+void map_code_of_library(const void* address) {
+  Dl_info info{};
+  if (!dladdr(address, &info)) return;
+  for (const auto& segment : segments_of(info.dli_fbase)) {
+    if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X)) continue;
+    const size_t within_page = segment.p_vaddr % getpagesize();
+    // Kernels before 5.14 refuse it, and map the pages as they are used.
+    madvise(static_cast<char*>(info.dli_fbase) + segment.p_vaddr - within_page, within_page + segment.p_memsz,
+            MADV_POPULATE_READ);
+  }
+}
+
 std::string own_folder() { return store::parent_folder(real_path(library_holding(&__ehdr_start).c_str())); }
 
 // The notes hold the linker's build id.
 store::Digest own_build() {
   const auto* base = reinterpret_cast<const char*>(&__ehdr_start);
-  const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(base + __ehdr_start.e_phoff);
   store::DigestBuilder digest;
-  for (const auto& segment : std::span(segments, __ehdr_start.e_phnum)) {
+  for (const auto& segment : segments_of(base)) {
     if (segment.p_type == PT_NOTE) digest.add_text({base + segment.p_vaddr, segment.p_memsz});
   }
   return digest.finish();

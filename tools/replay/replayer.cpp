@@ -137,11 +137,14 @@ std::shared_ptr<const Object> Replayer::pipeline(foz::Key key, unsigned depth) {
   Parts parts(*this, *object, *object, depth);
   object->record = foz::read_pipeline(archive_, key, parts);
 
+  if (!(pipeline_flags(*object) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR)) {
+    create_pipeline(*object);
+    return object;
+  }
   const std::lock_guard lock(kept.mutex);
   if (kept.object) return kept.object;
   create_pipeline(*object);
-  if (pipeline_flags(*object) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) kept.object = object;
-  return object;
+  return kept.object = object;
 }
 
 std::shared_ptr<const Object> Replayer::part(foz::Key key, Object& pipeline) {
