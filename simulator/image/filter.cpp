@@ -39,6 +39,11 @@ int wrap_index(Wrap wrap, int index, int size) {
   }
 }
 
+int round_layer(float layer, LayerRounding rounding) {
+  if (rounding == LayerRounding::half_to_even) return static_cast<int>(std::lrint(layer));
+  return floor_to_int(rounding == LayerRounding::down ? layer : layer + 0.5f);
+}
+
 }  // namespace
 
 // Combines taps by the sampler's reduction. A lone tap keeps its bits, so integers and NaNs pass through.

@@ -226,7 +226,7 @@ TEST(Memory, InvocationIdsAndSpecialisedSizes) {
     jobs.back().groups = {2, 3, 4};
   }
   EXPECT_EQ(compare_three_ways(jobs), "");
-  EXPECT_EQ(compare_three_ways(jobs, {.gpu = "vangogh"}), "");
+  EXPECT_EQ(compare_three_ways(jobs, {.pairing = chosen_pairing("vangogh")}), "");
 }
 
 }  // namespace
