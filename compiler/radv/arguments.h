@@ -9,7 +9,15 @@
 namespace vkgraft::radv {
 
 // The SGPRs that follow the user SGPRs of a compute or pixel shader, in order.
-enum class SystemSgpr : uint8_t { workgroup_x, workgroup_y, workgroup_z, group_size_word, primitive_mask, count };
+enum class SystemSgpr : uint8_t {
+  workgroup_x,
+  workgroup_y,
+  workgroup_z,
+  group_size_word,
+  primitive_mask,
+  provoking_vertices,
+  count
+};
 
 // The bits of SPI_PS_INPUT_ENA. The enabled inputs fill the first VGPRs, in this order.
 enum class PixelInput : uint8_t {

@@ -22,6 +22,7 @@ constexpr Field kLayer = {16, 13};
 constexpr Field kSamples = {0, 4};
 constexpr Field kLineMode = {4, 2};
 constexpr Field kSamplesOfFirstInvocation = {6, 16};
+constexpr Field kLastCorner = {22, 2};  // 0 for points, 1 for lines and 2 for triangles.
 
 constexpr uint32_t kSmoothLineMode = 3;
 constexpr float kSmoothLineSamples = 4;
@@ -166,8 +167,28 @@ class FragmentLowering final : public Lowering {
     if (slot.interpolation == Interpolation::perspective || slot.interpolation == Interpolation::linear) {
       return interpolate(type, weights(slot, operands), attributes_[slot.location], slot.component);
     }
-    if (slot.interpolation != Interpolation::flat) throw ir::Unsupported("an input read for each vertex");
-    return b.convert(Op::trunc, type, of_vertex(slot.location, slot.component));
+    const uint8_t vertex = slot.interpolation == Interpolation::vertex2   ? 2
+                           : slot.interpolation == Interpolation::vertex1 ? 1
+                                                                          : 0;
+    return b.convert(Op::trunc, type, of_vertex(slot.location, slot.component, vertex));
+  }
+
+  // The hardware may turn a triangle's vertices round. Two bits for each quad say where the first one went.
+  Value barycentric(bool linear, unsigned vertex) {
+    info_.needs_provoking_vertex = true;
+    const Value quad = b.lshr(b.emit(Op::lane_index, Type::b32), 2);
+    const Value turns = b.alu(Op::ubfe, arguments_.system(SystemSgpr::provoking_vertices), b.shl(quad, 1), b.u32(2));
+    const auto [i, j] = centre(linear);
+    const Value others = b.fadd(i, j);
+    const std::array weights = {b.fsub(b.f32(1), others), i, j};
+    Value of_triangle = weights[vertex];
+    for (unsigned turn = 1; turn < weights.size(); ++turn) {
+      of_triangle = b.select(b.ieq(turns, turn), weights[(vertex + turn) % weights.size()], of_triangle);
+    }
+    const std::array of_line = {weights[0], others, b.f32(0)};
+    const Value last_corner = pixel_state(kLastCorner);
+    const Value of_point_or_line = b.select(b.ieq(last_corner, 0), b.f32(vertex == 0 ? 1 : 0), of_line[vertex]);
+    return b.select(b.ieq(last_corner, 2), of_triangle, of_point_or_line);
   }
 
   Value distance(unsigned position) {
@@ -214,8 +235,8 @@ class FragmentLowering final : public Lowering {
         return b.alu(Op::ffract, arguments_.pixel(offset(PixelInput::position_x, component)));
       case Builtin::sample_mask: return component == 0 ? sample_mask() : b.u32(0);
       case Builtin::shading_rate: return shading_rate();
-      case Builtin::barycentric:
-      case Builtin::barycentric_linear: throw ir::Unsupported("barycentric coordinates");
+      case Builtin::barycentric: return barycentric(false, component);
+      case Builtin::barycentric_linear: return barycentric(true, component);
       case Builtin::view_index:
       case Builtin::layer: return ancillary(kLayer);
       case Builtin::viewport_index: return of_vertex(varying_viewport_index, 0);

@@ -15,6 +15,7 @@ using isa::Opcode;
 
 constexpr Field kSamplerTruncatesCoordinates = {27, 1, 0};
 constexpr Field kImageWriteCompression = {20, 1, 6};
+constexpr unsigned kTexelDwords = 4;
 constexpr uint32_t kIdentityFmask = 0x76543210;
 
 // The sampling and the gathering opcodes are each numbered by the sum of these.
@@ -82,6 +83,8 @@ class ImageLowering {
   void store();
   Value atomic();
 
+  Value residency = Value::none;  // Of the last read, if the operation needs it.
+
  private:
   Value& at(ImageOperand first, unsigned next = 0) { return operation_.at(first, next); }
   bool is_texel_buffer() const { return access_.dim == ImageDim::buffer; }
@@ -91,6 +94,7 @@ class ImageLowering {
   ir::HardwareImage payload(Opcode opcode, uint8_t dmask, bool sampled) const;
   List first_operands(Value data = Value::none);
   Vector read(const List& operands, const ir::HardwareImage& image, uint8_t components);
+  Type read_type(unsigned dwords) const { return ir::dwords_type(dwords + (operation_.needs_residency ? 1 : 0)); }
   Vector spread(Value dwords, uint8_t components);
 
   unsigned choose_variant();
@@ -138,12 +142,12 @@ Vector ImageLowering::spread(Value dwords, uint8_t components) {
   for (unsigned i = 0, next = 0; i < result.size(); ++i) {
     if ((components >> i & 1) != 0) result[i] = b.extract(dwords, next++);
   }
+  if (operation_.needs_residency) residency = b.extract(dwords, std::popcount(components));
   return result;
 }
 
 Vector ImageLowering::read(const List& operands, const ir::HardwareImage& image, uint8_t components) {
-  const Type type = ir::dwords_type(std::popcount(components));
-  return spread(b.emit(Op::hw_image_read, type, operands.span(), image), components);
+  return spread(b.emit(Op::hw_image_read, read_type(std::popcount(components)), operands.span(), image), components);
 }
 
 // Also drops the operands that the variant makes needless.
@@ -253,7 +257,7 @@ Value ImageLowering::sample_through_fmask() {
   push_coordinates(operands);
   ir::HardwareImage image = payload(Opcode::image_load, 1, false);
   image.dim = static_cast<uint8_t>(access_.arrayed ? isa::Dim::d2_array : isa::Dim::d2);
-  const Value stored = read(operands, image, 1)[0];
+  const Value stored = b.emit(Op::hw_image_read, Type::b32, operands.span(), image);
   const Value map = b.select(b.ine(b.extract(operation_.fmask, 1), 0), stored, b.u32(kIdentityFmask));
   return b.alu(Op::ubfe, map, b.shl(at(ImageOperand::sample), 2), b.u32(3));
 }
@@ -286,7 +290,7 @@ Value ImageLowering::access_texel_buffer(Opcode opcode, Type type, Value data) {
 Vector ImageLowering::load() {
   if (is_texel_buffer()) {
     const unsigned count = std::bit_width(operation_.components);
-    return spread(access_texel_buffer(kTexelLoads[count - 1], ir::dwords_type(count)), low_mask(count));
+    return spread(access_texel_buffer(kTexelLoads[count - 1], read_type(count)), low_mask(count));
   }
   if (access_.op == ImageOp::load && context_.environment.target.image_load_compression_bug) {
     at(ImageOperand::image) = without_field(b, at(ImageOperand::image), kImageWriteCompression);
@@ -348,6 +352,11 @@ unsigned ImageOperation::dimensions() const {
   }
 }
 
+void ImageOperation::use(Type result, uint8_t dwords) {
+  components = dwords & low_mask(kTexelDwords);
+  needs_residency = ir::dword_count(result) > kTexelDwords && (dwords >> kTexelDwords & 1) != 0;
+}
+
 void ImageOperation::move_to(ir::Builder& b, const Vector& origin) {
   for (unsigned axis = 0; axis < 2; ++axis) {
     Value& coordinate = at(ImageOperand::x, axis);
@@ -375,10 +384,11 @@ Value lower_image(Context& context, ImageOperation operation) {
     case ImageOp::levels:
     case ImageOp::samples: result = query_image(context, operation); break;
   }
-  for (Value& component : result) {
-    if (!present(component)) component = context.b.undef(Type::b32);
+  std::array<Value, 2 * kTexelDwords> dwords = {result[0], result[1], result[2], result[3], lowering.residency};
+  for (Value& dword : dwords) {
+    if (!present(dword)) dword = context.b.undef(Type::b32);
   }
-  return context.b.tuple(result);
+  return context.b.tuple(ir::Values(dwords).first(operation.needs_residency ? dwords.size() : kTexelDwords));
 }
 
 }  // namespace vkgraft::radv

@@ -17,7 +17,8 @@ struct ImageOperation {
   ir::ImageAccess access;
   std::array<Value, static_cast<unsigned>(ImageOperand::count)> operands{};
   uint8_t components = 0;  // Of a read: those that are used.
-  Value fmask{};           // The descriptor through which a multisampled read finds its sample, if it needs one.
+  bool needs_residency = false;
+  Value fmask{};  // The descriptor through which a multisampled read finds its sample, if it needs one.
 
   // An operand, or one of those that follow it.
   Value& at(ImageOperand first, unsigned next = 0) { return operands[static_cast<unsigned>(first) + next]; }
@@ -26,11 +27,15 @@ struct ImageOperation {
 
   unsigned dimensions() const;  // Without the array layer.
 
+  // Takes a bit for each dword of a read's result that is used.
+  void use(Type result, uint8_t dwords);
+
   // Turns the read of an input attachment into a fetch from a 2D array, around this x, y and layer.
   void move_to(ir::Builder& b, const Vector& origin);
 };
 
-// A read gives a dwords4 whose unused components are undefined.
+// A read gives a dwords4 whose unused components are undefined. A sparse one gives a dwords8: behind the texel is a
+// code that is zero if all was resident.
 Value lower_image(Context& context, ImageOperation operation);
 
 // The parts of lower_image.

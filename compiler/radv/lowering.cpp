@@ -110,7 +110,7 @@ Value Lowering::rewrite(Value old, const ir::Instruction& instruction, ir::Value
 
 Value Lowering::image(Value old, const ir::Instruction& instruction, ir::Values operands) {
   ImageOperation operation(instruction, operands);
-  if (instruction.op == Op::image_read) operation.components = context_.usage.texel_components[index(old)];
+  if (instruction.op == Op::image_read) operation.use(instruction.type, context_.usage.texel_components[index(old)]);
 
   const ir::ImageAccess& access = operation.access;
   const bool subpass = access.dim == ir::ImageDim::subpass;

@@ -49,7 +49,7 @@ void note_descriptor(Usage& usage, const Layout& layout, const ir::DescriptorAcc
 void find_texel_components(Usage& usage, const ir::Function& function) {
   usage.texel_components.assign(function.size(), 0);
   for (const ir::Instruction& user : function.instructions) {
-    const uint8_t used = user.op == Op::extract ? 1U << user.as<ir::Index>().index : 0xf;
+    const uint8_t used = user.op == Op::extract ? 1U << user.as<ir::Index>().index : 0xff;
     for (const ir::Value operand : function.operands(user)) usage.texel_components[index(operand)] |= used;
   }
 }
@@ -63,6 +63,8 @@ Usage::Usage(const ir::Function& function, const Layout& layout) {
       case Op::builtin: {
         const auto access = instruction.as<ir::BuiltinAccess>();
         builtins[static_cast<unsigned>(access.builtin)] |= 1U << access.component;
+        perspective_centre |= access.builtin == ir::Builtin::barycentric;
+        linear_centre |= access.builtin == ir::Builtin::barycentric_linear;
         break;
       }
       case Op::load_input: note_input(*this, instruction); break;

@@ -70,14 +70,24 @@ Value emit(Context& c, Builtin builtin, uint32_t component = 0) {
   return c.b.emit(Op::builtin, type, {}, ir::BuiltinAccess{builtin, static_cast<uint8_t>(component)});
 }
 
+// The hardware numbers invocations row by row, and takes derivatives among each four lanes.
+Value id_in_squares(Context& c, uint32_t axis) {
+  ir::Builder& b = c.b;
+  const auto size = c.facts().workgroup_size;
+  const Value in_layer = b.iadd(b.imul(emit(c, Builtin::local_id, 1), size[0]), emit(c, Builtin::local_id, 0));
+  const Value square = b.alu(axis == 0 ? Op::urem : Op::udiv, b.lshr(in_layer, 2), b.u32(size[0] / 2));
+  return b.bit_or(b.shl(square, 1), b.bit_and(b.lshr(in_layer, axis), 1));
+}
+
 Value local_id(Context& c, uint32_t axis) {
+  if (c.module.ids_in_squares && axis < 2) return id_in_squares(c, axis);
   return c.facts().workgroup_size[axis] == 1 ? c.b.u32(0) : emit(c, Builtin::local_id, axis);
 }
 
 Value local_index(Context& c) {
   const auto size = c.facts().workgroup_size;
   const bool is_line = (size[0] != 1) + (size[1] != 1) + (size[2] != 1) <= 1;
-  if (!is_line) return emit(c, Builtin::local_index);
+  if (!is_line && !c.module.ids_in_squares) return emit(c, Builtin::local_index);
   Value index = local_id(c, 2);
   for (const uint32_t axis : {1, 0}) {
     index = c.b.imul(index, size[axis]);

@@ -33,10 +33,11 @@ void read_null(Context& c, Instruction in) {
     // Only of use as the initialiser of shared memory, which does not look at it.
     return;
   }
-  const Value zero = c.b.u32(0);
+  std::array<Value, ir::dword_count(ir::Type::dwords8)> zeros{};
+  zeros.fill(c.b.u32(0));
   c.define_each(in, type, [&](uint32_t i) {
     const ir::Type scalar = type.scalar_type(i);
-    return is_tuple(scalar) ? c.b.tuple({zero, zero, zero, zero}) : c.b.constant(scalar, 0);
+    return is_tuple(scalar) ? c.b.tuple(Values(zeros).first(dword_count(scalar))) : c.b.constant(scalar, 0);
   });
 }
 

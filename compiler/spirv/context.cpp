@@ -108,7 +108,7 @@ void Context::set_float_flags(Id result, ir::Type width) {
 
 Operand Context::pointer_as_value(Id id) {
   const Entry& found = entry(id);
-  if (found.kind == Kind::texture) unsupported("a choice between images or samplers at run time");
+  if (found.kind == Kind::texture) return {found.type, texture_values(*this, found)};
   return {found.type, pointer_values(*this, *found.pointer, *found.type)};
 }
 

@@ -110,6 +110,7 @@ void Declarations::read_mode(Instruction in) {
     case Mode::DepthLess: facts.depth_layout = ir::DepthLayout::less; break;
     case Mode::DepthUnchanged: facts.depth_layout = ir::DepthLayout::unchanged; break;
     case Mode::LocalSize: workgroup_size_ = {in[3], in[4], in[5]}; break;
+    case Mode::DerivativeGroupQuadsKHR: c.module.ids_in_squares = true; [[fallthrough]];
     case Mode::DerivativeGroupLinearKHR: c.module.derivatives_in_compute = true; break;
     case Mode::LocalSizeId:
     case Mode::FPFastMathDefault: modes_with_ids_.push_back(in); break;
@@ -163,6 +164,7 @@ void Declarations::set_workgroup_size() {
     }
     invocations *= size;
     require(invocations != 0 && invocations <= kMaxInvocations, "the workgroup is empty or larger than 1024");
+    require(!c.module.ids_in_squares || axis == 2 || size % 2 == 0, "the workgroup does not divide into quads");
     c.facts().workgroup_size[axis] = size;
   }
 }

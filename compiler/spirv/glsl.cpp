@@ -60,7 +60,6 @@ class Glsl {
   const Type& floats_with_nan();
   Operand first_vector();
 
-  void refuse_if_invariant();
   void find_bit(Op op);
   void length();
   void normalise();
@@ -135,17 +134,7 @@ bool Glsl::translate_on_floats() {
   return true;
 }
 
-// These are approximated differently from the driver's, whose position an invariant one must equal bit for bit.
-void Glsl::refuse_if_invariant() {
-  const bool differs = function() == GLSLstd450Asin || function() == GLSLstd450Acos || function() == GLSLstd450Atan ||
-                       function() == GLSLstd450Atan2 || function() == GLSLstd450Tanh;
-  if (differs && c.source.stage == ir::Stage::vertex && (c.entry(in[2]).traits & kInvariant) != 0) {
-    unsupported("an invariant output that depends on asin, acos, atan or tanh");
-  }
-}
-
 bool Glsl::translate_transcendental() {
-  refuse_if_invariant();
   switch (function()) {
     case GLSLstd450Exp2: unary(narrow_floats(), Op::fexp2); break;
     case GLSLstd450Log2: unary(narrow_floats(), Op::flog2); break;

@@ -13,10 +13,33 @@ using ir::Type::b32;
 using Slot = ir::ImageOperand;
 using Mask = spv::ImageOperandsMask;
 
+// A sparse read gives its residency code behind the texel.
+constexpr uint32_t kResidencyDword = 4;
+
+// Which variables the descriptors came from is no longer known, so they might be any.
+const Texture& texture_from_values(Context& c, const Type& type, const Value* values) {
+  const auto pointer_to = [&](Value descriptor) -> const Pointer* {
+    const Traits traits = c.module.declared_traits & (kCoherent | kVolatile);
+    return c.arena.make(Pointer{.part = {.type = &type, .traits = traits}, .base = descriptor, .place = Place::opaque});
+  };
+  Texture texture;
+  if (type.kind != TypeKind::sampler) texture.image = pointer_to(values[0]);
+  if (type.kind != TypeKind::image) texture.sampler = pointer_to(values[type.scalar_count - 1]);
+  return *c.arena.make(texture);
+}
+
 const Texture& texture_of(Context& c, Id id) {
   const Entry& entry = c.use(id);
-  if (entry.kind != Kind::texture) invalid(id, "is not an image or a sampler");
-  return *entry.texture;
+  if (entry.kind == Kind::texture) return *entry.texture;
+  if (entry.kind != Kind::value || entry.type->kind < TypeKind::image) invalid(id, "is not an image or a sampler");
+  return texture_from_values(c, *entry.type, entry.values);
+}
+
+ir::DescriptorKind descriptor_kind(const ImageType& shape) {
+  using enum ir::DescriptorKind;
+  if (shape.dim == ImageDim::buffer) return texel_buffer;
+  if (shape.dim == ImageDim::subpass) return input_attachment;
+  return shape.storage ? storage_image : sampled_image;
 }
 
 const Type& image_type_of(const Pointer* pointer) {
@@ -59,7 +82,6 @@ class ImageCall {
 };
 
 ImageCall::ImageCall(Context& context, ImageOp op, const Pointer* image, bool non_uniform) : c(context) {
-  using enum ir::DescriptorKind;
   const Type& type = image_type_of(image);
   const ImageType& shape = type.image;
   const bool is_storage = shape.storage && shape.dim != ImageDim::subpass;
@@ -75,11 +97,8 @@ ImageCall::ImageCall(Context& context, ImageOp op, const Pointer* image, bool no
   require(!is_sampled() || (shape.dim != ImageDim::buffer && !shape.multisampled), "the image cannot be sampled");
   if (writes) access.flags.readonly = false;
 
-  const ir::DescriptorKind kind = shape.dim == ImageDim::buffer    ? texel_buffer
-                                  : shape.dim == ImageDim::subpass ? input_attachment
-                                  : is_storage                     ? storage_image
-                                                                   : sampled_image;
-  (*this)[Slot::image] = descriptor_of(c, *image, kind, non_uniform || c.source.workarounds.non_uniform_images);
+  non_uniform |= c.source.workarounds.non_uniform_images;
+  (*this)[Slot::image] = descriptor_of(c, *image, descriptor_kind(shape), non_uniform);
 }
 
 ImageCall::ImageCall(Context& context, ImageOp op, Id texture)
@@ -187,19 +206,44 @@ Value texel_component(Context& c, const ImageCall& call, Value texel, uint32_t c
   return resize(b, dword, type.scalar, call.access.kind == ir::NumberKind::sint ? Op::sext : Op::zext);
 }
 
+bool is_sparse(spv::Op opcode) { return opcode >= OpImageSparseSampleImplicitLod && opcode <= OpImageSparseRead; }
+
+// A sparse instruction's result is a structure of the residency code and the texel.
+const Type& texel_type(Context& c, Instruction in) {
+  if (!is_sparse(in.opcode())) return c.integer_result(in);
+  const Type& pair = c.type(in[1]);
+  require(pair.kind == TypeKind::structure && pair.length == 2, "the result type is wrong");
+  const Type& texel = *pair.members[1].type;
+  require(texel.is_vector_or_scalar() && is_integer(texel.scalar), "the result type is wrong");
+  return texel;
+}
+
 void define_texel(Context& c, Instruction in, ImageCall& call) {
-  const Type& type = c.integer_result(in);
+  const Type& type = texel_type(c, in);
+  const bool sparse = is_sparse(in.opcode());
+  std::array<Value, 1 + kMaxComponents> result{};
+  Value& residency = result[0];
+  const auto read = [&] {
+    const Value texel = call.emit(sparse ? ir::Type::dwords8 : ir::Type::dwords4);
+    if (sparse) {
+      const Value code = c.b.extract(texel, kResidencyDword);
+      residency = residency == Value::none ? code : c.b.bit_or(residency, code);
+    }
+    return texel;
+  };
   if (call.four_offsets == nullptr) {
-    const Value texel = call.emit(ir::Type::dwords4);
-    return c.define_each(in, type, [&](uint32_t i) { return texel_component(c, call, texel, i, type); });
+    const Value texel = read();
+    for (uint32_t i = 0; i < type.scalar_count; ++i) result[1 + i] = texel_component(c, call, texel, i, type);
+  } else {
+    // Each component is the texel at its own offset, which a gather there gives last.
+    require(call.access.op == ImageOp::gather && call.access.dim == ImageDim::d2, "only a gather takes four offsets");
+    for (uint32_t i = 0; i < type.scalar_count; ++i) {
+      call[Slot::offset_x] = call.four_offsets[2 * i];
+      call[Slot::offset_y] = call.four_offsets[2 * i + 1];
+      result[1 + i] = texel_component(c, call, read(), 3, type);
+    }
   }
-  // Each component is the texel at its own offset, which a gather there gives last.
-  require(call.access.op == ImageOp::gather && call.access.dim == ImageDim::d2, "only a gather takes four offsets");
-  c.define_each(in, type, [&](uint32_t i) {
-    call[Slot::offset_x] = call.four_offsets[2 * i];
-    call[Slot::offset_y] = call.four_offsets[2 * i + 1];
-    return texel_component(c, call, call.emit(ir::Type::dwords4), 3, type);
-  });
+  c.define_result(in, Values(result).subspan(sparse ? 0 : 1, type.scalar_count + (sparse ? 1 : 0)));
 }
 
 bool has_derivatives(const Context& c) {
@@ -304,6 +348,24 @@ void point_to_texel(Context& c, Instruction in) {
 
 }  // namespace
 
+// Nothing is known yet of where the value will go, so its index is taken for non-uniform.
+const Value* texture_values(Context& c, const Entry& texture) {
+  const Type& type = *texture.type;
+  require(type.kind >= TypeKind::image, "an image or a sampler has another type");
+  Value* values = c.new_values(type);
+  uint32_t count = 0;
+  if (type.kind != TypeKind::sampler) {
+    const ir::DescriptorKind kind = descriptor_kind(image_type_of(texture.texture->image).image);
+    values[count++] = descriptor_of(c, *texture.texture->image, kind, true);
+  }
+  if (count < type.scalar_count) {
+    require(texture.texture->sampler != nullptr, "the image has no sampler");
+    values[count] = descriptor_of(c, *texture.texture->sampler, ir::DescriptorKind::sampler, true);
+  }
+  require(c.b.type(values[0]) == type.scalar_type(0), "an image or a sampler has another type");
+  return values;
+}
+
 Value access_texel(Context& c, const Pointer& pointer, ir::ImageOp op, ir::AtomicOp atomic, Value data,
                    Value comparand) {
   const Texel& texel = *pointer.texel;
@@ -323,18 +385,27 @@ bool translate_image(Context& c, Instruction in) {
   switch (in.opcode()) {
     case OpSampledImage:
     case OpImage: combine(c, in); break;
+    case OpImageSparseSampleImplicitLod:
+    case OpImageSparseSampleExplicitLod:
     case OpImageSampleImplicitLod:
     case OpImageSampleExplicitLod: sample(c, in, ImageOp::sample, {}); break;
+    case OpImageSparseSampleDrefImplicitLod:
+    case OpImageSparseSampleDrefExplicitLod:
     case OpImageSampleDrefImplicitLod:
     case OpImageSampleDrefExplicitLod: sample(c, in, ImageOp::sample, {.compares = true}); break;
     case OpImageSampleProjImplicitLod:
     case OpImageSampleProjExplicitLod: sample(c, in, ImageOp::sample, {.projects = true}); break;
     case OpImageSampleProjDrefImplicitLod:
     case OpImageSampleProjDrefExplicitLod: sample(c, in, ImageOp::sample, {.compares = true, .projects = true}); break;
+    case OpImageSparseGather:
     case OpImageGather: sample(c, in, ImageOp::gather, {}); break;
+    case OpImageSparseDrefGather:
     case OpImageDrefGather: sample(c, in, ImageOp::gather, {.compares = true}); break;
+    case OpImageSparseFetch:
     case OpImageFetch: fetch(c, in, ImageOp::fetch); break;
+    case OpImageSparseRead:
     case OpImageRead: fetch(c, in, ImageOp::load); break;
+    case OpImageSparseTexelsResident: c.define_result(in, c.b.ieq(c.integer(in[3]), 0)); break;
     case OpImageWrite: write(c, in); break;
     case OpImageQuerySize:
     case OpImageQuerySizeLod: query(c, in, ImageOp::size); break;

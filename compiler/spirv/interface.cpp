@@ -78,6 +78,11 @@ void InterfaceLayout::add_whole(const Type& whole, const Placement& whole_placem
 void InterfaceLayout::add_builtin(const Type& type, const Placement& placement) {
   require(type.scalar_count <= kMaxDistances, "a built-in is too large");
   const uint8_t count = type.scalar_count;
+  const bool is_weight =
+      placement.builtin == spv::BuiltIn::BaryCoordKHR || placement.builtin == spv::BuiltIn::BaryCoordNoPerspKHR;
+  if (is_weight && (placement.traits & (kCentroid | kSample)) != 0) {
+    unsupported("barycentric coordinates away from the pixel's centre");
+  }
   const ir::InterfaceSlot slot{.kind = type.number, .invariant = is_invariant(c, placement)};
   for (uint8_t i = 0; i < count; ++i) *next_++ = {slot, placement.builtin, type.scalar_type(i), i, count};
 }

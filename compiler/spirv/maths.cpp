@@ -100,6 +100,7 @@ Value Maths::acos_of_magnitude(Value x) {
 
 Value Maths::asin(Value narrow) {
   return in_single_precision(b, narrow, [&](Value x) {
+    if (b.float_flags.exact) return exact_asin(x);
     const Value near_zero = b.fmul(x, polynomial(b.fmul(x, x), kAsinOverX));
     const Value near_one = with_sign_of(b.fsub(like(x, pi / 2), acos_of_magnitude(x)), x);
     return b.select(less(b.fabs(x), like(x, 0.5)), near_zero, near_one);
@@ -107,6 +108,7 @@ Value Maths::asin(Value narrow) {
 }
 
 Value Maths::acos(Value narrow) {
+  if (b.float_flags.exact) return exact_acos(narrow);
   return in_single_precision(b, narrow, [&](Value x) {
     const Value angle = acos_of_magnitude(x);
     const Value mirrored = b.fsub(like(x, pi), angle);
@@ -117,6 +119,7 @@ Value Maths::acos(Value narrow) {
 Value Maths::atan_of_ratio(Value ratio) { return b.fmul(ratio, polynomial(b.fmul(ratio, ratio), kAtanOverX)); }
 
 Value Maths::atan(Value narrow) {
+  if (b.float_flags.exact) return exact_atan(narrow);
   return in_single_precision(b, narrow, [&](Value x) {
     const Value magnitude = b.fabs(x);
     const Value is_steep = less(like(x, 1), magnitude);
@@ -127,6 +130,7 @@ Value Maths::atan(Value narrow) {
 
 // Finds the angle in the first octant, then mirrors it into place.
 Value Maths::atan2(Value narrow_y, Value narrow_x) {
+  if (b.float_flags.exact) return exact_atan2(narrow_y, narrow_x);
   const Value x = b.convert(Op::f2f, ir::Type::b32, narrow_x);
   return in_single_precision(b, narrow_y, [&](Value y) {
     const Value across = b.fabs(x);
@@ -155,6 +159,7 @@ Value Maths::cosh(Value x) {
 
 // (1 - e) / (1 + e) with e = exp(-2 |x|), which cannot overflow.
 Value Maths::tanh(Value narrow) {
+  if (b.float_flags.exact) return exact_tanh(narrow);
   return in_single_precision(b, narrow, [&](Value x) {
     const Value e = b.alu(Op::fexp2, scale(b.fabs(x), -2 * std::numbers::log2e));
     const Value difference = b.fsub(like(x, 1), e);

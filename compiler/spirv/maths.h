@@ -54,6 +54,14 @@ class Maths {
   Value acos_of_magnitude(Value x);
   Value atan_of_ratio(Value ratio);
 
+  // In exact_maths.cpp.
+  Value exact_asin_from_root(Value x, float square_term, float cube_term);
+  Value exact_asin(Value x);
+  Value exact_acos(Value x);
+  Value exact_atan(Value x);
+  Value exact_atan2(Value y, Value x);
+  Value exact_tanh(Value x);
+
   bool split_fma_;
 };
 

@@ -161,6 +161,7 @@ void translate_access_chain(Context& c, Instruction in) {
 
 Value descriptor_of(Context& c, const Pointer& pointer, ir::DescriptorKind kind, bool non_uniform) {
   using enum ir::DescriptorKind;
+  if (pointer.variable == nullptr) return pointer.base;
   if (pointer.chooses_descriptor) unsupported("an array of descriptors that is used as a whole");
   const Variable& variable = *pointer.variable;
   if (variable.set >= kMaxSets) unsupported("descriptor set", variable.set);
@@ -176,7 +177,6 @@ Value descriptor_of(Context& c, const Pointer& pointer, ir::DescriptorKind kind,
 }
 
 Value buffer_descriptor(Context& c, const Pointer& pointer) {
-  if (pointer.variable == nullptr) return pointer.base;
   const bool forced = c.source.workarounds.non_uniform_buffers && pointer.place == Place::storage_buffer;
   return descriptor_of(c, pointer, ir::DescriptorKind::buffer, forced);
 }

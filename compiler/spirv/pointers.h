@@ -58,6 +58,7 @@ struct Pointer {
 };
 
 // A loaded image, sampler or both. Descriptors are fetched where they are used, when all is known about NonUniform.
+// One that passes through a phi, a select or a variable becomes a value: its descriptors.
 struct Texture {
   const Pointer* image = nullptr;
   const Pointer* sampler = nullptr;
@@ -123,6 +124,7 @@ Value load_builtin(Context& c, spv::BuiltIn name, uint32_t component);
 ir::Builtin output_builtin(Context& c, spv::BuiltIn name, uint32_t component);
 
 // images.cpp
+const Value* texture_values(Context& c, const Entry& texture);
 Value access_texel(Context& c, const Pointer& pointer, ir::ImageOp op, ir::AtomicOp atomic, Value data,
                    Value comparand);
 

@@ -144,6 +144,10 @@ ir::ImageDim image_dim(spv::Dim dim) {
   }
 }
 
+Type descriptor_type(TypeKind kind, ir::Type descriptor) {
+  return {.kind = kind, .scalar = descriptor, .has_values = true, .scalar_count = 1};
+}
+
 Type image_type(Context& c, Instruction in) {
   constexpr uint32_t kWithoutSampler = 2;
   const Type& texel = c.type(in[2]);
@@ -153,13 +157,23 @@ Type image_type(Context& c, Instruction in) {
           "a multisampled image is not two-dimensional");
   require(!image.arrayed || (image.dim != ir::ImageDim::d3 && image.dim != ir::ImageDim::buffer),
           "a 3D or buffer image has layers");
-  return {.kind = TypeKind::image, .number = texel.number, .image = image, .element = &texel};
+  Type type =
+      descriptor_type(TypeKind::image, image.dim == ir::ImageDim::buffer ? ir::Type::dwords4 : ir::Type::dwords8);
+  type.number = texel.number;
+  type.image = image;
+  type.element = &texel;
+  return type;
 }
 
 Type sampled_image_type(Context& c, Instruction in) {
   const Type& image = c.type(in[2]);
   require(image.kind == TypeKind::image, "a sampled image holds no image");
-  return {.kind = TypeKind::sampled_image, .element = &image};
+  static constexpr ir::Type kImageAndSampler[] = {ir::Type::dwords8, ir::Type::dwords4};
+  Type type{.kind = TypeKind::sampled_image, .has_values = true, .scalar_count = 2, .scalar_types = kImageAndSampler};
+  // A texel buffer needs no sampler, and has none.
+  if (image.image.dim == ir::ImageDim::buffer) type = descriptor_type(TypeKind::sampled_image, image.scalar);
+  type.element = &image;
+  return type;
 }
 
 }  // namespace
@@ -178,7 +192,7 @@ bool read_type(Context& c, Instruction in) {
     case OpTypeRuntimeArray: type = array_type(c, in); break;
     case OpTypeStruct: type = struct_type(c, in); break;
     case OpTypeImage: type = image_type(c, in); break;
-    case OpTypeSampler: type.kind = TypeKind::sampler; break;
+    case OpTypeSampler: type = descriptor_type(TypeKind::sampler, ir::Type::dwords4); break;
     case OpTypeSampledImage: type = sampled_image_type(c, in); break;
     case OpTypeForwardPointer: type = pointer_type(in.as<spv::StorageClass>(2)); break;
     case OpTypePointer: declare_pointer(c, in); return true;
@@ -223,6 +237,7 @@ std::span<const Part> leaves(Context& c, const Part& whole) {
     } else if (part.type->is_composite()) {
       for (uint32_t i = part.type->length; i-- > 0;) pending.push_back(part.child(i));
     } else {
+      require(part.type->kind < TypeKind::image, "an image or a sampler lies in memory");
       if (part.type->scalar_count != 1) unsupported("a pointer to a storage buffer, kept in memory");
       found.push_back(part);
     }

@@ -36,6 +36,8 @@ constexpr unsigned kAtSample = 2;                 // POS_FLOAT_LOCATION
 
 // Fields of SPI_PS_INPUT_CNTL.
 constexpr unsigned kNoParameter = 5, kDefaultValue = 8, kFlat = 10, kPerPrimitive = 12, kPointCoordinate = 17, kHalves = 19;
+constexpr unsigned kVerticesInOrder = 11;      // ROTATE_PC_PTR
+constexpr unsigned kLoadProvokingVertex = 27;  // Of RSRC1.
 
 uint32_t float_bits(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
 
@@ -64,13 +66,20 @@ FragmentInputs::FragmentInputs(const Registers& registers, const SamplePattern& 
       allocated_(bits(registers[SPI_PS_INPUT_ADDR], 0, 16)),
       barycentric_control_(registers[SPI_BARYC_CNTL]),
       vertex_attributes_(bits(registers[SPI_PS_IN_CONTROL], 0, 6)),
-      primitive_attributes_(bits(registers[SPI_PS_IN_CONTROL], 9, 5)) {
+      primitive_attributes_(bits(registers[SPI_PS_IN_CONTROL], 9, 5)),
+      reports_turns_(bit(registers[SPI_SHADER_PGM_RSRC1_PS], kLoadProvokingVertex)) {
   if ((enabled_ & kInterpolationInputs) == 0)
     fault("SPI_PS_INPUT_ENA enables no barycentric input, which hangs the GPU");
   if (bit(enabled_, static_cast<unsigned>(Input::position_w)) && (enabled_ & kPerspectiveInputs) == 0) {
     fault("SPI_PS_INPUT_ENA enables position W without a perspective input, which hangs the GPU");
   }
   if ((enabled_ & ~allocated_) != 0) fault("SPI_PS_INPUT_ENA enables an input that SPI_PS_INPUT_ADDR lacks");
+}
+
+// The hardware may turn a triangle's vertices round, so that the first is its second or third. That shows only to a
+// shader which asks, and for those it is done in a fixed pattern.
+unsigned FragmentInputs::turns_of(const Shape& shape, unsigned place_in_batch) const {
+  return reports_turns_ && shape.kind == PrimitiveKind::triangle ? (place_in_batch + 1) % 3 : 0;
 }
 
 void FragmentInputs::launch(Wave wave, const FragmentBatch& batch) {
@@ -82,7 +91,15 @@ void FragmentInputs::launch(Wave wave, const FragmentBatch& batch) {
   const unsigned user_sgprs = user_sgpr_count(rsrc2);
   wave.set_user_sgprs(0, registers_, SPI_SHADER_USER_DATA_PS_0, user_sgprs);
   wave.set_sgpr(user_sgprs, primitive_mask_);
-  wave.set_scratch_offset(user_sgprs + 1);
+  unsigned next_sgpr = user_sgprs + 1;
+  if (reports_turns_) {
+    uint32_t turns = 0;
+    for (unsigned i = 0; i < batch.entries.size(); ++i) {
+      turns |= turns_of(batch.shapes[batch.entries[i].shape], batch.entries[i].shape) << 2 * i;
+    }
+    wave.set_sgpr(next_sgpr++, turns);
+  }
+  wave.set_scratch_offset(next_sgpr);
   wave.set_exec(batch.live_lanes());
 
   const unsigned lanes = batch.entries.size() * kQuadPixels;
@@ -115,19 +132,23 @@ void FragmentInputs::launch(Wave wave, const FragmentBatch& batch) {
     offset = pattern_.centroid(pixel, coverage);
   }
   const auto value = [&](Varying varying) { return shape.value(varying, x + offset.x, y + offset.y); };
+  const auto turned = [&](double i, double j, double sum) -> std::array<uint32_t, 3> {
+    const unsigned turns = turns_of(shape, entry.shape);
+    const double weights[] = {sum - i - j, i, j};
+    return {float_bits(weights[(4 - turns) % 3]), float_bits(weights[(5 - turns) % 3]), float_bits(sum)};
+  };
 
   switch (input) {
     case Input::perspective_sample:
     case Input::perspective_centre:
     case Input::perspective_centroid: {
       const double w = 1 / value(kInverseW);
-      return {float_bits(value(kIOverW) * w), float_bits(value(kJOverW) * w)};
+      return turned(value(kIOverW) * w, value(kJOverW) * w, 1);
     }
-    case Input::pull_model:
-      return {float_bits(value(kIOverW)), float_bits(value(kJOverW)), float_bits(value(kInverseW))};
+    case Input::pull_model: return turned(value(kIOverW), value(kJOverW), value(kInverseW));
     case Input::linear_sample:
     case Input::linear_centre:
-    case Input::linear_centroid: return {float_bits(value(kLinearI)), float_bits(value(kLinearJ))};
+    case Input::linear_centroid: return turned(value(kLinearI), value(kLinearJ), 1);
     case Input::line_stipple: return {};
     case Input::position_x: return {float_bits(x + offset.x)};
     case Input::position_y: return {float_bits(y + offset.y)};
@@ -154,22 +175,25 @@ LaneMask FragmentInputs::parameter(const Wave& wave, const FragmentBatch& batch,
   for (unsigned i = 0; i < batch.entries.size(); ++i) {
     const unsigned shape = batch.entries[i].shape;
     if (i == 0 || shape != batch.entries[i - 1].shape)
-      word = parameter_of(batch.shapes[shape], attribute, channel, which);
+      word = parameter_of(batch.shapes[shape], turns_of(batch.shapes[shape], shape), attribute, channel, which);
     std::fill_n(&values[i * kQuadPixels], kQuadPixels, word.bits);
     if (!word.is_written) unwritten |= first_lanes(kQuadPixels) << i * kQuadPixels;
   }
   return unwritten;
 }
 
-FragmentInputs::Word FragmentInputs::parameter_of(const Shape& shape, unsigned attribute, unsigned channel,
-                                                  Parameter which) const {
+FragmentInputs::Word FragmentInputs::parameter_of(const Shape& shape, unsigned turns, unsigned attribute,
+                                                  unsigned channel, Parameter which) const {
   const uint32_t control = registers_[SPI_PS_INPUT_CNTL_0 + 4 * attribute];
   const unsigned corner = which == Parameter::p0 ? 0 : which == Parameter::p10 ? 1 : 2;
   const auto read = [&](const Parameters* source) {
     const unsigned slot = bits(control, 0, 5);
     return Word{source->values[slot][channel], bit(source->written[slot], channel)};
   };
-  const AttributeSource& source = shape.attributes;
+  AttributeSource source = shape.attributes;
+  if (!bit(control, kVerticesInOrder)) {
+    for (unsigned i = 0; i < 3; ++i) source.corners[(i + turns) % 3] = shape.attributes.corners[i];
+  }
 
   if (bit(control, kPointCoordinate) && shape.kind == PrimitiveKind::point) {  // (I, J, 0, 1)
     return {float_bits(channel == (corner + 3) % 4 ? 1 : 0)};

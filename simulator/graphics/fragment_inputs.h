@@ -42,12 +42,14 @@ class FragmentInputs {
 
   std::array<uint32_t, 3> values_of(Input input, const Shape& shape, const FragmentBatch::Entry& entry,
                                     unsigned pixel) const;
-  Word parameter_of(const Shape& shape, unsigned attribute, unsigned channel, Parameter which) const;
+  unsigned turns_of(const Shape& shape, unsigned place_in_batch) const;
+  Word parameter_of(const Shape& shape, unsigned turns, unsigned attribute, unsigned channel, Parameter which) const;
 
   const Registers& registers_;
   const SamplePattern& pattern_;
   uint32_t enabled_, allocated_, barycentric_control_;
   unsigned vertex_attributes_, primitive_attributes_;
+  bool reports_turns_;
   uint32_t primitive_mask_ = 0;
 };
 

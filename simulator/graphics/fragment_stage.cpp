@@ -61,7 +61,6 @@ FragmentStage::FragmentStage(Gpu& gpu, const Registers& registers, WaveGroup& wa
              .shared_vgprs = bits(rsrc2, 28, 4) * 8,
              .lds_bytes = bits(rsrc2, 8, 8) * kFragmentLdsGranule[gpu.generation()],
              .scratch = scratch_ring(registers, rsrc2)};
-  if (bit(shader_.rsrc1, 27)) unmodelled("loading the provoking vertex into a fragment shader");
   if (pattern_.is_multisampled() && bit(registers[PA_SC_MODE_CNTL_1], 16)) {
     invocations_per_pixel_ = 1u << bits(registers[DB_EQAA], 4, 3);
   }

@@ -90,11 +90,13 @@ void execute_load(const Operands& operands) {
   const Address address = operands.address();
   Memory& memory = operands.wave().gpu().memory;
   Results results;
+  LaneMask missing = 0;
   for (const unsigned lane : EachLane(operands.exec())) {
     const std::optional<Location> at = locate(view, modifiers.dim, address, lane);
     results[lane] = select_channels(view.format, at ? view.fetch(memory, *at) : Texel{}, view.selects);
+    if (view.take_miss()) missing |= lane_bit(lane);
   }
-  operands.write_results(LoadPath::memory, view.format, results, modifiers.dmask, address.unwritten);
+  operands.write_results(LoadPath::memory, view.format, results, modifiers.dmask, address.unwritten, missing);
 }
 
 void execute_store(const Operands& operands) {

@@ -94,6 +94,7 @@ uint64_t ImageView::address(const Location& at) const {
 
 Texel ImageView::fetch(Memory& memory, const Location& at) const {
   const uint8_t* element = memory.readable(address(at), format.bytes);
+  if (checks_residency && memory.find(address(at))->host == nullptr) missed_ = true;
   if (!format.is_block_compressed()) return unpack(format, element);
   return decode_block_texel(format, element, at.y % kBlockSide * kBlockSide + at.x % kBlockSide);
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "simulator/gpu/gpu.h"
 #include "simulator/image/format.h"
@@ -37,6 +38,8 @@ struct ImageView {
   uint64_t address(const Location& location) const;
   // In memory order: `selects` is not applied.
   Texel fetch(Memory& memory, const Location& location) const;
+  // Whether a fetch since the last call met an unbound page. Only with `checks_residency`.
+  bool take_miss() const { return std::exchange(missed_, false); }
 
   Format format;
   Layout layout;
@@ -50,6 +53,10 @@ struct ImageView {
   unsigned border_swizzle = 0;
   bool is_3d = false;
   bool is_slice_range = false;  // A 3D view of some slices of one level.
+  bool checks_residency = false;
+
+ private:
+  mutable bool missed_ = false;
 };
 
 enum class Wrap : uint8_t {

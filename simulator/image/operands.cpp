@@ -36,8 +36,9 @@ Operands::Operands(Wave& wave, const isa::Instruction& instruction)
 
 // With no active lane the hardware does not look at the descriptors, which may then hold anything.
 ImageView Operands::view() const {
-  return ImageView(exec_ != 0 ? read_descriptor<8>(wave_, roles_.resource) : std::array<uint32_t, 8>{},
-                   wave_.gpu().generation());
+  ImageView view(exec_ != 0 ? read_descriptor<8>(wave_, roles_.resource) : std::array<uint32_t, 8>{}, wave_.gpu().generation());
+  view.checks_residency = instruction_.modifiers.tfe;
+  return view;
 }
 
 Sampler Operands::sampler() const { return Sampler(read_descriptor<4>(wave_, roles_.sampler), wave_.gpu().device); }
@@ -84,7 +85,7 @@ Component Operands::data(unsigned position) const {
 }
 
 void Operands::write_results(LoadPath path, const Format& format, const Results& results, unsigned channel_mask,
-                             LaneMask unwritten) const {
+                             LaneMask unwritten, LaneMask missing) const {
   const isa::Modifiers& modifiers = instruction_.modifiers;
   std::array<Lanes, 5> words;
   unsigned count = 0;
@@ -97,10 +98,21 @@ void Operands::write_results(LoadPath path, const Format& format, const Results&
     ++count;
   }
   if (modifiers.d16) count = (count + 1) / 2;
-  if (modifiers.tfe || modifiers.lwe) words[count++].fill(0);  // Every texel is resident.
 
+  const unsigned first = instruction_.definitions[0].index();
+  std::array<LaneMask, 5> stale{};
+  if (modifiers.tfe || modifiers.lwe) {
+    // A lane gets either its data or the status of a miss.
+    words[count++].fill(1);
+    for (unsigned i = 0; i < count; ++i) {
+      const LaneMask kept = exec_ & (i + 1 == count ? ~missing : missing);
+      const Lanes& old = wave_.vgpr(first + i, kept);
+      for (const unsigned lane : EachLane(kept)) words[i][lane] = old[lane];
+      stale[i] = wave_.unwritten(first + i) & kept;
+    }
+  }
   wave_.begin_load(path);
-  for (unsigned i = 0; i < count; ++i) wave_.write_loaded(instruction_.definitions[0].index() + i, words[i], unwritten);
+  for (unsigned i = 0; i < count; ++i) wave_.write_loaded(first + i, words[i], unwritten | stale[i]);
 }
 
 }  // namespace vkgraft::simulator::image

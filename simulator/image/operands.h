@@ -48,9 +48,10 @@ class Operands {
   // The value that is this far into the data of a store or an atomic.
   Component data(unsigned position) const;
 
-  // Starts the load, and fills the result registers with the channels in `channel_mask`.
+  // Starts the load, and fills the result registers with the channels in `channel_mask`. The lanes in `missing`
+  // read a page that is not resident.
   void write_results(LoadPath path, const Format& format, const Results& results, unsigned channel_mask,
-                     LaneMask unwritten) const;
+                     LaneMask unwritten, LaneMask missing = 0) const;
 
  private:
   Component component(unsigned vgpr, bool is_half, bool is_high) const;

@@ -26,6 +26,7 @@ class Sampling {
  public:
   Sampling(const Operands& operands, const ImageView& view, const Address& address)
       : operands_(operands),
+        view_(view),
         address_(address),
         sampler_(read_sampler(operands)),
         axes_(filtered_axes(operands.instruction().modifiers.dim)),
@@ -36,7 +37,7 @@ class Sampling {
   }
 
   // Returns the lanes whose result depends on an unwritten value.
-  LaneMask run(Results& results) const {
+  LaneMask run(Results& results, LaneMask& missing) const {
     const isa::Instruction& instruction = operands_.instruction();
     const bool is_query = instruction.opcode == isa::Opcode::image_get_lod;
     const bool needs_lod = is_query || filter_.depends_on_lod();
@@ -65,6 +66,7 @@ class Sampling {
       } else {
         results[lane] = filter_.sample(point(lane), footprint);
       }
+      if (view_.take_miss()) missing |= lane_bit(lane);
     }
     return unwritten;
   }
@@ -123,6 +125,7 @@ class Sampling {
   }
 
   const Operands& operands_;
+  const ImageView& view_;
   const Address& address_;
   Sampler sampler_;
   unsigned axes_;
@@ -139,8 +142,9 @@ void execute_sample(const Operands& operands) {
   const ImageView view = operands.view();
   const Address address = operands.address();
   Results results{};
-  const LaneMask unwritten = view.is_null() ? 0 : Sampling(operands, view, address).run(results);
-  operands.write_results(LoadPath::sampler, view.format, results, is_gather ? kAllChannels : dmask, unwritten);
+  LaneMask missing = 0;
+  const LaneMask unwritten = view.is_null() ? 0 : Sampling(operands, view, address).run(results, missing);
+  operands.write_results(LoadPath::sampler, view.format, results, is_gather ? kAllChannels : dmask, unwritten, missing);
 }
 
 }  // namespace vkgraft::simulator::image

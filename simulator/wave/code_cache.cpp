@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
 
 #include "compiler/isa/cost.h"
 #include "compiler/isa/decode.h"
@@ -19,7 +21,8 @@ constexpr size_t kMaxDecodedOps = 2'000'000;
 // The table lists op_sel only where LLVM knows it. Hardware has it on every 16-bit VOP3 opcode, and ACO uses it.
 const char* illegality(isa::Instruction instruction, unsigned wave_size, Generation generation) {
   const isa::OpcodeInfo& info = instruction.info();
-  if (generation == Generation::gfx10_3 && info.format == Format::vop3 && isa::is_16_bit(info.definitions[0].type)) instruction.modifiers.opsel = 0;
+  if (generation == Generation::gfx10_3 && info.format == Format::vop3 && isa::is_16_bit(info.definitions[0].type))
+    instruction.modifiers.opsel = 0;
   return isa::encoding_error(instruction, wave_size, generation);
 }
 
@@ -44,6 +47,30 @@ Handler find_handler(Op& op) {
   return isa::is_vmem(info.format) ? prepare_vector_memory(op) : nullptr;
 }
 
+Handler prepare(Op& op, unsigned wave_size, Generation generation) {
+  if (illegality(op.instruction, wave_size, generation) != nullptr) return stop_at_illegal;
+  const Handler handler = find_handler(op);
+  return handler != nullptr ? handler : stop_at_unmodelled;
+}
+
+std::FILE* trace_file() {
+  static const char* const path = std::getenv("VKGRAFT_SIM_TRACE");
+  static std::FILE* const file = path != nullptr ? std::fopen(path, "ae") : nullptr;
+  if (path != nullptr && file == nullptr) fault("VKGRAFT_SIM_TRACE: cannot write %s", path);
+  return file;
+}
+
+// Stands in for an instruction's handler until it first runs, so tracing costs nothing after that.
+void trace_and_execute(WaveState& wave, const Op& op) {
+  std::string line = wave.generation == Generation::gfx11 ? "gfx11" : "gfx10.3";
+  for (unsigned i = 0; i < op.words; ++i) line += text(" %08x", wave.program->words[op.offset + i]);
+  std::fprintf(trace_file(), "%s\n", line.c_str());
+  std::fflush(trace_file());
+  Op& cached = const_cast<Op&>(op);
+  cached.execute = prepare(cached, wave.size, wave.generation);
+  op.execute(wave, op);
+}
+
 unsigned vgpr_end(std::span<const isa::Operand> operands) {
   unsigned end = 0;
   for (const isa::Operand operand : operands) {
@@ -60,8 +87,7 @@ Op make_op(const isa::Decoded& decoded, unsigned wave_size, Generation generatio
   op.vgpr_end = std::max(vgpr_end(instruction.used_definitions()), vgpr_end(instruction.used_sources()));
   op.issue_cycles = isa::issue_cycles(instruction, wave_size, generation);
   op.latency = isa::memory_latency(instruction);
-  op.execute = illegality(instruction, wave_size, generation) != nullptr ? stop_at_illegal : find_handler(op);
-  if (op.execute == nullptr) op.execute = stop_at_unmodelled;
+  op.execute = trace_file() != nullptr ? trace_and_execute : prepare(op, wave_size, generation);
   return op;
 }
 
@@ -83,7 +109,8 @@ Program decode_program(std::span<const uint32_t> code, uint64_t address, unsigne
   int64_t furthest_target = 0;
   uint32_t offset = 0;
   while (offset < code.size()) {
-    const Op& op = program.ops.emplace_back(make_op(isa::decode(code, offset, wave_size, generation), wave_size, generation));
+    const Op& op =
+        program.ops.emplace_back(make_op(isa::decode(code, offset, wave_size, generation), wave_size, generation));
     const isa::Opcode opcode = op.instruction.opcode;
     offset += op.words;
     if (op.instruction.info().has(isa::kBranch)) furthest_target = std::max(furthest_target, branch_target(op));

@@ -178,8 +178,10 @@ struct Typed {
         number(from_instruction ? static_cast<uint32_t>(op.instruction.modifiers.format) : common_format(generation, buffer.format)),
         format(buffer_format(number)),
         selection(buffer.channels) {
+    // The manual's "identity": X000, XY00, XYZ0 or XYZW.
+    using Channel = BufferDescriptor::Channel;
     for (unsigned i = 0; i < selection.size() && from_instruction; ++i) {
-      selection[i] = static_cast<BufferDescriptor::Channel>(static_cast<unsigned>(BufferDescriptor::Channel::x) + i);
+      selection[i] = i < format.channels ? static_cast<Channel>(static_cast<unsigned>(Channel::x) + i) : Channel::zero;
     }
   }
 
@@ -228,11 +230,28 @@ void load_channels(WaveState& wave, const Op& op, const Targets& targets, const 
   }
 }
 
+// A lane gets either its data or, in the register behind them, the status of a page that is not resident.
+void report_residency(const WaveState& wave, const Op& op, const Targets& targets, Vector* results) {
+  LaneMask missing = 0;
+  for (const unsigned lane : EachLane(targets.in_bounds[0])) {
+    const Memory::Mapping* mapping = wave.gpu->memory.find(targets.addresses[lane]);
+    if (mapping != nullptr && mapping->host == nullptr) missing |= lane_bit(lane);
+  }
+  const isa::Operand target = op.instruction.definitions[0];
+  const unsigned status = target.dwords() - 1;
+  results[status].value.fill(1);
+  for (unsigned i = 0; i <= status; ++i) {
+    const LaneMask kept = wave.exec() & (i == status ? ~missing : missing);
+    results[i].merge(wave.read_vgpr(target.index() + i, kept), kept, ~0u);
+  }
+}
+
 void load_typed(WaveState& wave, const Op& op) {
   Targets targets;
   find_targets(wave, op, targets);
-  Vector results[kMaxWords] = {};
+  Vector results[kMaxWords + 1] = {};
   if (targets.buffer) load_channels(wave, op, targets, Typed(op, *targets.buffer, wave.generation), results);
+  if (op.instruction.modifiers.tfe) report_residency(wave, op, targets, results);
   write_results(wave, op, results, targets.unknown, op.access.channels % 2 != 0 ? op.access.loaded_bits() : ~0u);
 }
 
@@ -283,8 +302,9 @@ void access_image(WaveState& wave, const Op& op) {
 Handler prepare_vector_memory(Op& op) {
   const isa::OpcodeInfo& info = op.instruction.info();
   if (info.format == Format::mimg) return access_image;
-  if (op.instruction.modifiers.lds || op.instruction.modifiers.tfe) return nullptr;
   op.access = describe_access(op.instruction.opcode);
+  const bool loads_texel = info.has(isa::kLoad) && op.access.channels != 0 && op.access.part == RegisterPart::whole;
+  if (op.instruction.modifiers.lds || (op.instruction.modifiers.tfe && !loads_texel)) return nullptr;
   if (info.has(isa::kAtomic)) return change;
   if (info.has(isa::kLoad)) return op.access.channels != 0 ? load_typed : load;
   if (info.has(isa::kStore)) return op.access.channels != 0 ? store_typed : store;

@@ -80,12 +80,13 @@ options.emplace_back("--no-layer");
 return draw(options, what, environment);
 }
 
-Drawing draw_with_vkgraft(const Arguments& what, const Arguments& options) {
+Drawing draw_with_vkgraft(const Arguments& what, const Arguments& options, Arguments environment) {
   const TempDir folder;
   const std::string log = folder.path() + "/log.jsonl";
   Arguments all = options;
   all.insert(all.end(), {"--no-cache", "--log", log});
-  Drawing drawing = draw(all, what, {"VKGRAFT_OPTIONS=validate"});
+  environment.emplace_back("VKGRAFT_OPTIONS=validate");
+  Drawing drawing = draw(all, what, std::move(environment));
 
   unsigned pipelines = 0;
   std::istringstream records(exists(log) ? read_file(log) : "");

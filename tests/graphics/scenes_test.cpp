@@ -64,5 +64,10 @@ TEST(InvariantPositions, MatchAcosToTheBit) {
   expect_alike(draw_with_aco({"simulator"}), draw_with_vkgraft({"simulator"}));
 }
 
+TEST(InvariantPositions, MatchAcosWhereAGameNeedsSplitMultiplyAdds) {
+  const Arguments option = {"radv_split_fma=true"};
+  expect_alike(draw_with_aco({"simulator"}, option), draw_with_vkgraft({"simulator"}, chosen_pairing().options(), option));
+}
+
 }  // namespace
 }  // namespace vkgraft::test

@@ -7,6 +7,7 @@ void emit_plain(Context& context, const MemoryInstruction& instruction) {
   const std::span result(&instruction.result, instruction.result.is_off() ? 0 : 1);
   context.raw(instruction.opcode, result, std::span(instruction.sources.data(), instruction.source_count),
               instruction.modifiers, instruction.order);
+  context.last().keeps_definition = instruction.modifiers.tfe;
 }
 
 // Each round serves the lanes whose descriptors equal those of the first that is left. The other sources stay in

@@ -34,14 +34,28 @@ bool has_result(const Context& context, const isa::OpcodeInfo& info) {
   return info.has(isa::kAtomic) ? context.survey[context.current].uses != 0 : !info.has(isa::kStore);
 }
 
+// A load whose type has room for more than its data also reports residency, in the next dword. The hardware writes
+// that only for a texel that is missing, and then leaves the data out, so all of them start as zero.
+Operand ask_for_residency(Context& context, MemoryInstruction& instruction) {
+  const unsigned reported = instruction.result.dwords + 1;
+  const Operand whole = context.new_vector(ir::dword_count(context.instruction().type));
+  for (unsigned i = 0; i < whole.dwords; ++i) context.copy(whole.part(i), Operand::constant(0));
+  instruction.result = whole.part(0, reported);
+  instruction.modifiers.tfe = true;
+  return whole;
+}
+
 void finish_access(Context& context, MemoryInstruction& instruction, ir::MemoryFlags flags) {
   if (!context.has(instruction.opcode)) {
     throw ir::Unsupported(std::string(isa::name(instruction.opcode)) + ", which this GPU lacks");
   }
   if (isa::info(instruction.opcode).has(isa::kLoad | isa::kStore | isa::kAtomic))
     instruction.set_cache_policy(context, flags);
+  const bool is_sparse = isa::info(instruction.opcode).has(isa::kLoad) &&
+                         ir::dword_count(context.instruction().type) > instruction.result.dwords;
+  const Operand whole = is_sparse ? ask_for_residency(context, instruction) : Operand{};
   const Operand result = emit_guarded(context, instruction);
-  if (!result.is_off()) context.define(result);
+  if (!result.is_off()) context.define(is_sparse ? whole : result);
 }
 
 // An untyped store fills a parameter in the attribute ring, whose undefined components nothing reads.

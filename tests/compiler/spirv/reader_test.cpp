@@ -115,13 +115,6 @@ TEST(SpirvReader, OnlyWhatFeedsAnInvariantOutputIsExact) {
   EXPECT_EQ(count(text_of(source), "[exact]"), 3);
 }
 
-TEST(SpirvReader, AnInvariantThatWouldDifferFromTheDriversIsDeclined) {
-  const std::string start = "invariant gl_Position; layout(location = 0) in vec4 v; layout(location = 0) out vec4 o;";
-  EXPECT_EQ(verdict(source_of(compile("vert", start + "void main() { gl_Position = v; o = atan(v); }"))), "accepted");
-  EXPECT_EQ(verdict(source_of(compile("vert", start + "void main() { gl_Position = atan(v); o = v; }"))),
-            "unsupported: an invariant output that depends on asin, acos, atan or tanh");
-}
-
 TEST(SpirvReader, KillDemotesWithoutABranchButTerminatesInALoop) {
   const std::string inputs = "layout(location = 0) in float x; layout(location = 0) out float colour;";
   const std::string straight = text_of("frag", inputs + "void main() { if (x < 0) discard; colour = dFdx(x); }");

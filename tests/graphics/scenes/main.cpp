@@ -58,7 +58,9 @@ class Runner {
                                                                       {"interface", interface_scenes()},
                                                                       {"radv_binding", radv_binding_scenes()},
                                                                       {"radv_interface", radv_interface_scenes()},
-                                                                      {"radv_image", radv_image_scenes()}};
+                                                                      {"radv_image", radv_image_scenes()},
+                                                                      {"radv_direct3d", radv_direct3d_scenes()},
+                                                                      {"special", special_scenes()}};
     bool is_known = false;
     for (const auto& [group, scenes] : groups) {
       for (const SceneEntry& entry : scenes) {

@@ -77,12 +77,15 @@ std::vector<SceneEntry> miscompile_scenes();
 std::vector<SceneEntry> simulator_scenes();
 // lavapipe loses helper lanes after divergence and demotion, so SwiftShader is the reference for these.
 std::vector<SceneEntry> helper_lane_scenes();
-// These need --all-features. The last three are beyond lavapipe, so ACO's code is their reference.
+// These need --all-features. Those named radv are beyond lavapipe, so ACO's code is their reference.
 std::vector<SceneEntry> binding_scenes();
 std::vector<SceneEntry> interface_scenes();
 std::vector<SceneEntry> radv_binding_scenes();
 std::vector<SceneEntry> radv_interface_scenes();
 std::vector<SceneEntry> radv_image_scenes();
+std::vector<SceneEntry> radv_direct3d_scenes();
+// Each needs a test of its own: an option of the driver, or a module that only one compiler takes.
+std::vector<SceneEntry> special_scenes();
 void draw_generated(Scene& scene, uint32_t seed, bool guards_stores);
 
 }  // namespace vkgraft::test

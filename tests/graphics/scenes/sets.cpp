@@ -97,8 +97,11 @@ VkDescriptorSetLayout Sets::make_layout(const Set& set) {
   const auto count = static_cast<uint32_t>(bindings.size());
   const VkMutableDescriptorTypeCreateInfoEXT types{VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT, nullptr,
                                                    count, lists.data()};
-  constexpr VkDescriptorSetLayoutCreateFlags kFlags[] = {0, VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
-                                                         VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT};
+  constexpr VkDescriptorSetLayoutCreateFlags kFlags[] = {
+      0, VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
+      VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT,
+      VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT |
+          VK_DESCRIPTOR_SET_LAYOUT_CREATE_EMBEDDED_IMMUTABLE_SAMPLERS_BIT_EXT};
   return device_.create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
                         {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, &types,
                          kFlags[static_cast<int>(set.kind)], count, bindings.data()});
@@ -126,7 +129,7 @@ VkDeviceAddress Sets::address_of(VkBuffer buffer) const {
   return vkGetBufferDeviceAddress(device_.handle(), &info);
 }
 
-// For storage buffers and combined images.
+// For storage buffers, sampled images and combined images.
 void Sets::fill_buffer(const Set& set, VkDescriptorSetLayout layout, uint8_t* memory) const {
   VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
@@ -141,6 +144,7 @@ void Sets::fill_buffer(const Set& set, VkDescriptorSetLayout layout, uint8_t* me
       VkDescriptorGetInfoEXT info{
           VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT, nullptr, binding.type, {.pCombinedImageSampler = &image}};
       size_t size = sizes.combinedImageSamplerDescriptorSize;
+      if (binding.type == VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE) size = sizes.sampledImageDescriptorSize;
       if (binding.type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) {
         buffer.address = address_of(element.buffer);
         info.data.pStorageBuffer = &buffer;
@@ -165,6 +169,8 @@ void Sets::bind(VkCommandBuffer commands, VkPipelineBindPoint point, std::span<c
       const uint32_t first_buffer = 0;
       const VkDeviceSize offset = VkDeviceSize{kSetBytes} * number;
       vkCmdSetDescriptorBufferOffsetsEXT(commands, point, layout_, number, 1, &first_buffer, &offset);
+    } else if (set.kind == SetKind::embedded_samplers) {
+      vkCmdBindDescriptorBufferEmbeddedSamplersEXT(commands, point, layout_, number);
     } else if (set.kind == SetKind::pushed) {
       const Writes writes(set, VK_NULL_HANDLE);
       vkCmdPushDescriptorSetKHR(commands, point, layout_, number, writes.list.size(), writes.list.data());

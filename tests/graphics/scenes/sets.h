@@ -16,7 +16,7 @@ struct SetBinding {
   std::vector<uint8_t> inline_bytes;
 };
 
-enum class SetKind { pooled, pushed, in_buffer };
+enum class SetKind { pooled, pushed, in_buffer, embedded_samplers };
 
 struct Set {
   std::vector<SetBinding> bindings;
