@@ -19,6 +19,16 @@ TEST(Generator, AgreesThreeWays) {
   EXPECT_EQ(compare_three_ways(jobs_of({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 14, 15, 16})), "");
 }
 
+class GeneratorOnPairing : public testing::TestWithParam<Pairing> {};
+
+TEST_P(GeneratorOnPairing, AgreesThreeWays) {
+  const uint32_t first = 100 + 10 * GetParam().number;
+  EXPECT_EQ(compare_three_ways(jobs_of({first, first + 1, first + 2, first + 4, first + 5}), {.pairing = GetParam()}),
+            "");
+}
+
+INSTANTIATE_TEST_SUITE_P(, GeneratorOnPairing, testing::ValuesIn(all_pairings()), testing::PrintToStringParamName());
+
 TEST(Generator, AgreesWithEachSwitchOff) {
   const std::vector<Job> jobs = jobs_of({25, 37, 44, 58});
   const std::vector<JobResult> reference = run_jobs(Way::aco, jobs);

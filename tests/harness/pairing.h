@@ -21,13 +21,15 @@ struct Pairing {
   }
 
   std::string gpu, mesa;
+  unsigned number = 0;  // Its place in all_pairings(), which picks its share of a test.
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Pairing& pairing) { return out << pairing.name(); }
 
 // Those of which the tests run a share.
 inline std::vector<Pairing> all_pairings() {
-  return {{"navi21", "25.0"}, {"vangogh", "25.0"}, {"navi31", "25.0"}, {"navi21", "26.1"}, {"vangogh", "26.1"}, {"navi31", "26.1"}};
+  return {{"navi21", "25.0", 0},  {"navi21", "26.1", 1}, {"vangogh", "25.0", 2},
+          {"vangogh", "26.1", 3}, {"navi31", "25.0", 4}, {"navi31", "26.1", 5}};
 }
 
 // What a test runs on unless it names a pairing. The variables TEST_GPU and TEST_MESA change it.

@@ -1,7 +1,8 @@
-// draw_scenes [--libraries] [--guard-stores] [--all-features] WHAT...
+// draw_scenes [--libraries] [--guard-stores] [--all-features] [--share=I/N] WHAT...
 //
 // Draws scenes with the first Vulkan GPU and writes their results to standard output. WHAT is a group, a scene, or a
 // seed or range FIRST-LAST of the fragment shader generator. A scene that fails is named on standard error.
+// A share is every Nth of those scenes, from the Ith on.
 #include <dlfcn.h>
 
 #include <cstdio>
@@ -15,6 +16,8 @@
 
 namespace vkgraft::test {
 namespace {
+
+constexpr std::string_view kShareOption = "--share=";
 
 void throw_if_simulator_stopped() {
   const auto take = reinterpret_cast<simulator::TakeReportFunction>(dlsym(RTLD_DEFAULT, simulator::kTakeReportSymbol));
@@ -35,6 +38,12 @@ class Runner {
       return;
     }
     char* rest = nullptr;
+    if (argument.starts_with(kShareOption)) {
+      share_ = std::strtoul(&argument[kShareOption.size()], &rest, 10);
+      shares_ = *rest == '/' ? std::strtoul(rest + 1, nullptr, 10) : 0;
+      if (share_ >= shares_) throw std::runtime_error("a share is I/N, with I below N");
+      return;
+    }
     const uint32_t first = std::strtoul(argument.c_str(), &rest, 10);
     if (rest == argument.c_str()) return draw_named(argument);
     const uint32_t last = *rest == '-' ? std::strtoul(rest + 1, nullptr, 10) : first;
@@ -73,6 +82,7 @@ class Runner {
   }
 
   void draw(const std::string& name, const std::function<void(Scene&)>& function) {
+    if (seen_++ % shares_ != share_) return;
     if (!device_) device_.emplace();
     try {
       Scene scene(*device_, name, from_libraries_);
@@ -86,6 +96,7 @@ class Runner {
   }
 
   std::optional<offscreen::Device> device_;
+  size_t share_ = 0, shares_ = 1, seen_ = 0;
   bool from_libraries_ = false;
   bool guards_stores_ = false;
   bool has_failed_ = false;
