@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/backend/dead_code.h"
 #include "compiler/ir/unsupported.h"
 
 namespace vkgraft::backend {
@@ -13,11 +12,7 @@ using enum isa::Opcode;
 class Lowering {
  public:
   Lowering(const Program& program, const Allocation& allocation, const Options& options)
-      : program_(program),
-        allocation_(allocation),
-        options_(options),
-        exec_(isa::exec(program.wave_size)),
-        exec_uses_(find_exec_uses(program)) {}
+      : program_(program), allocation_(allocation), options_(options), exec_(isa::exec(program.wave_size)) {}
 
   FinalProgram run() {
     result_.wave_size = program_.wave_size;
@@ -76,7 +71,6 @@ class Lowering {
     block_begin_ = result_.instructions.size();
     for (uint32_t i = block.begin; i < block.end; ++i) {
       const Instruction& instruction = program_.instructions[i];
-      if (exec_uses_.is_dead_write[i]) continue;
       if (instruction.pseudo == Pseudo::none) {
         lower_instruction(instruction);
       } else if (!vanishes(instruction)) {
@@ -172,7 +166,7 @@ class Lowering {
   }
 
   void start_wave() {
-    if (options_.exec_undefined_on_entry && exec_uses_.needed_on_entry)
+    if (options_.exec_undefined_on_entry)
       emit(by_wave(s_mov_b32, s_mov_b64), {exec_}, {isa::inline_integer(-1, exec_.dwords())});
     // On GFX11 the hardware does this.
     if (program_.scratch_bytes != 0 && program_.generation == isa::Generation::gfx10_3) point_to_scratch();
@@ -223,7 +217,6 @@ class Lowering {
   const Allocation& allocation_;
   const Options& options_;
   isa::Operand exec_;
-  ExecUses exec_uses_;
   FinalProgram result_;
   uint32_t block_begin_ = 0;
 };
