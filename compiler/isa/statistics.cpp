@@ -128,7 +128,9 @@ class Timeline {
 bool is_copy(const Instruction& instruction) {
   const Extension extension = instruction.modifiers.extension;
   switch (instruction.opcode) {
+    case Opcode::v_mov_b16:
     case Opcode::v_mov_b32: return extension == Extension::none || extension == Extension::sdwa;
+    case Opcode::v_swap_b16:
     case Opcode::v_swap_b32:
     case Opcode::s_mov_b32:
     case Opcode::s_mov_b64:
@@ -150,7 +152,7 @@ void count(const Instruction& instruction, Statistics& statistics) {
   };
   for (const Operand definition : instruction.used_definitions()) note_sgprs(definition);
   for (const Operand source : instruction.used_sources()) note_sgprs(source);
-  statistics.copies += is_copy(instruction);
+  statistics.copies += is_copy(instruction) + (instruction.second_opcode == Opcode::v_mov_b32);
   statistics.branches += row.has(kBranch);
   statistics.valu += is_valu(row.format);
   statistics.salu += row.cost == CostClass::salu;
@@ -193,7 +195,7 @@ uint32_t waves_per_simd(const ShaderResources& resources) {
   return std::max(divide_up(groups * group_waves, cus * kSimdsPerCu), 1U);
 }
 
-Statistics measure(std::span<const uint32_t> code, const ShaderResources& declared) {
+[[gnu::flatten]] Statistics measure(std::span<const uint32_t> code, const ShaderResources& declared) {
   ShaderResources resources = declared;
   if (resources.wave_size != 32) resources.wave_size = 64;
   const std::vector<Decoded> decoded = decode_all(code, resources.wave_size, resources.chip.generation);

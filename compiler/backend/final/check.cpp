@@ -19,7 +19,18 @@ using isa::Opcode;
 using isa::Operand;
 
 // Operations of one stream complete in order, except scalar loads.
-enum class Stream : uint8_t { none, vector_loads, scalar_loads, lds, lds_direct, gds, gds_sources, colours, positions, parameters };
+enum class Stream : uint8_t {
+  none,
+  vector_loads,
+  scalar_loads,
+  lds,
+  lds_direct,
+  gds,
+  gds_sources,
+  colours,
+  positions,
+  parameters
+};
 
 Stream stream_of(const Instruction& in) {
   const bool returns_message = in.info().cost == isa::CostClass::message && in.definition_count != 0;
@@ -52,9 +63,11 @@ struct Operation {
 
   bool is_complete_after(const Instruction& in, unsigned later_operations) const {
     using isa::WaitCounts;
-    const WaitCounts counts = in.opcode == Opcode::s_waitcnt ? WaitCounts::unpack(in.modifiers.imm) : WaitCounts{.exp = in.modifiers.wait_exp};
+    const WaitCounts counts = in.opcode == Opcode::s_waitcnt ? WaitCounts::unpack(in.modifiers.imm)
+                                                             : WaitCounts{.exp = in.modifiers.wait_exp};
     if (stream == Stream::vector_loads) return counts.vm <= std::min(later_operations, WaitCounts::kMaxVm - 1U);
-    if (reads_late(stream) || stream == Stream::lds_direct) return counts.exp <= std::min(later_operations, WaitCounts::kMaxExp - 1U);
+    if (reads_late(stream) || stream == Stream::lds_direct)
+      return counts.exp <= std::min(later_operations, WaitCounts::kMaxExp - 1U);
     return counts.lgkm <= std::min(later_operations, WaitCounts::kMaxLgkm - 1U);
   }
 };
@@ -62,7 +75,9 @@ struct Operation {
 class Checker {
  public:
   explicit Checker(const CheckedShader& shader)
-      : shader_(shader), code_(isa::decode_all(shader.code, shader.wave_size, shader.generation)), blocks_(isa::find_blocks(code_)) {}
+      : shader_(shader),
+        code_(isa::decode_all(shader.code, shader.wave_size, shader.generation)),
+        blocks_(isa::find_blocks(code_)) {}
 
   std::string run() {
     if (std::string fault = check_form(); !fault.empty()) return fault;
@@ -73,9 +88,10 @@ class Checker {
         if (std::string fault = check_instruction(block, index); !fault.empty()) return fault;
       }
     }
-    const std::optional<Hazard> hazard = is_gfx11() ? find_gfx11_hazard(code_, blocks_, shader_.wave_size) : std::nullopt;
+    const std::optional<Hazard> hazard = is_gfx11() ? find_gfx11_hazard(code_, blocks_, shader_) : std::nullopt;
     if (!hazard) return {};
-    return hazard->name + (": " + describe(code_[hazard->victim])) + " is too close to " + describe(code_[hazard->cause]);
+    return hazard->name + (": " + describe(code_[hazard->victim])) + " is too close to " +
+           describe(code_[hazard->cause]);
   }
 
  private:
@@ -94,7 +110,8 @@ class Checker {
   bool is_gfx11() const { return shader_.generation == isa::Generation::gfx11; }
 
   std::string describe(const Decoded& decoded) const {
-    return "'" + isa::to_string(decoded.instruction, shader_.generation) + "' at byte " + std::to_string(decoded.offset * 4);
+    return "'" + isa::to_string(decoded.instruction, shader_.generation) + "' at byte " +
+           std::to_string(decoded.offset * 4);
   }
 
   std::string check_form() const {
@@ -130,14 +147,16 @@ class Checker {
     return sets_exec(in) && isa::name(in.opcode).starts_with("s_andn");
   }
 
-  // A clause is of loads of one kind, all within one block. GFX11 has clauses of stores too, and tells more kinds apart.
+  // A clause is of loads of one kind, all within one block. GFX11 has clauses of stores too, and tells more kinds
+  // apart.
   bool is_sound_clause(uint32_t block, uint32_t index) const {
     const unsigned length = code_[index].instruction.modifiers.imm + 1;
     if (index + 1 + length > blocks_[block].end || length > (is_gfx11() ? 32 : 63)) return false;
     const Instruction& first = code_[index + 1].instruction;
     const auto is_alike = [&](const Decoded& member) {
       const Instruction& in = member.instruction;
-      if (first.encoding == Format::smem || !isa::is_vmem(in.encoding)) return in.encoding == first.encoding && in.encoding == Format::smem;
+      if (first.encoding == Format::smem || !isa::is_vmem(in.encoding))
+        return in.encoding == first.encoding && in.encoding == Format::smem;
       if (!is_gfx11()) return in.definition_count != 0;
       const uint32_t differences = in.info().flags ^ first.info().flags;
       return (differences & (isa::kLoad | isa::kAtomic | isa::kSampler)) == 0 &&
@@ -190,8 +209,18 @@ class Checker {
     paths_.push_back({block, blocks_[block].begin, from.later_operations});
   }
 
+  // Where a block's branch leads, or the other side of that branch if the wave is known to run it.
+  uint32_t after_skip(const isa::FlowBlock& from) const {
+    const auto skips = [this](const isa::FlowBlock& block) {
+      return code_[block.end - 1].instruction.opcode == Opcode::s_cbranch_execz;
+    };
+    const isa::FlowBlock& to = blocks_[from.taken];
+    const bool only_turns = to.end - to.begin == 2 && turns_to_other_side(code_[to.begin].instruction);
+    return shader_.grants_aco_assumptions && skips(from) && only_turns && skips(to) ? from.taken + 1 : from.taken;
+  }
+
   const Decoded* find_early_use(const Operation& operation, Point start) {
-    const bool trusts = shader_.trust_other_side && operation.registers[0].is_vgpr();
+    const bool trusts = shader_.grants_aco_assumptions && operation.registers[0].is_vgpr();
     ++search_;
     paths_.assign(1, start);
     while (!paths_.empty()) {
@@ -207,7 +236,7 @@ class Checker {
       }
       if (at.index < block.end) continue;
       if (block.falls_through) enter(at.block + 1, at);
-      if (block.taken != isa::FlowBlock::kNone) enter(block.taken, at);
+      if (block.taken != isa::FlowBlock::kNone) enter(after_skip(block), at);
     }
     return nullptr;
   }

@@ -16,9 +16,10 @@ struct CheckedShader {
   // VGPRs that a prolog is still loading on entry, four to an attribute.
   unsigned first_loading_vgpr = 0;
   unsigned loading_vgprs = 0;
-  // Lanes are not tracked. ACO uses a VGPR that is being loaded for other lanes, so for its code a load must be
-  // taken on trust from where exec turns to the other side of a branch.
-  bool trust_other_side = false;
+  // For ACO's code, which relies on three things that ours does not. A VGPR that is being loaded may be used for the
+  // lanes on the other side of a branch. A wave does not skip both sides of a branch. Partial forwarding does not
+  // reach from before a loop into its second round.
+  bool grants_aco_assumptions = false;
 };
 
 // The first fault, with the instructions that make it; empty if there is none.

@@ -41,7 +41,10 @@ bool any_overlaps(std::span<const Operand> operands, Operand registers) {
 }
 
 bool reads(const Instruction& in, Operand registers) {
-  return any_overlaps(in.used_sources(), registers) || (in.info().has(isa::kReadsVcc) && registers.overlaps(isa::vcc(64)));
+  // v_fma_mix* keeps the other half of its result without reading it.
+  const size_t count = isa::is_mixed_precision(in.opcode) ? 3 : in.source_count;
+  return any_overlaps(in.used_sources().first(count), registers) ||
+         (in.info().has(isa::kReadsVcc) && registers.overlaps(isa::vcc(64)));
 }
 bool writes(const Instruction& in, Operand registers) { return any_overlaps(in.used_definitions(), registers); }
 bool uses(const Instruction& in, Operand registers) { return reads(in, registers) || writes(in, registers); }
@@ -146,10 +149,17 @@ bool frees_vgprs(const Instruction& in) {
   return in.opcode == Opcode::s_sendmsg && in.modifiers.imm == static_cast<uint16_t>(isa::Message::dealloc_vgprs);
 }
 
+constexpr const char* kPartialForwarding = "VALUPartialForwarding";
+
 class HazardFinder {
  public:
-  HazardFinder(std::span<const isa::Decoded> code, std::span<const isa::FlowBlock> blocks, unsigned wave_size)
-      : code_(code), blocks_(blocks), is_wave64_(wave_size == 64), block_of_(code.size()), visits_(blocks.size()) {
+  HazardFinder(std::span<const isa::Decoded> code, std::span<const isa::FlowBlock> blocks, const CheckedShader& shader)
+      : code_(code),
+        blocks_(blocks),
+        is_wave64_(shader.wave_size == 64),
+        grants_aco_assumptions_(shader.grants_aco_assumptions),
+        block_of_(code.size()),
+        visits_(blocks.size()) {
     for (uint32_t block = 0; block < blocks.size(); ++block) {
       std::fill(block_of_.begin() + blocks[block].begin, block_of_.begin() + blocks[block].end, block);
     }
@@ -208,7 +218,10 @@ class HazardFinder {
       if (verdict == Verdict::strikes) found_ = {name, cause, index - 1};
       if (verdict != Verdict::open) continue;
       if (blocks_[block].falls_through) enter(block + 1, trail);
-      if (blocks_[block].taken != isa::FlowBlock::kNone) enter(blocks_[block].taken, trail);
+      const uint32_t taken = blocks_[block].taken;
+      const bool starts_second_round = taken <= block && cause < blocks_[taken].begin;
+      if (grants_aco_assumptions_ && name == kPartialForwarding && starts_second_round) continue;
+      if (taken != isa::FlowBlock::kNone) enter(taken, trail);
     }
   }
 
@@ -224,7 +237,8 @@ class HazardFinder {
     const auto check_use = [&](unsigned reg) {
       if (!written_by_lds_.contains(reg)) return;
       const Operand vgpr(static_cast<isa::Reg>(reg), 1);
-      follow("LdsDirectVALU", cause, [&](uint32_t index, Trail& trail) { return follow_alu_use(vgpr, at(index), trail); },
+      follow("LdsDirectVALU", cause,
+             [&](uint32_t index, Trail& trail) { return follow_alu_use(vgpr, at(index), trail); },
              {.transcendentals = is_transcendental(in)});
     };
     for (const Operand operand : in.used_sources()) isa::for_each_register(operand, check_use);
@@ -236,7 +250,7 @@ class HazardFinder {
     isa::for_each_write(in, 64, [&](unsigned reg) {
       const Operand first(static_cast<isa::Reg>(reg), 1);
       for (unsigned between = 0; between < 3 && first.is_vgpr(); ++between) {
-        follow("VALUPartialForwarding", cause,
+        follow(kPartialForwarding, cause,
                [&](uint32_t index, Trail& trail) { return follow_forwarding(first, between, at(index), trail); });
       }
     });
@@ -266,7 +280,8 @@ class HazardFinder {
       follow("Scratch freed under a store", cause, [&](uint32_t index, Trail& trail) {
         const Instruction& later = at(index);
         if (later.opcode == Opcode::s_waitcnt_vscnt && later.modifiers.imm <= trail.stage) return Verdict::over;
-        trail.stage += isa::is_vmem(later.encoding) && later.definition_count == 0 && trail.stage < isa::WaitCounts::kMaxVs;
+        trail.stage +=
+            isa::is_vmem(later.encoding) && later.definition_count == 0 && trail.stage < isa::WaitCounts::kMaxVs;
         return frees_vgprs(later) ? Verdict::strikes : Verdict::open;
       });
     }
@@ -275,6 +290,7 @@ class HazardFinder {
   std::span<const isa::Decoded> code_;
   std::span<const isa::FlowBlock> blocks_;
   bool is_wave64_;
+  bool grants_aco_assumptions_;
   bool frees_vgprs_ = false;
   isa::RegisterSet written_by_lds_;
   std::vector<uint32_t> block_of_;  // by instruction
@@ -287,8 +303,8 @@ class HazardFinder {
 }  // namespace
 
 std::optional<Hazard> find_gfx11_hazard(std::span<const isa::Decoded> code, std::span<const isa::FlowBlock> blocks,
-                                        unsigned wave_size) {
-  return HazardFinder(code, blocks, wave_size).run();
+                                        const CheckedShader& shader) {
+  return HazardFinder(code, blocks, shader).run();
 }
 
 }  // namespace vkgraft::backend

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "compiler/backend/final/check.h"
 #include "compiler/isa/flow.h"
 
 namespace vkgraft::backend {
@@ -17,6 +18,6 @@ struct Hazard {
 
 // The code is well formed: every instruction is known, and every path ends within it.
 std::optional<Hazard> find_gfx11_hazard(std::span<const isa::Decoded> code, std::span<const isa::FlowBlock> blocks,
-                                        unsigned wave_size);
+                                        const CheckedShader& shader);
 
 }  // namespace vkgraft::backend

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/isa/chip.h"
 #include "compiler/radv/profile/binary.h"
 
 namespace vkgraft::test {
@@ -19,11 +20,12 @@ struct DriverStatistics {
 struct DumpedShader {
   std::string name;
   radv::Unpacked binary;
+  isa::Chip chip;
   std::optional<DriverStatistics> driver_statistics;  // With RADV_DEBUG=shaderstats. They mark the code as ACO's.
 };
 
-// Each distinct shader once. The driver is Mesa 25.0.
-std::vector<DumpedShader> read_dump(const std::string& folder);
+// Each distinct shader once. `gpu` and `mesa` are the options with which it was dumped.
+std::vector<DumpedShader> read_dump(const std::string& folder, const std::string& gpu, const std::string& mesa);
 
 // Each of these gives a line for each fault.
 std::vector<std::string> unknown_instructions(const std::vector<DumpedShader>& shaders);
@@ -32,11 +34,13 @@ std::vector<std::string> wait_and_hazard_faults(const std::vector<DumpedShader>&
 
 struct RemovedWaits {
   size_t tried = 0;
-  size_t rejected = 0;
+  size_t for_others = 0;            // Accepted, and before a barrier or an epilog: what needs them is other code.
+  std::vector<std::string> missed;  // Accepted for another reason: the wait is needless, or the checker blind.
 };
-// Takes the first few waits for loads out of each shader, one at a time, and asks the checker. Some are not needed
-// for registers, such as those of barriers.
-RemovedWaits remove_waits(const std::vector<DumpedShader>& shaders);
+// Takes the first few waits of each kind out of each shader, one at a time, and asks the checker. One kind is for
+// memory, also as a field of an instruction; the other is for the hazards of GFX11.
+RemovedWaits remove_memory_waits(const std::vector<DumpedShader>& shaders);
+RemovedWaits remove_hazard_waits(const std::vector<DumpedShader>& shaders);
 
 // Our statistics beside the driver's, over the shaders that have both.
 struct ModelAgreement {

@@ -12,13 +12,29 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-// `slow_archives` are those that take RADV many seconds.
-std::vector<DumpedShader> dump_code(const std::string& compiler, bool slow_archives) {
+struct Pairing {
+  const char* gpu;
+  const char* mesa;
+  bool has_whole_corpus;
+};
+constexpr Pairing kPairings[] = {
+    {"navi21", "25.0", true}, {"navi21", "26.1", false}, {"navi31", "25.0", false}, {"navi31", "26.1", true}};
+
+// RADV takes many seconds for some archives, so it never gets those.
+bool is_replayed(const std::string& archive, const Pairing& pairing, bool by_driver) {
+  if (!pairing.has_whole_corpus) return archive.ends_with("libplacebo.foz") || archive.ends_with("vkd3d-demos.foz");
+  return !by_driver ||
+         !(archive.ends_with("ggml.foz") || archive.ends_with("dolphin.foz") || archive.ends_with("gtk4.foz"));
+}
+
+std::vector<DumpedShader> dump_code(const Pairing& pairing, bool by_driver) {
   const TempDir folder;
   // With shaderstats the layer leaves every pipeline to the driver.
-  const std::string radv_debug = compiler == "driver" ? "RADV_DEBUG=shaderstats" : "RADV_DEBUG";
+  const std::string radv_debug = by_driver ? "RADV_DEBUG=shaderstats" : "RADV_DEBUG";
   const auto run = [&](const char* command, const Lines& operands) {
-    Lines arguments = {command, "--gpu", "navi21", "--no-cache", "--compiler", compiler, "--dump", folder.path()};
+    Lines arguments = {command,      "--gpu",      pairing.gpu,  "--mesa",
+                       pairing.mesa, "--no-cache", "--compiler", by_driver ? "driver" : "default",
+                       "--dump",     folder.path()};
     arguments.insert(arguments.end(), operands.begin(), operands.end());
     const ProcessResult result = run_vkgraft(arguments, {.environment = {radv_debug}});
     EXPECT_EQ(result.status, 0) << result.err;
@@ -26,32 +42,40 @@ std::vector<DumpedShader> dump_code(const std::string& compiler, bool slow_archi
   run("run", {"--", build_dir() + "/bin/sample_prefix_sum"});
   run("run", {"--", build_dir() + "/bin/sample_torus", folder.file("torus.png")});
   Lines archives = corpus_archives();
-  std::erase_if(archives, [&](const std::string& path) {
-    return !slow_archives &&
-           (path.ends_with("ggml.foz") || path.ends_with("dolphin.foz") || path.ends_with("gtk4.foz"));
-  });
+  std::erase_if(archives, [&](const std::string& path) { return !is_replayed(path, pairing, by_driver); });
   if (!archives.empty()) run("replay", archives);
-  return read_dump(folder.path());
+  return read_dump(folder.path(), pairing.gpu, pairing.mesa);
 }
 
 TEST(Audit, OurCodeIsWhatLlvmReadsAndNeedsItsWaits) {
-  const std::vector<DumpedShader> shaders = dump_code("default", true);
-  ASSERT_GE(shaders.size(), 3U);
-  EXPECT_EQ(differences_from_llvm(shaders), Lines{});
-  EXPECT_EQ(wait_and_hazard_faults(shaders), Lines{});
-  const RemovedWaits removed = remove_waits(shaders);
-  EXPECT_GT(removed.rejected, removed.tried / 2);
+  for (const Pairing& pairing : kPairings) {
+    SCOPED_TRACE(testing::Message() << pairing.gpu << " with Mesa " << pairing.mesa);
+    const std::vector<DumpedShader> shaders = dump_code(pairing, false);
+    ASSERT_GE(shaders.size(), 3U);
+    EXPECT_EQ(differences_from_llvm(shaders), Lines{});
+    EXPECT_EQ(wait_and_hazard_faults(shaders), Lines{});
+    const RemovedWaits memory = remove_memory_waits(shaders);
+    EXPECT_LT(memory.for_others * 4, memory.tried);
+    EXPECT_EQ(memory.missed, Lines{});
+    const RemovedWaits hazards = remove_hazard_waits(shaders);
+    EXPECT_EQ(hazards.tried != 0, shaders[0].chip.generation == isa::Generation::gfx11);
+    // The pass is careful where it does not look back, as at the top of a block.
+    EXPECT_LE(hazards.missed.size() * 8, hazards.tried);
+  }
 }
 
 TEST(Audit, AcosCodeIsReadAcceptedAndMeasuredAsRadvDoes) {
-  const std::vector<DumpedShader> shaders = dump_code("driver", false);
-  EXPECT_EQ(unknown_instructions(shaders), Lines{});
-  EXPECT_EQ(wait_and_hazard_faults(shaders), Lines{});
-  const ModelAgreement model = compare_model(shaders);
-  ASSERT_GE(model.shaders, 3U);
-  EXPECT_EQ(model.equal_instructions, model.shaders);
-  EXPECT_GE(model.latency, 0.9);
-  EXPECT_GE(model.inv_throughput, 0.9);
+  for (const Pairing& pairing : kPairings) {
+    SCOPED_TRACE(testing::Message() << pairing.gpu << " with Mesa " << pairing.mesa);
+    const std::vector<DumpedShader> shaders = dump_code(pairing, true);
+    EXPECT_EQ(unknown_instructions(shaders), Lines{});
+    EXPECT_EQ(wait_and_hazard_faults(shaders), Lines{});
+    const ModelAgreement model = compare_model(shaders);
+    ASSERT_GE(model.shaders, 3U);
+    EXPECT_EQ(model.equal_instructions, model.shaders);
+    EXPECT_GE(model.latency, 0.9);
+    EXPECT_GE(model.inv_throughput, 0.9);
+  }
 }
 
 }  // namespace

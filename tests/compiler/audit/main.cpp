@@ -1,7 +1,6 @@
-// audit_code [--forms] FOLDER: checks the machine code that `vkgraft replay --dump FOLDER` wrote.
+// audit_code [--forms] FOLDER [GPU MESA]: checks the machine code that `vkgraft replay --dump FOLDER` wrote.
 #include <cstdio>
 #include <exception>
-#include <string_view>
 
 #include "tests/compiler/audit/audit.h"
 
@@ -15,13 +14,19 @@ size_t report(const char* title, const std::vector<std::string>& faults) {
   return faults.size();
 }
 
+void report_removed(const char* kind, const RemovedWaits& removed) {
+  std::printf("Waits for %s taken out: %zu, of which barriers and epilogs need %zu\n", kind, removed.tried,
+              removed.for_others);
+  report("Others without which the checker accepts the code", removed.missed);
+}
+
 int audit(const std::vector<DumpedShader>& shaders) {
   std::printf("Distinct shaders: %zu\n", shaders.size());
   size_t faults = report("Instructions that our decoder does not know", unknown_instructions(shaders));
   faults += report("Instructions that LLVM reads differently", differences_from_llvm(shaders));
   faults += report("Shaders with a missing wait or a hazard", wait_and_hazard_faults(shaders));
-  const RemovedWaits removed = remove_waits(shaders);
-  std::printf("Removed waits that the checker missed: %zu of %zu\n", removed.tried - removed.rejected, removed.tried);
+  report_removed("memory", remove_memory_waits(shaders));
+  report_removed("hazards", remove_hazard_waits(shaders));
   if (const ModelAgreement model = compare_model(shaders); model.shaders != 0) {
     std::printf("Beside RADV's statistics for %zu shaders: equal instructions in %zu, equal branches in %zu\n",
                 model.shaders, model.equal_instructions, model.equal_branches);
@@ -34,13 +39,15 @@ int audit(const std::vector<DumpedShader>& shaders) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const bool lists_forms = argc == 3 && std::string_view(argv[1]) == "--forms";
-  if (argc != 2 && !lists_forms) {
-    std::fputs("usage: audit_code [--forms] DUMP_FOLDER\n", stderr);
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  const bool lists_forms = std::erase(arguments, "--forms") != 0;
+  if (arguments.size() == 1) arguments.insert(arguments.end(), {"navi21", "25.0"});
+  if (arguments.size() != 3) {
+    std::fputs("usage: audit_code [--forms] DUMP_FOLDER [GPU MESA]\n", stderr);
     return 2;
   }
   try {
-    const std::vector<DumpedShader> shaders = read_dump(argv[argc - 1]);
+    const std::vector<DumpedShader> shaders = read_dump(arguments[0], arguments[1], arguments[2]);
     if (!lists_forms) return audit(shaders);
     for (const std::string& form : forms_in(shaders)) std::puts(form.c_str());
     return 0;

@@ -393,12 +393,14 @@ TEST(Encoding, AnyWordsDecodeWithinTheRegisterFilesAndPrint) {
   std::mt19937 random(1);
   std::vector<uint32_t> words(30000);
   for (uint32_t& word : words) word = random() | (random() % 2 == 0 ? 0xc0000000 : 0);
-  for (const Decoded& decoded : decode_all(words, 64)) {
-    for (const Operand source : decoded.instruction.used_sources()) {
-      EXPECT_TRUE(!source.is_register() || code(source.reg()) + source.dwords() <= kRegCodeCount);
+  for (const Generation generation : {Generation::gfx10_3, Generation::gfx11}) {
+    for (const Decoded& decoded : decode_all(words, 64, generation)) {
+      for (const Operand source : decoded.instruction.used_sources()) {
+        EXPECT_TRUE(!source.is_register() || code(source.reg()) + source.dwords() <= kRegCodeCount);
+      }
     }
+    EXPECT_NE(disassemble(words, 64, generation).find(".long"), std::string::npos);
   }
-  EXPECT_NE(disassemble(words, 64).find(".long"), std::string::npos);
 }
 
 TEST(Encoding, AnInstructionThatIsCutShortIsInvalid) {
@@ -428,6 +430,54 @@ TEST(Encoding, IllFormedInstructionsAreNamed) {
     ASSERT_NE(error, nullptr) << to_string(instruction);
     EXPECT_NE(std::string(error).find(expected), std::string::npos) << to_string(instruction) << ": " << error;
   }
+}
+
+TEST(Encoding, WhatGfx11LacksIsNamed) {
+  using enum Opcode;
+  const auto add = [](unsigned result, Operand a, Operand b) { return make(v_add_f32, {vgpr(result)}, {a, b}); };
+  const Instruction interpolation = make(v_interp_p10_f32, {vgpr(0)}, {vgpr(1), vgpr(2), vgpr(1)});
+  const auto with = [](Instruction in, const Modifiers& modifiers) {
+    in.modifiers = modifiers;
+    return in;
+  };
+  const std::pair<Instruction, std::string> cases[] = {
+      {make(v_interp_p1_f32, {vgpr(0)}, {vgpr(1)}), "lacks the opcode"},
+      {with(add(0, vgpr(1), vgpr(2)), {.extension = Extension::sdwa}), "extension"},
+      {with(interpolation, {.extension = Extension::dpp16}), "extension"},
+      {with(interpolation, {.abs = 1}), "does not fit"},
+      {make(v_interp_p10_f32, {vgpr(0)}, {vgpr(1), sgpr(2), vgpr(1)}), "must be a VGPR"},
+      {make(v_add_f16, {vgpr(128)}, {vgpr(1), vgpr(2)}), "does not fit"},
+      {make(exp, {}, {kOff, kOff, kOff, kOff}, {.target = ExportTarget::param0}), "export target"},
+      {make_pair(add(0, vgpr(1), vgpr(2)), add(2, vgpr(2), vgpr(3))), "one even and one odd"},
+      {make_pair(add(0, vgpr(1), vgpr(2)), add(1, vgpr(5), vgpr(3))), "bank"},
+  };
+  for (const auto& [instruction, expected] : cases) {
+    const char* error = encoding_error(instruction, 32, Generation::gfx11);
+    EXPECT_NE(std::string(error != nullptr ? error : "").find(expected), std::string::npos) << expected;
+  }
+}
+
+// LLVM 19 does not know these words.
+TEST(Encoding, HighHalvesAreTheTopBitOfAShortFormsRegister) {
+  const std::pair<uint32_t, const char*> cases[] = {{0x65000702, "v_add_f16_e32 v0.h, v2, v3"},
+                                                    {0x64000782, "v_add_f16_e32 v0, v2.h, v3"},
+                                                    {0x64010702, "v_add_f16_e32 v0, v2, v3.h"},
+                                                    {0x7f023982, "v_mov_b16_e32 v1.h, v2.h"}};
+  for (const auto& [word, text] : cases) {
+    EXPECT_EQ(to_string(decode({&word, 1}, 0, 64, Generation::gfx11).instruction, Generation::gfx11), text);
+  }
+}
+
+TEST(Table, BufferFormatsHaveTheirGfx11Codes) {
+  using enum BufferFormat;
+  const std::pair<BufferFormat, unsigned> cases[] = {
+      {x16y16_float, 29},      {x11y11z10_float, 30}, {x10y11z11_float, 31},   {x2y10z10w10_uint, 34},
+      {x10y10z10w2_unorm, 36}, {x8y8z8w8_unorm, 42},  {x32y32z32w32_float, 63}};
+  for (const auto& [format, number] : cases) {
+    EXPECT_EQ(buffer_format_code(format, Generation::gfx11), number);
+    EXPECT_EQ(find_buffer_format(number, Generation::gfx11), format);
+  }
+  EXPECT_EQ(buffer_format_code(x2y10z10w10_uscaled, Generation::gfx11), 0U);
 }
 
 TEST(Table, TwinsAndInversesAreMutual) {

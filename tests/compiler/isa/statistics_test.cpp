@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "compiler/isa/dual.h"
 #include "compiler/isa/encode.h"
 
 namespace vkgraft::isa {
@@ -16,7 +17,7 @@ Statistics measured(std::vector<Instruction> instructions, const ShaderResources
   std::vector<uint32_t> code;
   for (const Instruction& instruction : instructions) {
     uint32_t words[kMaxInstructionWords];
-    code.insert(code.end(), words, words + encode(instruction, words));
+    code.insert(code.end(), words, words + encode(instruction, words, resources.chip.generation));
   }
   return measure(code, resources);
 }
@@ -60,6 +61,23 @@ TEST(Statistics, LoopsAndBranchesWeighTheirBlocks) {
   EXPECT_EQ(latency_with(branch(s_cbranch_scc0, 101), branch(s_branch, -102)), 8 * 102 + 1U);
 }
 
+TEST(Statistics, Gfx11HasASecondAluAndMayHaveMoreRegisters) {
+  constexpr Chip kNavi31{Generation::gfx11, true};
+  const Instruction shift = make(v_lshlrev_b32, {vgpr(2)}, {vgpr(0), vgpr(0)});
+  EXPECT_EQ(measured({add(1, 0), add(2, 0)}, {.wave_size = 64, .chip = kNavi31}).inv_throughput, 2U);
+  EXPECT_EQ(measured({add(1, 0), shift}, {.wave_size = 64, .chip = kNavi31}).inv_throughput, 3U);
+  const Statistics pair =
+      measured({make_pair(add(1, 0), make(v_mov_b32, {vgpr(2)}, {vgpr(3)}))}, {.wave_size = 32, .chip = kNavi31});
+  EXPECT_EQ(pair.latency, 2U);
+  EXPECT_EQ(pair.copies, 1U);
+  const Instruction interpolation = make(v_interp_p10_f32, {vgpr(1)}, {vgpr(2), vgpr(0), vgpr(2)}, {.wait_exp = 0});
+  EXPECT_EQ(measured({make(lds_param_load, {vgpr(2)}), interpolation}, {.wave_size = 32, .chip = kNavi31}).latency,
+            16U);
+  EXPECT_EQ(waves_per_simd({.vgprs = 48, .chip = kNavi31}), 16U);
+  EXPECT_EQ(waves_per_simd({.vgprs = 49, .chip = kNavi31}), 12U);
+  EXPECT_EQ(waves_per_simd({.vgprs = 48, .chip = {Generation::gfx11}}), 10U);
+}
+
 TEST(Statistics, WavesAreLimitedByRegistersLdsAndWorkgroups) {
   EXPECT_EQ(waves_per_simd({.vgprs = 32}), 16U);
   EXPECT_EQ(waves_per_simd({.vgprs = 33}), 12U);
@@ -75,6 +93,7 @@ TEST(Statistics, AnyWordsCanBeMeasured) {
   for (uint32_t& word : words)
     word = random() % 4 == 0 ? 0xbf840000 | static_cast<uint16_t>(random() % 200 - 100) : random();
   EXPECT_GT(measure(words, {.wave_size = 0, .vgprs = UINT32_MAX}).unknown, 0U);
+  EXPECT_GT(measure(words, {.chip = {Generation::gfx11}}).unknown, 0U);
   EXPECT_EQ(measure({}, {}).latency, 0U);
 }
 
