@@ -1,6 +1,5 @@
 #include "compiler/isa/cost.h"
 
-#include <algorithm>
 #include <array>
 
 namespace vkgraft::isa {
@@ -37,18 +36,10 @@ bool mixes_at_double_rate(const Instruction& in) {
 
 }  // namespace
 
-bool takes_one_pass(const Instruction& instruction, Generation generation) {
-  if (!is_vector(instruction.encoding)) return true;
-  if (generation != Generation::gfx11 || instruction.modifiers.extension != Extension::none) return false;
+bool fits_second_alu(const Instruction& instruction) {
+  if (instruction.modifiers.extension != Extension::none) return false;
   if (is_mixed_precision(instruction.opcode)) return mixes_at_double_rate(instruction);
   return kHasDoubleRate[static_cast<size_t>(instruction.opcode)];
-}
-
-unsigned issue_cycles(const Instruction& instruction, unsigned wave_size, Generation generation) {
-  const unsigned passes = wave_size == 32 || takes_one_pass(instruction, generation) ? 1 : 2;
-  const Cost pass = cost(instruction);
-  const unsigned last_pass = std::max<unsigned>(pass.busy, 1);
-  return (passes - 1) * std::max<unsigned>(last_pass, pass.transcendental_busy) + last_pass;
 }
 
 unsigned memory_latency(const Instruction& instruction) {

@@ -43,11 +43,21 @@ inline Cost cost(const Instruction& instruction) {
   return kCosts[static_cast<size_t>(instruction.info().cost)];
 }
 
-// Whether a wave64 takes one pass for the instruction, not two. GFX11 has a second ALU for the common operations.
-bool takes_one_pass(const Instruction& instruction, Generation generation);
+// Whether GFX11's second ALU, which has the common operations, can take half of a wave64.
+bool fits_second_alu(const Instruction& instruction);
+
+// Whether a wave64 takes one pass for the instruction, not two.
+inline bool takes_one_pass(const Instruction& instruction, Generation generation) {
+  return !is_vector(instruction.encoding) || (generation == Generation::gfx11 && fits_second_alu(instruction));
+}
 
 // How long the instruction holds up its wave's issue, in both passes of a wave64. At least 1.
-unsigned issue_cycles(const Instruction& instruction, unsigned wave_size, Generation generation = Generation::gfx10_3);
+inline unsigned issue_cycles(const Instruction& instruction, unsigned wave_size, Generation generation) {
+  const Cost pass = cost(instruction);
+  const unsigned last_pass = pass.busy != 0 ? pass.busy : 1;
+  if (wave_size == 32 || takes_one_pass(instruction, generation)) return last_pass;
+  return last_pass + (pass.transcendental_busy > last_pass ? pass.transcendental_busy : last_pass);
+}
 
 inline constexpr unsigned kVectorMemoryLatency = 320;
 

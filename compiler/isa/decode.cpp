@@ -507,7 +507,9 @@ Decoded decode(std::span<const uint32_t> code, uint32_t offset, unsigned wave_si
   return decoded;
 }
 
-std::vector<Decoded> decode_all(std::span<const uint32_t> code, unsigned wave_size, Generation generation) {
+// Flattened, so that the reader's state stays in registers. Every new pipeline is decoded for its statistics.
+[[gnu::flatten]] std::vector<Decoded> decode_all(std::span<const uint32_t> code, unsigned wave_size,
+                                                 Generation generation) {
   std::vector<Decoded> all;
   all.reserve(code.size());
   for (uint32_t offset = 0; offset < code.size(); offset += all.back().words) {

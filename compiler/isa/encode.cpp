@@ -248,7 +248,7 @@ unsigned fixed_words(const Instruction& in) {
 
 }  // namespace
 
-unsigned encode(const Instruction& instruction, uint32_t* words, Generation generation) {
+[[gnu::flatten]] unsigned encode(const Instruction& instruction, uint32_t* words, Generation generation) {
   const layout::FormatLayout& format = layout::of(instruction.encoding, generation);
   const OpcodeInfo& row = instruction.info();
   const unsigned number =

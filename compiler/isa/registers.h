@@ -13,7 +13,10 @@ template <typename Visit>
 [[gnu::always_inline]] inline void for_each_register(Operand operand, Visit&& visit) {
   if (!operand.is_register() && operand.reg() != Reg::scc) return;
   const unsigned first = code(operand.reg());
-  for (unsigned reg = first; reg < first + operand.dwords(); ++reg) visit(reg);
+  visit(first);
+  if (operand.dwords() == 1) [[likely]]
+    return;
+  for (unsigned reg = first + 1; reg < first + operand.dwords(); ++reg) visit(reg);
 }
 
 // Leaves out the exec that every vector instruction reads.

@@ -19,7 +19,8 @@ class Assembler {
  public:
   Assembler(const Code& code, const FinalOptions& options) : code_(code), options_(options) {
     out_.generation = code.generation;
-    if (options.alu_delays && code.generation == isa::Generation::gfx11) delays_ = std::make_unique<AluDelays>(code.wave_size);
+    if (options.alu_delays && code.generation == isa::Generation::gfx11)
+      delays_ = std::make_unique<AluDelays>(code.wave_size);
   }
 
   // Returns what is wrong with the program, or null.
@@ -53,7 +54,8 @@ class Assembler {
   void emit(const Instruction& instruction) {
     uint32_t words[isa::kMaxInstructionWords];
     const unsigned count = isa::encode(instruction, words, code_.generation);
-    for (unsigned i = 0; i < count; ++i) out_.words.push_back(words[i]);
+    out_.words.push_back(words[0]);
+    for (unsigned i = 1; i < count; ++i) out_.words.push_back(words[i]);
     previous_ = &instruction;
     ++emitted_;
   }
@@ -85,7 +87,8 @@ class Assembler {
     if (delays.first == isa::AluDelay::none) return;
     const bool is_single = delays.second == isa::AluDelay::none;
     if (is_single && open_delay_ && emitted_ - open_delay_->first_instruction <= isa::kMaxDelaySkip) {
-      out_.words[open_delay_->position] |= isa::alu_delays(isa::AluDelay::none, emitted_ - open_delay_->first_instruction, delays.first);
+      out_.words[open_delay_->position] |=
+          isa::alu_delays(isa::AluDelay::none, emitted_ - open_delay_->first_instruction, delays.first);
       open_delay_.reset();
       return;
     }
@@ -112,7 +115,8 @@ class Assembler {
       emit_control(Opcode::s_nop);
       emit_control(Opcode::s_sendmsg, static_cast<uint16_t>(isa::Message::dealloc_vgprs));
     }
-    if (instruction.encoding == isa::Format::mimg && isa::image_operands(instruction).addresses.size() > isa::max_image_addresses(code_.generation)) {
+    if (instruction.encoding == isa::Format::mimg &&
+        isa::image_operands(instruction).addresses.size() > isa::max_image_addresses(code_.generation)) {
       error_ = "an image instruction has too many separate addresses";
     }
     if (delays_) emit_delays(delays_->issue(instruction));
@@ -133,9 +137,10 @@ class Assembler {
   }
 
   void note_relay_site() {
-    const uint32_t last = out_.relay_sites.empty() ? 0 : out_.relay_sites.back();
-    const bool splits_address = previous_ != nullptr && previous_->opcode == Opcode::s_getpc_b64;
-    if (position() - last >= kRelaySpacing && !splits_address) out_.relay_sites.push_back(position());
+    if (position() < next_relay_site_) return;
+    if (previous_ != nullptr && previous_->opcode == Opcode::s_getpc_b64) return;
+    out_.relay_sites.push_back(position());
+    next_relay_site_ = position() + kRelaySpacing;
   }
 
   void start_data_address(const Block& block, uint32_t index) {
@@ -198,6 +203,7 @@ class Assembler {
   Unlinked out_;
   const Instruction* previous_ = nullptr;  // the last one written, unless the assembler made it
   uint32_t emitted_ = 0;                   // instructions
+  uint32_t next_relay_site_ = kRelaySpacing;
   std::optional<uint32_t> after_getpc_;
   std::unique_ptr<AluDelays> delays_;
   std::optional<OpenDelay> open_delay_;

@@ -217,7 +217,9 @@ class Peephole {
     }
     Instruction comparison = code_.instructions[index];
     // DPP would read lanes that the comparison is turning off.
-    if (comparison.modifiers.extension == isa::Extension::dpp16 || comparison.modifiers.extension == isa::Extension::dpp8) return false;
+    if (comparison.modifiers.extension == isa::Extension::dpp16 ||
+        comparison.modifiers.extension == isa::Extension::dpp8)
+      return false;
     comparison.opcode = isa::find_opcode(isa::Format::vopc, comparison.info().number + kExecFormDistance);
     comparison.definition_count = 0;
     comparison.definitions[0] = isa::kOff;
@@ -248,9 +250,7 @@ void close_gaps(Code& code, Block& block) {
 }
 
 void apply_peepholes(Code& code) {
-  std::vector<ScalarUse> uses;
-  uses.reserve(code.instructions.size());
-  for (const Instruction& instruction : code.instructions) uses.push_back(scalar_use(instruction, code.wave_size));
+  std::vector<ScalarUse> uses = scalar_uses(code);
   const std::vector<ScalarSet> live = live_on_exit(code, uses);
   Peephole peephole(code, uses);
   for (size_t index = 0; index < code.blocks.size(); ++index) peephole.run(code.blocks[index], live[index]);

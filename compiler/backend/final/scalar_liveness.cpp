@@ -8,11 +8,9 @@ namespace {
 constexpr ScalarSet kEverything = ~ScalarSet{0};
 constexpr unsigned kMostSweeps = 12;
 
-}  // namespace
-
-ScalarUse scalar_use(const isa::Instruction& instruction, unsigned wave_size) {
+[[gnu::always_inline]] inline ScalarUse find_use(const isa::Instruction& instruction, unsigned wave_size) {
   const isa::OpcodeInfo& row = instruction.info();
-  const ScalarSet exec = set_of(isa::exec(wave_size));
+  const ScalarSet exec = wave_size == 64 ? set_of(isa::exec(64)) : set_of(isa::exec(32));
   ScalarUse use{.reads = isa::is_vector(row.format) || row.has(isa::kReadsExec) ? exec : 0};
   for (const isa::Operand source : instruction.used_sources()) {
     if (!source.is_vgpr()) use.reads |= set_of(source);
@@ -20,6 +18,9 @@ ScalarUse scalar_use(const isa::Instruction& instruction, unsigned wave_size) {
   for (const isa::Operand definition : instruction.used_definitions()) {
     if (!definition.is_vgpr()) use.writes |= set_of(definition);
   }
+  constexpr uint32_t kImplicitUses = isa::kReadsScc | isa::kReadsVcc | isa::kReadsM0 | isa::kWritesScc |
+                                     isa::kWritesExec | isa::kSideEffect | isa::kEndsFlow;
+  if (!row.has(kImplicitUses) && !instruction.modifiers.gds) return use;
   if (row.has(isa::kReadsScc)) use.reads |= kSccSet;
   if (row.has(isa::kReadsVcc)) use.reads |= set_of(isa::vcc(wave_size));
   if (row.has(isa::kReadsM0) || instruction.modifiers.gds) use.reads |= set_of(isa::kM0);
@@ -28,6 +29,25 @@ ScalarUse scalar_use(const isa::Instruction& instruction, unsigned wave_size) {
   // Jumps to other code, and moves with an index, may read any register.
   if (row.format == isa::Format::sop1 && row.has(isa::kSideEffect | isa::kEndsFlow)) use.reads = kEverything;
   return use;
+}
+
+}  // namespace
+
+ScalarUse scalar_use(const isa::Instruction& instruction, unsigned wave_size) {
+  return find_use(instruction, wave_size);
+}
+
+std::vector<ScalarUse> scalar_uses(const Code& code) {
+  std::vector<ScalarUse> uses;
+  uses.reserve(code.instructions.size());
+  for (const isa::Instruction& instruction : code.instructions) uses.push_back(find_use(instruction, code.wave_size));
+  return uses;
+}
+
+ScalarSet branch_reads(const Block& block, unsigned wave_size) {
+  const isa::OpcodeInfo& row = isa::info(block.condition);
+  if (row.has(isa::kReadsVcc)) return set_of(isa::vcc(wave_size));
+  return row.has(isa::kReadsExec) ? set_of(isa::exec(wave_size)) : row.has(isa::kReadsScc) ? kSccSet : 0;
 }
 
 std::vector<ScalarSet> live_on_exit(const Code& code, const std::vector<ScalarUse>& uses) {

@@ -24,13 +24,12 @@ struct ScalarUse {
 };
 
 ScalarUse scalar_use(const isa::Instruction& instruction, unsigned wave_size);
+std::vector<ScalarUse> scalar_uses(const Code& code);
 
 // What is live after each block's branches. `uses` is by instruction. Loops nested too deeply to settle in a few
 // sweeps make everything live.
 std::vector<ScalarSet> live_on_exit(const Code& code, const std::vector<ScalarUse>& uses);
 
-inline ScalarSet branch_reads(const Block& block, unsigned wave_size) {
-  return block.is_conditional() ? scalar_use(isa::make(block.condition), wave_size).reads : 0;
-}
+ScalarSet branch_reads(const Block& block, unsigned wave_size);
 
 }  // namespace vkgraft::backend::final

@@ -31,7 +31,9 @@ void for_each_node(NodeSet nodes, Visit&& visit) {
 // Order among memory instructions is kept by registers that do not exist: one for memory, and one for each unit.
 constexpr unsigned kMemory = isa::kRegCodeCount;
 constexpr unsigned kFirstUnit = kMemory + 1;
-constexpr unsigned kResourceCount = kFirstUnit + isa::kUnitCount + 1;
+constexpr unsigned kResourcesPerGroup = 16;
+constexpr unsigned kResourceCount = kMemory + kResourcesPerGroup;
+static_assert(kFirstUnit + isa::kUnitCount < kResourceCount);
 
 bool orders_memory(const Instruction& in) {
   return is_memory_wait(in) || in.opcode == Opcode::s_barrier || isa::is_vmem(in.encoding) ||
@@ -52,9 +54,10 @@ bool is_worth_sliding(unsigned settled, uint32_t stall) {
 
 class Scheduler {
  public:
-  Scheduler(const FinalProgram& program, bool dual_issue) : wave_size_(program.wave_size), generation_(program.generation), dual_issue_(dual_issue) {
+  Scheduler(const FinalProgram& program, bool dual_issue)
+      : wave_size_(program.wave_size), generation_(program.generation), dual_issue_(dual_issue) {
     for (unsigned i = 0; i < program.loading_vgprs; ++i) {
-      resources_[isa::code(isa::Reg::v0) + program.first_loading_vgpr + i].ready = isa::kVectorMemoryLatency;
+      ready_[isa::code(isa::Reg::v0) + program.first_loading_vgpr + i] = isa::kVectorMemoryLatency;
     }
   }
 
@@ -82,92 +85,90 @@ class Scheduler {
     uint8_t transcendental_cycles;
   };
 
-  // Its state within the window, and when its value from before the window is there.
-  struct Resource {
+  // Who has used a resource within the window: the last to write it, if any, and those that have read it since.
+  struct Users {
+    NodeSet writer = 0;
     NodeSet readers = 0;
-    uint32_t ready = 0;
-    uint8_t writer = kNoWriter;
-    bool is_touched = false;
   };
-  static constexpr uint8_t kNoWriter = 0xff;
 
-  Resource& touch(unsigned index) {
-    Resource& resource = resources_[index];
-    touched_[touched_count_] = index;
-    touched_count_ += resource.is_touched ? 0 : 1;
-    resource.is_touched = true;
-    return resource;
+  // One instruction's edges, while they are collected.
+  struct Edges {
+    NodeSet self;
+    NodeSet before = 0;
+    NodeSet inputs = 0;
+    uint32_t earliest = 0;
+  };
+
+  void read(Edges& edges, unsigned resource) {
+    Users& users = users_[resource];
+    users.readers |= edges.self;
+    edges.inputs |= users.writer;
+    if (users.writer == 0) edges.earliest = std::max(edges.earliest, ready_[resource]);
+    used_groups_ |= uint64_t{1} << resource / kResourcesPerGroup;
   }
 
-  void read(unsigned node, unsigned index) {
-    Resource& resource = touch(index);
-    resource.readers |= only(node);
-    if (resource.writer != kNoWriter) {
-      nodes_[node].inputs |= only(resource.writer);
-    } else {
-      nodes_[node].earliest = std::max(nodes_[node].earliest, resource.ready);
-    }
-  }
-
-  void write(unsigned node, unsigned index) {
-    Resource& resource = touch(index);
-    nodes_[node].before |= resource.readers | (resource.writer != kNoWriter ? only(resource.writer) : 0);
-    resource.readers = 0;
-    resource.writer = node;
+  void write(Edges& edges, unsigned resource) {
+    Users& users = users_[resource];
+    edges.before |= users.readers | users.writer;
+    users = {.writer = edges.self};
+    used_groups_ |= uint64_t{1} << resource / kResourcesPerGroup;
   }
 
   // A dependence that does not wait for a result.
-  void follow(unsigned node, unsigned index) {
-    Resource& resource = touch(index);
-    resource.readers |= only(node);
-    if (resource.writer != kNoWriter) nodes_[node].before |= only(resource.writer);
+  void follow(Edges& edges, unsigned resource) {
+    users_[resource].readers |= edges.self;
+    edges.before |= users_[resource].writer;
+    used_groups_ |= uint64_t{1} << resource / kResourcesPerGroup;
   }
 
-  void add_node(unsigned index, const Instruction& in) {
+  [[gnu::flatten]] void add_node(unsigned index, const Instruction& in) {
     const isa::Cost cost = isa::cost(in);
     const bool is_vector = isa::is_vector(in.encoding);
-    const unsigned passes = is_vector ? wave_size_ / 32 : 1;
-    const unsigned issue = isa::issue_cycles(in, wave_size_, generation_);
     const bool is_alu = cost.latency != 0;
-    nodes_[index] = {.latency = static_cast<uint16_t>(
-                         issue - 1 + (is_alu ? cost.latency + 1 - cost.busy : isa::memory_latency(in) + 1)),
-                     .issue_cycles = static_cast<uint8_t>(issue),
-                     .transcendental_cycles = static_cast<uint8_t>(cost.transcendental_busy * passes)};
-    const auto read_register = [&](unsigned reg) { read(index, reg); };
+    Edges edges{only(index)};
+    const auto read_register = [&](unsigned reg) { read(edges, reg); };
     isa::for_each_read(in, wave_size_, read_register);
     if (is_vector) isa::for_each_register(isa::exec(wave_size_), read_register);
-    isa::for_each_write(in, wave_size_, [&](unsigned reg) { write(index, reg); });
-    if (!is_alu) add_memory_order(index, in, cost.unit);
-    nodes_[index].before = (nodes_[index].before | nodes_[index].inputs) & ~only(index);
+    isa::for_each_write(in, wave_size_, [&](unsigned reg) { write(edges, reg); });
+    if (!is_alu) add_memory_order(edges, in, cost.unit);
+
+    const unsigned issue = isa::issue_cycles(in, wave_size_, generation_);
+    const unsigned latency = issue - 1 + (is_alu ? cost.latency + 1 - cost.busy : isa::memory_latency(in) + 1);
+    nodes_[index] = {.before = (edges.before | edges.inputs) & ~edges.self,
+                     .inputs = edges.inputs,
+                     .earliest = edges.earliest,
+                     .height = latency,
+                     .latency = static_cast<uint16_t>(latency),
+                     .issue_cycles = static_cast<uint8_t>(issue),
+                     .transcendental_cycles = static_cast<uint8_t>(cost.transcendental_busy * wave_size_ / 32)};
+    if (!is_alu) memory_nodes_ |= edges.self;
   }
 
-  void add_memory_order(unsigned index, const Instruction& in, isa::Unit unit) {
-    write(index, kFirstUnit + static_cast<unsigned>(unit));
+  void add_memory_order(Edges& edges, const Instruction& in, isa::Unit unit) {
+    write(edges, kFirstUnit + static_cast<unsigned>(unit));
     // Only the hardware writes attributes.
     if (in.info().has(isa::kInterpolates)) return;
-    if (in.modifiers.gds) follow(index, isa::code(isa::Reg::m0));
+    if (in.modifiers.gds) follow(edges, isa::code(isa::Reg::m0));
     if (in.info().has(isa::kLoad | isa::kCrossLane) || in.encoding == Format::exp) {
-      follow(index, kMemory);
+      follow(edges, kMemory);
     } else {
-      write(index, kMemory);
+      write(edges, kMemory);
     }
   }
 
   // A run of memory instructions stays whole: its first one takes on what the others depend on.
   void bind_runs(std::span<const Instruction> window) {
     bound_to_previous_ = 0;
-    for (unsigned first = 0, index = 1; index < window.size(); ++index) {
+    unsigned first = 0;
+    for_each_node(memory_nodes_ & memory_nodes_ << 1, [&](unsigned index) {
+      if ((bound_to_previous_ & only(index - 1)) == 0) first = index - 1;
       const NodeSet run = only(index) - only(first);
-      if (window[index].encoding != window[first].encoding || isa::cost(window[index]).latency != 0 ||
-          (nodes_[index].inputs & run) != 0 || !belong_together(window[first], window[index])) {
-        first = index;
-        continue;
-      }
+      if ((nodes_[index].inputs & run) != 0 || !belong_together(window[first], window[index])) return;
       bound_to_previous_ |= only(index);
       nodes_[first].before |= nodes_[index].before & ~run;
       nodes_[first].inputs |= nodes_[index].inputs;
       nodes_[first].earliest = std::max(nodes_[first].earliest, nodes_[index].earliest);
-    }
+    });
   }
 
   // Returns the nodes that depend on nothing.
@@ -175,7 +176,6 @@ class Scheduler {
     NodeSet free = 0;
     for (unsigned index = count; index-- > 0;) {
       Node& node = nodes_[index];
-      node.height = std::max<uint32_t>(node.height, node.latency);
       if (node.before == 0) free |= only(index);
       for_each_node(node.before, [&](unsigned earlier_index) {
         Node& earlier = nodes_[earlier_index];
@@ -193,6 +193,7 @@ class Scheduler {
 
   // The one that can start soonest, then the one with the longest chain behind it, then the first.
   unsigned pick(NodeSet free) const {
+    if ((free & (free - 1)) == 0) return std::countr_zero(free);
     uint64_t best = UINT64_MAX;
     for_each_node(free, [&](unsigned index) {
       const Node& node = nodes_[index];
@@ -202,7 +203,8 @@ class Scheduler {
   }
 
   // The most urgent of `candidates` that can start with the instruction which was just issued, and their pair.
-  std::optional<unsigned> find_partner(std::span<const Instruction> window, unsigned index, NodeSet candidates, Instruction& pair) const {
+  std::optional<unsigned> find_partner(std::span<const Instruction> window, unsigned index, NodeSet candidates,
+                                       Instruction& pair) const {
     std::optional<unsigned> best;
     for_each_node(candidates, [&](unsigned other) {
       // One cycle of waiting is what the pair saves.
@@ -240,13 +242,13 @@ class Scheduler {
   }
 
   void close_window(std::span<const Instruction> window, NodeSet issued) {
-    for (const uint16_t index : std::span(touched_, touched_count_))
-      resources_[index] = {.ready = resources_[index].ready};
-    touched_count_ = 0;
+    for_each_node(std::exchange(used_groups_, 0), [this](unsigned group) {
+      std::fill_n(users_ + group * kResourcesPerGroup, kResourcesPerGroup, Users{});
+    });
+    memory_nodes_ = 0;
     for_each_node(issued, [&](unsigned index) {
       const uint32_t finish = nodes_[index].finish;
-      if (finish > now_)
-        isa::for_each_write(window[index], wave_size_, [&](unsigned reg) { resources_[reg].ready = finish; });
+      if (finish > now_) isa::for_each_write(window[index], wave_size_, [&](unsigned reg) { ready_[reg] = finish; });
     });
   }
 
@@ -304,9 +306,10 @@ class Scheduler {
   uint32_t transcendental_free_ = 0;
   Node nodes_[kWindow];
   NodeSet bound_to_previous_ = 0;
-  Resource resources_[kResourceCount];
-  uint16_t touched_[kResourceCount + 1];
-  unsigned touched_count_ = 0;
+  NodeSet memory_nodes_ = 0;
+  Users users_[kResourceCount];
+  uint64_t used_groups_ = 0;                 // those of `users_` that this window has touched
+  uint32_t ready_[isa::kRegCodeCount] = {};  // when a value from before the window is there
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace vkgraft::backend::final {
 namespace {
@@ -32,7 +33,8 @@ void for_each_event(unsigned events, Visit&& visit) {
 
 // The event that writes the instruction's result, or `count` for the ALU.
 Event result_event(const Instruction& instruction) {
-  if (instruction.encoding == Format::smem || instruction.info().cost == isa::CostClass::message) return Event::scalar_load;
+  if (instruction.encoding == Format::smem || instruction.info().cost == isa::CostClass::message)
+    return Event::scalar_load;
   if (instruction.encoding == Format::ldsdir) return Event::lds_direct;
   if (instruction.encoding == Format::ds) return instruction.modifiers.gds ? Event::gds : Event::lds;
   if (!isa::is_vmem(instruction.encoding)) return Event::count;
@@ -104,7 +106,7 @@ void Scoreboard::require_register(unsigned reg, unsigned events, Wait& wait) con
   });
 }
 
-void Scoreboard::require(const Instruction& instruction, Wait& wait) const {
+[[gnu::flatten]] void Scoreboard::require(const Instruction& instruction, Wait& wait) const {
   if (holding_events_ == 0) return;
   const auto against = [&](unsigned events) {
     return [this, events, &wait](unsigned reg) {
@@ -135,7 +137,11 @@ void Scoreboard::complete(const Wait& wait) {
   for_each_event(holding_events_, [&](unsigned event) {
     const uint8_t most = wait.most[kCounters[event]];
     if (most == Wait::kNone) return;
-    if (most == 0) holding_events_ &= ~(1U << event);
+    if (most == 0) {
+      holding_events_ &= ~(1U << event);
+      std::exchange(held_[event], {}).for_each([&](unsigned reg) { holders_[reg] &= ~(1U << event); });
+      return;
+    }
     held_[event].for_each([&](unsigned reg) {
       if (age(event, reg) < most) return;
       held_[event].erase(reg);

@@ -39,7 +39,11 @@ void build_in_waits(Code& code) {
 class WaitPlacer {
  public:
   WaitPlacer(Code& code, const FinalProgram& program, const FinalOptions& options)
-      : code_(code), counted_(options.counted_waits), may_free_vgprs_(options.free_vgprs && gains_from_freeing_vgprs(program)), board_(code.wave_size), entries_(code.blocks.size()) {}
+      : code_(code),
+        counted_(options.counted_waits),
+        may_free_vgprs_(options.free_vgprs && gains_from_freeing_vgprs(program)),
+        board_(code.wave_size),
+        entries_(code.blocks.size()) {}
 
   void run(const FinalProgram& program) {
     // A prolog issues at least one load for each attribute, in order.
@@ -116,6 +120,7 @@ class WaitPlacer {
       }
       for (const Instruction& instruction : group) board_.require(instruction, wait);
       settle(wait, code_.prefixes[index].wait);
+      if (isa::is_valu(group[0].encoding)) continue;
       for (const Instruction& instruction : group) board_.issue(instruction);
     }
     if (isa::info(block.condition).has(isa::kReadsVcc)) board_.require(isa::make(block.condition), wait);
