@@ -59,6 +59,9 @@ TEST(Statistics, LoopsAndBranchesWeighTheirBlocks) {
   EXPECT_EQ(latency_with(branch(s_cbranch_execz, 100), make(s_nop)), 78U);
   EXPECT_EQ(latency_with(make(s_nop), branch(s_cbranch_scc0, -102)), 8 * 102 + 1U);
   EXPECT_EQ(latency_with(branch(s_cbranch_scc0, 101), branch(s_branch, -102)), 8 * 102 + 1U);
+  // A loop that is entered at its end.
+  EXPECT_NEAR(latency_with(branch(s_branch, 100), branch(s_cbranch_scc0, -101)), 8 * 101, 8);
+  EXPECT_NEAR(latency_with(branch(s_branch, 100), branch(s_cbranch_scc0, -91)), 8 * 91, 8);  // Behind padding.
 }
 
 TEST(Statistics, Gfx11HasASecondAluAndMayHaveMoreRegisters) {
