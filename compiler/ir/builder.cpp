@@ -14,6 +14,7 @@ namespace {
 
 // Rules emit through the builder, and so call each other. This bounds the stack and ends any cycle among them.
 constexpr unsigned kMaxRuleDepth = 12;
+constexpr uint8_t kMostListedUsers = 4;
 
 Type result_type(Op op, Type operand) {
   if (is_comparison(op)) return Type::b1;
@@ -37,13 +38,12 @@ Type result_type(Op op, Type operand) {
 }  // namespace
 
 Builder::Builder(const ShaderFacts& facts, Switches switches, uint32_t expected_size)
-    : switches_(switches), table_(expected_size) {
+    : switches_(switches), table_(expected_size / 4) {
   function_.facts = facts;
   function_.instructions.reserve(expected_size);
   function_.operand_pool.reserve(2 * expected_size);
   known_.reserve(expected_size);
-  known_.emplace_back();
-  in_scope_.reserve(expected_size);
+  known_.emplace_back().listed_users = kMostListedUsers;
 }
 
 Function Builder::finish() {
@@ -54,7 +54,8 @@ Function Builder::finish() {
 Value Builder::emit(Op op, Type type, Values operands, uint64_t payload) {
   const Effect effect = info(op).effect;
   if (effect == Effect::floating) {
-    return op == Op::nop ? Value::none : number(op, type, {}, op == Op::constant ? payload & bit_mask(type) : payload);
+    return op == Op::nop ? Value::none
+                         : number_by_hash(op, type, {}, op == Op::constant ? payload & bit_mask(type) : payload);
   }
   if (!reachable_) return undef(type);
   if (effect == Effect::pure && op > Op::extract && op <= Op::inverse_ballot && !operands.empty()) {
@@ -107,15 +108,13 @@ Value Builder::fold(const Expression& e) {
 
 [[gnu::always_inline]] inline Value Builder::append_inline(Op op, Type type, Values operands, uint64_t payload) {
   const auto value = static_cast<Value>(function_.size());
-  Instruction& instruction = function_.instructions.emplace_back();
-  instruction.op = op;
-  instruction.type = type;
-  instruction.operand_count = operands.size();
-  instruction.first_operand = function_.operand_pool.size();
-  instruction.payload = payload;
+  const Instruction instruction = {op, type, static_cast<uint16_t>(operands.size()),
+                                   static_cast<uint32_t>(function_.operand_pool.size()), payload};
+  function_.instructions.push_back(instruction);
   for (const Value operand : operands) function_.operand_pool.push_back(operand);
   const bool may_be_integer = type >= Type::b8 && type <= Type::b32 && !has_float_flags(op);
-  known_.push_back(may_be_integer ? deduce(value) : Known{type == Type::b16 ? UINT16_MAX : UINT32_MAX});
+  const Known known = may_be_integer ? deduce(value) : Known{type == Type::b16 ? UINT16_MAX : UINT32_MAX};
+  known_.push_back(known);
   return value;
 }
 
@@ -124,23 +123,38 @@ Value Builder::append(Op op, Type type, Values operands, uint64_t payload) {
   return append_inline(op, type, operands, payload);
 }
 
-Value Builder::number(Op op, Type type, Values operands, uint64_t payload) {
-  const bool floating = info(op).effect == Effect::floating;
-  if (!floating && !switches_[Switch::value_numbering]) return append(op, type, operands, payload);
+inline bool Builder::is_instruction(Value value, Op op, Type type, Values operands, uint64_t payload) const {
+  const Instruction& other = function_[value];
+  if (other.op != op || other.payload != payload || other.type != type || other.operand_count != operands.size())
+    return false;
+  const Value* theirs = function_.operands(other).data();
+  return std::ranges::all_of(operands, [&](Value operand) { return operand == *theirs++; });
+}
 
+Value Builder::number(Op op, Type type, Values operands, uint64_t payload) {
+  if (!switches_[Switch::value_numbering]) return append(op, type, operands, payload);
+  Value newest = Value::none;
+  for (const Value operand : operands) newest = std::max(newest, operand);
+  const Value last_user = known_[index(newest)].last_user;
+  for (Value user = last_user; user != Value::none; user = known_[index(user)].earlier_user) {
+    if (is_instruction(user, op, type, operands, payload) && still_holds(user)) return user;
+  }
+  if (known_[index(newest)].listed_users == kMostListedUsers) return number_by_hash(op, type, operands, payload);
+
+  const Value value = append_inline(op, type, operands, payload);
+  known_.back().earlier_user = last_user;
+  known_[index(newest)].last_user = value;
+  ++known_[index(newest)].listed_users;
+  return value;
+}
+
+Value Builder::number_by_hash(Op op, Type type, Values operands, uint64_t payload) {
   uint64_t hash = mix_hash(static_cast<uint64_t>(op) << 20 | static_cast<uint64_t>(type) << 16, payload);
   for (const Value operand : operands) hash = mix_hash(hash, index(operand));
-  Value& entry = table_.find(hash >> 32, [&](Value candidate) {
-    const Instruction& other = function_[candidate];
-    if (other.op != op || other.type != type || other.payload != payload || other.operand_count != operands.size())
-      return false;
-    const Value* theirs = function_.operands(other).data();
-    return std::ranges::all_of(operands, [&](Value operand) { return operand == *theirs++; });
-  });
-  if (entry != Value::none && (floating || still_holds(entry))) return entry;
-  entry = append_inline(op, type, operands, payload);
-  if (!floating) in_scope_.push_back(entry);
-  return entry;
+  Value& entry =
+      table_.find(hash >> 32, [&](Value candidate) { return is_instruction(candidate, op, type, operands, payload); });
+  if (entry != Value::none && (info(op).effect == Effect::floating || still_holds(entry))) return entry;
+  return entry = append_inline(op, type, operands, payload);
 }
 
 // Whether the same instruction, emitted now, would give the same result.
@@ -170,9 +184,11 @@ void Builder::note_write(Value value) {
   }
 }
 
-Value Builder::constant(Type type, uint64_t bits) { return number(Op::constant, type, {}, bits & bit_mask(type)); }
+Value Builder::constant(Type type, uint64_t bits) {
+  return number_by_hash(Op::constant, type, {}, bits & bit_mask(type));
+}
 
-Value Builder::undef(Type type) { return type == Type::none ? Value::none : number(Op::undef, type, {}, 0); }
+Value Builder::undef(Type type) { return type == Type::none ? Value::none : number_by_hash(Op::undef, type, {}, 0); }
 
 Value Builder::float_constant(Type type, double value) {
   if (type == Type::b16x2) return constant(type, encode_float(Type::b16, value) * 0x10001);

@@ -152,6 +152,17 @@ class Builder {
     uint32_t upper_bound = UINT32_MAX;
     uint8_t trailing_zeros = 0;
     bool out_of_scope = false;  // It no longer dominates the end of the list.
+    // Equal instructions have the same newest operand, so each value lists the first few whose newest operand it is.
+    // Only the rest need the hash table.
+    uint8_t listed_users = 0;
+    Value last_user = Value::none;
+    Value earlier_user = Value::none;  // In the list that this value is in.
+  };
+
+  // The values after `after`, up to `last`.
+  struct Run {
+    Value after;
+    Value last;
   };
 
   // A construct that has begun and not ended. One without an id leaves no markers.
@@ -172,6 +183,8 @@ class Builder {
   Value append(Op op, Type type, Values operands, uint64_t payload);
   Value append_inline(Op op, Type type, Values operands, uint64_t payload);
   Value number(Op op, Type type, Values operands, uint64_t payload);
+  Value number_by_hash(Op op, Type type, Values operands, uint64_t payload);
+  bool is_instruction(Value value, Op op, Type type, Values operands, uint64_t payload) const;
   bool still_holds(Value value) const;
   void note_write(Value value);
   Known deduce(Value value) const;
@@ -189,7 +202,7 @@ class Builder {
   Switches switches_;
   std::vector<Known> known_;  // By value.
   ValueTable table_;
-  std::vector<Value> in_scope_;  // The numbered values that dominate the end of the list, in order.
+  std::vector<Run> out_of_scope_;  // In order.
   std::vector<Open> open_;
   std::vector<Value> saved_;
   std::vector<Value> results_;

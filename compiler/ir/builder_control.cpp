@@ -31,9 +31,17 @@ Value Builder::append_marker(Op op, ConstructId id, Values passed) {
 }
 
 void Builder::leave_scope(Value after) {
-  for (; !in_scope_.empty() && in_scope_.back() > after; in_scope_.pop_back()) {
-    known_[index(in_scope_.back())].out_of_scope = true;
+  const Value last{function_.size() - 1};
+  uint32_t at = index(last);
+  while (at > index(after)) {
+    if (out_of_scope_.empty() || index(out_of_scope_.back().last) != at) {
+      known_[at--].out_of_scope = true;
+    } else {
+      at = index(out_of_scope_.back().after);
+      out_of_scope_.pop_back();
+    }
   }
+  if (Value{at} != last) out_of_scope_.push_back({Value{at}, last});
 }
 
 // The value that all of incoming_ pass at a position, if it is available after the construct.

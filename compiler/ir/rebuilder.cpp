@@ -11,17 +11,18 @@ constexpr size_t kFewOperands = 32;
 Rebuilder::Rebuilder(const Function& function, Switches switches, Source state)
     : source(function),
       b(function.facts, switches, function.size() + function.size() / 4),
-      values_(function.size()),
+      mappings_(function.size()),
       blocks_(function.constructs.size()),
       operands_(kFewOperands),
-      changes_(function.size()),
+
       least_change_(state == Source::simplified ? 0 : 1) {
   b.function().locals = source.locals;
   b.function().constant_data = source.constant_data;
 }
 
 void Rebuilder::walk() {
-  for (Value old = after(Value::none); index(old) < source.size();) old = step(old);
+  const Value end{source.size()};
+  for (Value old = after(Value::none); old < end;) old = source[old].op <= Op::undef ? after(old) : step(old);
 }
 
 Value Rebuilder::rewrite(Value /*old*/, const Instruction& instruction, Values operands) {
@@ -32,7 +33,7 @@ Value Rebuilder::rewrite(Value /*old*/, const Instruction& instruction, Values o
 Value Rebuilder::map_floating(Value old) {
   const Instruction& instruction = source[old];
   if (info(instruction.op).effect != Effect::floating) return b.undef(instruction.type);
-  return values_[index(old)] = copy(instruction, {});
+  return mappings_[index(old)].value = copy(instruction, {});
 }
 
 Values Rebuilder::mapped_operands(const Instruction& instruction) {
@@ -45,21 +46,23 @@ Values Rebuilder::mapped_operands(const Instruction& instruction) {
 Value Rebuilder::step(Value old) {
   const Instruction& instruction = source[old];
   if (instruction.op <= Op::undef) return after(old);
-  if (info(instruction.op).effect == Effect::structure) return step_structure(old, instruction);
+  const Effect effect = info(instruction.op).effect;
+  if (effect == Effect::structure) return step_structure(old, instruction);
   if (!b.reachable()) return after(old);
 
-  if (operands_.size() < instruction.operand_count) operands_.resize(instruction.operand_count);
-  uint8_t change = least_change_;
-  Value* next = operands_.data();
-  for (const Value operand : source.operands(instruction)) {
-    change = std::max(change, changes_[index(operand)]);
-    *next++ = mapped(operand);
+  const Values given = source.operands(instruction);
+  if (given.size() > kFewOperands && operands_.size() < given.size()) operands_.resize(given.size());
+  unsigned change = least_change_;
+  Value* const operands = operands_.data();
+  for (size_t i = 0; i < given.size(); ++i) {
+    change = std::max(change, mappings_[index(given[i])].change);
+    operands[i] = mapped(given[i]);
   }
-  settled_ = change == 0 && info(instruction.op).effect == Effect::pure ? &instruction : nullptr;
-  b.float_flags = has_float_flags(instruction.op) ? instruction.as<FloatFlags>() : FloatFlags{};
-  const Value value = values_[index(old)] = rewrite(old, instruction, {operands_.data(), instruction.operand_count});
+  settled_ = change == 0 && effect == Effect::pure ? &instruction : nullptr;
+  b.float_flags = Instruction{.payload = has_float_flags(instruction.op) ? instruction.payload : 0}.as<FloatFlags>();
+  const Value value = rewrite(old, instruction, {operands, given.size()});
   const bool is_alike = b.op(value) == instruction.op || b.op(value) == Op::extract;
-  changes_[index(old)] = is_alike ? std::max<uint8_t>(change, 1) - 1 : kPatternDepth;
+  mappings_[index(old)] = {value, is_alike ? std::max(change, 1U) - 1 : kPatternDepth};
   return after(old);
 }
 

@@ -49,31 +49,34 @@ class Rebuilder {
     return b.emit(instruction.op, instruction.type, operands, instruction.payload);
   }
   Value mapped(Value old) {
-    const Value value = values_[index(old)];
+    const Value value = mappings_[index(old)].value;
     return value != Value::none || old == Value::none ? value : map_floating(old);
   }
 
   // For passes that change the walk itself: step() emits one instruction of any kind and returns the next to visit.
   Value step(Value old);
   void set_mapped(Value old, Value value) {
-    values_[index(old)] = value;
-    changes_[index(old)] = b.op(value) == Op::phi ? 0 : kPatternDepth;
+    mappings_[index(old)] = {value, b.op(value) == Op::phi ? 0 : kPatternDepth};
   }
   Values mapped_operands(const Instruction& instruction);  // Lasts until the next call, or the next step().
   Value map_phis(Value marker, Values values);             // Returns the instruction after them.
   ConstructId& mapped(ConstructId old_block) { return blocks_[index(old_block)]; }
 
  private:
-  static constexpr uint8_t kPatternDepth = 3;
+  static constexpr unsigned kPatternDepth = 3;
+
+  struct Mapping {
+    Value value;
+    unsigned change;  // Through how many more levels of users a pattern could see that it changed.
+  };
 
   Value map_floating(Value old);
   Value step_structure(Value old, const Instruction& instruction);
 
-  ZeroedArray<Value> values_;
+  ZeroedArray<Mapping> mappings_;
   ZeroedArray<ConstructId> blocks_;
   std::vector<Value> operands_;
-  std::vector<uint8_t> changes_;  // Through how many more levels of users a pattern could see that a value changed.
-  uint8_t least_change_;
+  unsigned least_change_;
   const Instruction* settled_ = nullptr;
 };
 
