@@ -1,10 +1,11 @@
 """Runs `vkgraft` on archives, and reads what it measured."""
 
+import itertools
 import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -74,11 +75,11 @@ class Runner:
     gpu: str
     mesa: str
     compiler_options: str
-    count: int = field(default=0, init=False)
+    numbers: Iterator[int] = field(default_factory=itertools.count)  # Copies of a runner share it.
 
     def run(self, side: Side, program: Program, *more: str, only: Iterable[Key] = (), command: str = "replay") -> Run:
-        self.count += 1
-        results, log = self.scratch / f"results-{self.count}.jsonl", self.scratch / f"log-{self.count}.jsonl"
+        number = next(self.numbers)
+        results, log = self.scratch / f"results-{number}.jsonl", self.scratch / f"log-{number}.jsonl"
         cache = self.scratch / f"cache-{program.name}"
         arguments = [str(VKGRAFT), command, "--gpu", self.gpu, "--mesa", self.mesa]
         arguments += ["--results", str(results), "--log", str(log)]

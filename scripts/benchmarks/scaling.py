@@ -82,7 +82,7 @@ def report(runner: Runner) -> bool:
             costs.append(measure(runner, program))
         small, large = costs
         if not (empty and small and large):
-            print(f"{name:<18}vkgraft did not compile it")
+            print(f"{name:<22}vkgraft did not compile it")
             complete = False
             continue
         memory = [max(cost[1] - empty[1], 0.1) for cost in (small, large)]

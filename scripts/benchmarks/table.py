@@ -22,7 +22,7 @@ class Table:
     def __init__(self, heading: str, columns: Sequence[Column]) -> None:
         self.columns = columns
         self.rows: list[Sequence[float | None]] = []
-        print(f"\n{heading}\n{'':<18}" + "".join(f"{column.title:>{self.width(column)}}" for column in columns))
+        print(f"\n{heading}\n{'':<22}" + "".join(f"{column.title:>{self.width(column)}}" for column in columns))
 
     @staticmethod
     def width(column: Column) -> int:
@@ -30,7 +30,7 @@ class Table:
 
     def show(self, name: str, values: Sequence[float | None]) -> None:
         cells = ("-" if value is None else f"{value:.{column.decimals}f}" for column, value in zip(self.columns, values))
-        print(f"{name:<18}" + "".join(f"{c:>{self.width(column)}}" for column, c in zip(self.columns, cells)), flush=True)
+        print(f"{name:<22}" + "".join(f"{c:>{self.width(column)}}" for column, c in zip(self.columns, cells)), flush=True)
 
     def add(self, name: str, *values: float | None) -> None:
         self.rows.append(values)
