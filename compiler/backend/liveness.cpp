@@ -90,23 +90,29 @@ class Liveness::Walker {
   }
 
   void add_segments(std::span<const Access> accesses) {
-    const auto lives_through = [&](uint32_t block) {
-      return marks_[block].live_in == mark_ && marks_[block].live_out == mark_;
-    };
-    for (uint32_t block = first_block_; block <= last_block_; ++block) {
-      const uint32_t next_accessed = accesses.empty() ? last_block_ + 1 : result_.block_at(accesses.front().gap());
-      if (block < next_accessed) {
-        const uint32_t first = block;
-        while (block < next_accessed && lives_through(block)) ++block;
-        if (block != first) result_.add_segment(first_gap(program_, first), last_gap(program_, --block) + 1);
-        continue;
-      }
+    uint32_t passed = first_block_;
+    while (!accesses.empty()) {
+      const uint32_t block = result_.block_at(accesses.front().gap());
+      add_unaccessed_blocks(passed, block);
       const uint32_t last = last_gap(program_, block);
       size_t count = 0;
       while (count < accesses.size() && accesses[count].gap() <= last) ++count;
       add_block(accesses.first(count), marks_[block].live_in == mark_ ? first_gap(program_, block) : kNone,
                 marks_[block].live_out == mark_ ? last + 1 : kNone);
       accesses = accesses.subspan(count);
+      passed = block + 1;
+    }
+    add_unaccessed_blocks(passed, last_block_ + 1);
+  }
+
+  // In those, a register that is live on entry is live throughout.
+  void add_unaccessed_blocks(uint32_t begin, uint32_t end) {
+    const auto is_live = [mark = mark_](const Marks& marks) { return marks.live_in == mark; };
+    const Marks* const all = marks_.data();
+    for (const Marks* run = all + begin; (run = std::find_if(run, all + end, is_live)) != all + end;) {
+      const uint32_t first = run - all;
+      run = std::find_if_not(run, all + end, is_live);
+      result_.add_segment(first_gap(program_, first), last_gap(program_, run - all - 1) + 1);
     }
   }
 
