@@ -1,2 +1,2 @@
-vkgraft_test(pipeline Vulkan::Headers ${CMAKE_DL_LIBS})
+vkgraft_test(pipeline vkgraft_pipeline Vulkan::Headers ${CMAKE_DL_LIBS})
 add_dependencies(test_pipeline vkgraft_compiler)
