@@ -37,9 +37,9 @@ enum class Packet : uint8_t {
   set_uconfig_reg_index = 0x7A,
   set_sh_reg_index = 0x9B,
   load_context_reg_index = 0x9F,
-set_context_reg_pairs_packed = 0xB9,
-set_sh_reg_pairs_packed = 0xBB,
-set_sh_reg_pairs_packed_n = 0xBD,
+  set_context_reg_pairs_packed = 0xB9,
+  set_sh_reg_pairs_packed = 0xBB,
+  set_sh_reg_pairs_packed_n = 0xBD,
 };
 
 enum class PacketType : uint8_t { filler = 2, command = 3 };
@@ -90,10 +90,11 @@ bool holds(Comparison comparison, uint32_t value, uint32_t reference) {
 
 uint64_t modelled_timestamp(const Gpu& gpu) {
   const uint64_t cycles_per_tick = gpu.device.engine_clock_khz / std::max(gpu.device.timestamp_khz, 1u);
-  return 1 + gpu.counters.modelled_cycles / std::max<uint64_t>(cycles_per_tick, 1);
+  return 1 + gpu.clock.time(gpu.counters.modelled_cycles) / std::max<uint64_t>(cycles_per_tick, 1);
 }
 
-CommandProcessor::CommandProcessor(Gpu& gpu, QueueKind kind) : gpu_(gpu), kind_(kind), registers_(gpu.generation()), dispatcher_(gpu, registers_) {
+CommandProcessor::CommandProcessor(Gpu& gpu, QueueKind kind)
+    : gpu_(gpu), kind_(kind), registers_(gpu.generation()), dispatcher_(gpu, registers_) {
   if (kind == QueueKind::graphics) graphics_ = make_graphics_engine(gpu, registers_);
 }
 
@@ -159,9 +160,9 @@ void CommandProcessor::execute(uint32_t opcode, Body body) {
     case Packet::set_uconfig_reg:
     case Packet::set_uconfig_reg_index: return set_registers(Registers::kUserConfigBase, body);
     case Packet::set_context_reg_pairs_packed: return set_register_pairs(Registers::kContextBase, body);
-case Packet::set_sh_reg_pairs_packed:
-case Packet::set_sh_reg_pairs_packed_n: return set_register_pairs(Registers::kShaderBase, body);
-case Packet::load_sh_reg_index: return load_registers(Registers::kShaderBase, body);
+    case Packet::set_sh_reg_pairs_packed:
+    case Packet::set_sh_reg_pairs_packed_n: return set_register_pairs(Registers::kShaderBase, body);
+    case Packet::load_sh_reg_index: return load_registers(Registers::kShaderBase, body);
     case Packet::load_context_reg_index: return load_registers(Registers::kContextBase, body);
     case Packet::context_reg_rmw: {
       require_words(body, 3);
@@ -195,14 +196,14 @@ void CommandProcessor::set_registers(uint32_t base, Body body) {
 
 // After the number of registers, each pair has a word with both offsets, then the two values.
 void CommandProcessor::set_register_pairs(uint32_t base, Body body) {
-if (gpu_.generation() < Generation::gfx11) fault("packed register pairs do not exist before GFX11");
-if (body.size() != 1 + size_t{body[0]} / 2 * 3 || body[0] % 2 != 0) {
-fault("a packet of %zu words cannot hold %u packed registers", body.size(), body[0]);
-}
-for (size_t i = 1; i < body.size(); i += 3) {
-registers_.set(base + bits(body[i], 0, 16) * 4, body[i + 1]);
-registers_.set(base + bits(body[i], 16, 16) * 4, body[i + 2]);
-}
+  if (gpu_.generation() < Generation::gfx11) fault("packed register pairs do not exist before GFX11");
+  if (body.size() != 1 + size_t{body[0]} / 2 * 3 || body[0] % 2 != 0) {
+    fault("a packet of %zu words cannot hold %u packed registers", body.size(), body[0]);
+  }
+  for (size_t i = 1; i < body.size(); i += 3) {
+    registers_.set(base + bits(body[i], 0, 16) * 4, body[i + 1]);
+    registers_.set(base + bits(body[i], 16, 16) * 4, body[i + 2]);
+  }
 }
 
 void CommandProcessor::load_registers(uint32_t base, Body body) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "simulator/gpu/clock.h"
 #include "simulator/gpu/memory.h"
 #include "simulator/gpu/registers.h"
 
@@ -47,6 +48,7 @@ struct Gpu {
   DeviceInfo device;
   Memory memory;
   Counters counters;
+  Clock clock;
   std::array<uint32_t, 16384> gds{};
   uint64_t border_colour_table = 0;  // Of the queue whose draw or dispatch is running.
   std::unique_ptr<CodeCache> code;

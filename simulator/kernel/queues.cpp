@@ -25,6 +25,15 @@ std::string_view variable(const char* name) {
   _exit(kFaultExitStatus);
 }
 
+std::optional<uint64_t> number_variable(const char* name) {
+  const std::string_view text = variable(name);
+  if (text.empty()) return std::nullopt;
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end()) stop(std::string(name) + " must be a whole number");
+  return number;
+}
+
 Outcome outcome_of(FaultKind kind) {
   switch (kind) {
     case FaultKind::unmodelled: return Outcome::unmodelled;
@@ -67,10 +76,8 @@ Queues::Queues(Gpu& gpu) : gpu_(gpu), execute_(variable("VKGRAFT_SIM_NO_EXECUTE"
   if (!continue_after_fault_ && !on_fault.empty() && on_fault != "exit") {
     stop("VKGRAFT_SIM_ON_FAULT must be exit or continue");
   }
-  if (const std::string_view limit = variable("VKGRAFT_SIM_STEP_LIMIT"); !limit.empty()) {
-    const auto [end, error] = std::from_chars(limit.begin(), limit.end(), gpu.step_limit);
-    if (error != std::errc() || end != limit.end()) stop("VKGRAFT_SIM_STEP_LIMIT must be a whole number");
-  }
+  gpu.step_limit = number_variable("VKGRAFT_SIM_STEP_LIMIT").value_or(gpu.step_limit);
+  if (const std::optional<uint64_t> seed = number_variable("VKGRAFT_SIM_NOISE")) gpu.clock.add_noise(*seed);
 }
 
 Report Queues::take_report() { return std::exchange(thread_report, {}); }
@@ -79,6 +86,7 @@ void Queues::run(std::span<const drm_amdgpu_cs_chunk_ib> buffers) {
   if (!execute_ || buffers.empty()) return;
   const DefaultFloatEnvironment float_environment;
   const Counters before = gpu_.counters;
+  gpu_.clock.begin_submission(before.modelled_cycles);
   try {
     execute(buffers);
   } catch (const Fault& fault) {
