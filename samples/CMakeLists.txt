@@ -1,3 +1,4 @@
 add_subdirectory(offscreen)
 add_subdirectory(compute)
 add_subdirectory(torus)
+add_subdirectory(frames)

@@ -1,8 +1,7 @@
-find_package(volk CONFIG REQUIRED)
 find_program(GLSLC glslc REQUIRED)
 
 add_library(vkgraft_compute STATIC device.cpp)
-target_link_libraries(vkgraft_compute PUBLIC Vulkan::Headers PRIVATE volk::volk ${CMAKE_DL_LIBS})
+target_link_libraries(vkgraft_compute PRIVATE vkgraft_offscreen)
 
 add_custom_command(OUTPUT prefix_sum.inc
   COMMAND ${GLSLC} --target-env=vulkan1.2 -mfmt=num ${CMAKE_CURRENT_SOURCE_DIR}/prefix_sum.comp -o prefix_sum.inc

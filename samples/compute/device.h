@@ -8,6 +8,10 @@
 #include <string>
 #include <vector>
 
+namespace vkgraft::offscreen {
+class Device;
+}
+
 namespace vkgraft::compute {
 
 struct Dispatch {
@@ -31,8 +35,7 @@ class Device {
   void run(const Dispatch& dispatch, std::vector<std::vector<uint32_t>>& buffers);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<offscreen::Device> device_;
 };
 
 }  // namespace vkgraft::compute

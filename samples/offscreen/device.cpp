@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "samples/offscreen/compute_features.h"
 #include "samples/offscreen/translation_features.h"
 
 namespace vkgraft::offscreen {
@@ -96,17 +97,20 @@ void Image::change_layout(VkCommandBuffer commands, VkImageLayout next) {
   layout = next;
 }
 
-Device::Device(bool as_translation_layer) {
+Device::Device(Kind kind) {
   check(volkInitialize(), "loading Vulkan");
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
+  const char* names = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
   const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                      .pApplicationInfo = &application};
+                                      .pApplicationInfo = &application,
+                                      .enabledExtensionCount = 1,
+                                      .ppEnabledExtensionNames = &names};
   check(vkCreateInstance(&instance, nullptr, &instance_), "vkCreateInstance");
   volkLoadInstance(instance_);
   uint32_t count = 1;
   if (vkEnumeratePhysicalDevices(instance_, &count, &gpu_) < 0 || count == 0)
     throw std::runtime_error("there is no GPU");
-  create_device(as_translation_layer);
+  create_device(kind);
 
   vkGetDeviceQueue(device_, 0, 0, &queue_);
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -117,11 +121,15 @@ Device::Device(bool as_translation_layer) {
   check(vkAllocateCommandBuffers(device_, &commands, &commands_), "vkAllocateCommandBuffers");
 }
 
-void Device::create_device(bool as_translation_layer) {
+void Device::create_device(Kind kind) {
+  const bool as_translation_layer = kind == Kind::translation_layer;
+  const bool computes = kind == Kind::compute || kind == Kind::robust_compute;
+  ComputeFeatures compute;
   TranslationFeatures translation;
   VkPhysicalDeviceCustomBorderColorFeaturesEXT borders{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT};
   if (as_translation_layer) borders.pNext = translation.chain();
+  if (computes) borders.pNext = &compute.layout;
   VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, &borders};
   VkPhysicalDeviceVulkan13Features core13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &libraries};
@@ -129,14 +137,19 @@ void Device::create_device(bool as_translation_layer) {
   VkPhysicalDeviceVulkan11Features core11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &core12};
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &core11};
   vkGetPhysicalDeviceFeatures2(gpu_, &features);
-  features.features.robustBufferAccess =
-      as_translation_layer;  // Games seldom ask for it, and it changes vertex fetches.
+  // Games seldom ask for it, and it changes vertex fetches.
+  features.features.robustBufferAccess = as_translation_layer || kind == Kind::robust_compute;
+  compute.robustness.robustBufferAccess2 &= features.features.robustBufferAccess;
 
   std::vector<const char*> extensions = available_extensions(gpu_, kWantedExtensions);
   if (as_translation_layer) {
     for (const char* name : available_extensions(gpu_, kTranslationExtensions)) extensions.push_back(name);
     extra_buffer_usage_ = VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT |
                           VK_BUFFER_USAGE_SAMPLER_DESCRIPTOR_BUFFER_BIT_EXT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  }
+  if (computes) {
+    for (const char* name : available_extensions(gpu_, kComputeExtensions)) extensions.push_back(name);
+    extra_buffer_usage_ = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   }
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{
@@ -220,14 +233,24 @@ VkImageView Device::view(const Image& image, VkImageViewType type, const VkImage
       {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image.handle, type, image.format, swizzle, range});
 }
 
+void wait_for_earlier_work(VkCommandBuffer commands) {
+  const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kAnyAccess, kAnyAccess};
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0,
+                       nullptr);
+}
+
+void Device::name(VkPipeline pipeline, const char* text) const {
+  const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
+                                           VK_OBJECT_TYPE_PIPELINE, reinterpret_cast<uint64_t>(pipeline), text};
+  check(vkSetDebugUtilsObjectNameEXT(device_, &info), "vkSetDebugUtilsObjectNameEXT");
+}
+
 void Device::submit(const std::function<void(VkCommandBuffer)>& record) {
   const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   check(vkBeginCommandBuffer(commands_, &begin), "vkBeginCommandBuffer");
   record(commands_);
-  const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kAnyAccess, kAnyAccess};
-  vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0,
-                       nullptr);
+  wait_for_earlier_work(commands_);
   check(vkEndCommandBuffer(commands_), "vkEndCommandBuffer");
   const VkSubmitInfo info{
       .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands_};

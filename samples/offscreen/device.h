@@ -1,4 +1,4 @@
-// A Vulkan 1.3 device for drawing without a window. Each operation is submitted and waited for at once.
+// A Vulkan 1.3 device for drawing and computing without a window. Each operation is submitted and waited for at once.
 #pragma once
 
 #include <volk.h>
@@ -41,11 +41,19 @@ struct Image : ImageSpec {
   void change_layout(VkCommandBuffer commands, VkImageLayout next);
 };
 
+// What a device enables besides the usual features.
+enum class Kind : uint8_t {
+  game,
+  translation_layer,  // What DXVK, vkd3d-proton and Zink ask for. Some of that changes every shader's code.
+  compute,            // Every operation that a compute shader can have, and buffer addresses.
+  robust_compute,
+};
+
 class Device {
  public:
   // Takes the first GPU, with all of its core features and those of the extensions that it knows.
-  // `as_translation_layer` adds what DXVK, vkd3d-proton and Zink ask for. Some of that changes every shader's code.
-  explicit Device(bool as_translation_layer = false);
+  explicit Device(Kind kind = Kind::game);
+  explicit Device(bool as_translation_layer) : Device(as_translation_layer ? Kind::translation_layer : Kind::game) {}
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
@@ -75,6 +83,9 @@ class Device {
   void on_release(std::function<void()> action) { releases_.push_back(std::move(action)); }
   void release();
 
+  // For debuggers, and for the layer's log.
+  void name(VkPipeline pipeline, const char* text) const;
+
   void submit(const std::function<void(VkCommandBuffer)>& record);
 
   // These move all layers of one level, tightly packed. An aspect of 0 stands for the image's first.
@@ -82,7 +93,7 @@ class Device {
   std::span<const uint8_t> download(Image& image, uint32_t level = 0, VkImageAspectFlags aspect = 0);
 
  private:
-  void create_device(bool as_translation_layer);
+  void create_device(Kind kind);
   VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags properties);
 
   VkInstance instance_ = VK_NULL_HANDLE;
@@ -95,6 +106,9 @@ class Device {
   std::deque<Image> images_;
   std::vector<std::function<void()>> releases_;
 };
+
+// A barrier after which all later work, and the host, sees what earlier work wrote.
+void wait_for_earlier_work(VkCommandBuffer commands);
 
 // The size of all layers of one level, tightly packed.
 size_t level_bytes(const Image& image, uint32_t level, VkImageAspectFlags aspect = 0);

@@ -14,42 +14,6 @@ VkImageLayout layout_for(const Resource& resource) {
                                                            : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
 }
 
-VkDescriptorSetLayout make_set_layout(Device& device, const std::vector<Resource>& resources) {
-  std::vector<VkDescriptorSetLayoutBinding> bindings(resources.size());
-  for (uint32_t i = 0; i < bindings.size(); ++i) bindings[i] = {i, resources[i].type, 1, kStages};
-  return device.create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
-                       {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
-                        static_cast<uint32_t>(bindings.size()), bindings.data()});
-}
-
-VkDescriptorSet make_set(Device& device, const std::vector<Resource>& resources, VkDescriptorSetLayout layout) {
-  std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};  // A pool may not be empty.
-  for (const Resource& resource : resources) sizes.push_back({resource.type, 1});
-  VkDescriptorPool pool = device.create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
-                                        {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1,
-                                         static_cast<uint32_t>(sizes.size()), sizes.data()});
-  const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1, &layout};
-  VkDescriptorSet set = VK_NULL_HANDLE;
-  check(vkAllocateDescriptorSets(device.handle(), &info, &set), "vkAllocateDescriptorSets");
-  for (uint32_t binding = 0; binding < resources.size(); ++binding) {
-    const Resource& resource = resources[binding];
-    const VkDescriptorImageInfo image{resource.sampler, resource.view, layout_for(resource)};
-    const VkDescriptorBufferInfo buffer{resource.buffer, 0, VK_WHOLE_SIZE};
-    const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                     nullptr,
-                                     set,
-                                     binding,
-                                     0,
-                                     1,
-                                     resource.type,
-                                     &image,
-                                     &buffer,
-                                     &resource.texels};
-    vkUpdateDescriptorSets(device.handle(), 1, &write, 0, nullptr);
-  }
-  return set;
-}
-
 VkRenderingAttachmentInfo attach(Device& device, VkCommandBuffer commands, const Pass& pass, Image* image,
                                  const VkClearValue& clear) {
   VkRenderingAttachmentInfo attachment{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
@@ -92,6 +56,43 @@ void begin_rendering(Device& device, VkCommandBuffer commands, const Pass& pass)
 
 }  // namespace
 
+VkDescriptorSetLayout make_set_layout(Device& device, const std::vector<Resource>& resources,
+                                      VkShaderStageFlags stages) {
+  std::vector<VkDescriptorSetLayoutBinding> bindings(resources.size());
+  for (uint32_t i = 0; i < bindings.size(); ++i) bindings[i] = {i, resources[i].type, 1, stages};
+  return device.create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                       {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+                        static_cast<uint32_t>(bindings.size()), bindings.data()});
+}
+
+VkDescriptorSet make_set(Device& device, const std::vector<Resource>& resources, VkDescriptorSetLayout layout) {
+  std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};  // A pool may not be empty.
+  for (const Resource& resource : resources) sizes.push_back({resource.type, 1});
+  VkDescriptorPool pool = device.create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                                        {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1,
+                                         static_cast<uint32_t>(sizes.size()), sizes.data()});
+  const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1, &layout};
+  VkDescriptorSet set = VK_NULL_HANDLE;
+  check(vkAllocateDescriptorSets(device.handle(), &info, &set), "vkAllocateDescriptorSets");
+  for (uint32_t binding = 0; binding < resources.size(); ++binding) {
+    const Resource& resource = resources[binding];
+    const VkDescriptorImageInfo image{resource.sampler, resource.view, layout_for(resource)};
+    const VkDescriptorBufferInfo buffer{resource.buffer, 0, VK_WHOLE_SIZE};
+    const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     nullptr,
+                                     set,
+                                     binding,
+                                     0,
+                                     1,
+                                     resource.type,
+                                     &image,
+                                     &buffer,
+                                     &resource.texels};
+    vkUpdateDescriptorSets(device.handle(), 1, &write, 0, nullptr);
+  }
+  return set;
+}
+
 const Image& Pass::first_target() const {
   for (const Image* colour : colours) {
     if (colour != nullptr) return *colour;
@@ -101,7 +102,7 @@ const Image& Pass::first_target() const {
 }
 
 void run(Device& device, const Pass& pass) {
-  VkDescriptorSetLayout set_layout = make_set_layout(device, pass.resources);
+  VkDescriptorSetLayout set_layout = make_set_layout(device, pass.resources, kStages);
   const VkPushConstantRange range{kStages, 0, kPushConstantBytes};
   VkPipelineLayout layout =
       device.create(vkCreatePipelineLayout, vkDestroyPipelineLayout,

@@ -17,6 +17,10 @@ struct Resource {
   VkSampler sampler = VK_NULL_HANDLE;
 };
 
+VkDescriptorSetLayout make_set_layout(Device& device, const std::vector<Resource>& resources,
+                                      VkShaderStageFlags stages);
+VkDescriptorSet make_set(Device& device, const std::vector<Resource>& resources, VkDescriptorSetLayout layout);
+
 constexpr VkColorComponentFlags kAllChannels = 0xf;
 constexpr uint32_t kPushConstantBytes = 64;
 
