@@ -7,9 +7,9 @@
 
 namespace vkgraft::layer {
 
-CompilerLibrary load_compiler(const store::Settings& settings) {
-  const bool bundled = settings.compiler != store::CompilerChoice::path;
-  const std::string path = bundled ? own_folder() + "/libvkgraft_compiler.so" : settings.compiler_path;
+CompilerLibrary load_compiler(const store::Side& side) {
+  const bool bundled = side.compiler != store::CompilerChoice::path;
+  const std::string path = bundled ? own_folder() + "/libvkgraft_compiler.so" : side.path;
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!library) return {.error = std::string("cannot load the compiler: ") + dlerror()};
 
@@ -23,11 +23,12 @@ CompilerLibrary load_compiler(const store::Settings& settings) {
 
   CompilerLibrary compiler{.functions = functions};
   char error[512] = "";
-  if (!functions->parse_options(settings.options.c_str(), &compiler.options, error, sizeof error)) {
-    return {.error = std::string(store::kOptionsVariable) + ": " + error};
+  if (!functions->parse_options(side.options.c_str(), &compiler.options, error, sizeof error)) {
+    return {.error = error};
   }
   for (const uint8_t byte : functions->build_id()) compiler.build += store::to_hex(byte).substr(14);
   map_code_of_library(functions);
+  compiler.build_hash = store::hash_of(compiler.build.data(), compiler.build.size());
   return compiler;
 }
 

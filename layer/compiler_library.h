@@ -3,7 +3,7 @@
 #include <string>
 
 #include "compiler/pipeline/interface.h"
-#include "store/settings.h"
+#include "store/side.h"
 
 namespace vkgraft::layer {
 
@@ -12,9 +12,10 @@ struct CompilerLibrary {
   const pipeline::Compiler* functions = nullptr;
   pipeline::Options options;
   std::string build;  // In hexadecimal.
+  uint64_t build_hash = 0;
   std::string error;  // Why `functions` is null.
 };
 
-CompilerLibrary load_compiler(const store::Settings& settings);
+CompilerLibrary load_compiler(const store::Side& side);
 
 }  // namespace vkgraft::layer

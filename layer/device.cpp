@@ -5,9 +5,12 @@
 #include <chrono>
 #include <ctime>
 
+#include "layer/activity/hooks.h"
 #include "layer/driver/probes.h"
+#include "layer/journal.h"
 #include "layer/loader_link.h"
 #include "layer/process.h"
+#include "layer/status_file.h"
 #include "store/records.h"
 
 namespace vkgraft::layer {
@@ -51,10 +54,9 @@ radv::Target make_target(const Gpu& gpu, const Features& features, const radv::P
           .workarounds = gpu.options.workarounds};
 }
 
-store::Digest environment_digest(const Device& device) {
+store::Digest environment_digest(const Device& device, const CompilerLibrary& compiler) {
   VkPipelineBinaryKeyKHR driver{VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
   device.next.GetPipelineKeyKHR(device.handle, nullptr, &driver);
-  const CompilerLibrary& compiler = device.session().compiler();
   return store::DigestBuilder()
       .add(driver.key)
       .add(device.gpu->device_id)
@@ -65,6 +67,32 @@ store::Digest environment_digest(const Device& device) {
       .add_text(compiler.build)
       .add(compiler.options)
       .finish();
+}
+
+Side make_side(Device& device, const store::Side& chosen, store::AbSide label) {
+  Session& session = device.session();
+  Side side{chosen, label, &session.library(chosen)};
+  side.refusal = session.problem(chosen);
+  if (!side.refusal.empty()) warn_once("a rule cannot be followed: " + side.refusal);
+  if (side.library->functions) side.environment = environment_digest(device, *side.library);
+  if (label != store::AbSide::a) side.replacements = session.replacements();
+  device.tracks_driver_state |=
+      chosen.compiler == store::CompilerChoice::binaries || !session.settings().export_folder.empty();
+  return side;
+}
+
+void make_sides(Device& device) {
+  const store::Settings& settings = device.session().settings();
+  for (const store::Side& chosen : device.session().sides()) {
+    const auto label = settings.ab.is_on() ? static_cast<store::AbSide>(device.sides.size()) : store::AbSide::none;
+    Side& side = device.sides.emplace_back(make_side(device, chosen, label));
+    for (const store::Side& rule : settings.rules.sides()) {
+      Side& ruled = side.ruled.emplace_back(make_side(device, settings.under_rule(chosen, rule), label));
+      if (ruled.compiler == store::CompilerChoice::driver && chosen.compiler != ruled.compiler) {
+        ruled.refusal = "a rule gives it to the driver";
+      }
+    }
+  }
 }
 
 void activate(Device& device) {
@@ -79,11 +107,13 @@ void activate(Device& device) {
   if (!device.inactive_reason.empty()) return warn_once("inactive on " + gpu.name + ": " + device.inactive_reason);
 
   device.mode = compiling ? Mode::compiling : Mode::observing;
-  if (!compiling) return;
-  device.card = findings.card;
-  device.target = make_target(gpu, device.features, findings);
-  device.environment = environment_digest(device);
-  device.cache = device.session().cache();
+  if (compiling) {
+    device.card = findings.card;
+    device.target = make_target(gpu, device.features, findings);
+    device.cache = device.session().cache();
+    device.journal = device.session().journal();
+  }
+  make_sides(device);
 }
 
 std::string utc_now() {
@@ -93,33 +123,45 @@ std::string utc_now() {
   return {text, strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &fields))};
 }
 
-void log_run(Device& device) {
+store::RunRecord describe_run(const Device& device) {
   Session& session = device.session();
-  const store::Settings& settings = session.settings();
+  const store::Side& side = session.sides().front();
+  const bool is_ab = session.settings().ab.is_on();
+  return {.id = device.run_id,
+          .pid = static_cast<uint64_t>(getpid()),
+          .time = utc_now(),
+          .program = session.program(),
+          .application = device.instance->application.name,
+          .engine = device.instance->application.engine,
+          .driver = device.gpu->driver,
+          .gpu = device.gpu->name,
+          .profile = device.gpu->profile ? device.gpu->profile->name : "",
+          .compiler = side.compiler_text(),
+          .compiler_build = device.sides.empty() ? "" : device.sides.front().library->build,
+          .options = side.uses_library() ? side.options : session.settings().options,
+          .inactive = device.inactive_reason,
+          .hidden_extensions = device.gpu->hidden_extensions,
+          .side_a = is_ab ? side.text() : "",
+          .side_b = is_ab ? session.sides().back().text() : "",
+          .note = device.journal ? device.journal->note() : "",
+          .modelled = !library_named("vkgraft_simulator").empty()};
+}
+
+void begin_run(Device& device, const VkDeviceCreateInfo& info) {
+  Session& session = device.session();
   const int64_t now = std::chrono::system_clock::now().time_since_epoch().count();
   device.run_id = store::hash_of(&now, sizeof now, getpid());
-  const store::RunRecord record{.id = device.run_id,
-                                .pid = static_cast<uint64_t>(getpid()),
-                                .time = utc_now(),
-                                .program = session.program(),
-                                .application = device.instance->application.name,
-                                .engine = device.instance->application.engine,
-                                .driver = device.gpu->driver,
-                                .gpu = device.gpu->name,
-                                .profile = device.gpu->profile ? device.gpu->profile->name : "",
-                                .compiler = session.wants_driver()           ? "driver"
-                                            : settings.compiler_path.empty() ? "default"
-                                                                             : settings.compiler_path,
-                                .compiler_build = device.mode == Mode::compiling ? session.compiler().build : "",
-                                .options = settings.options,
-                                .inactive = device.inactive_reason,
-                                .hidden_extensions = device.gpu->hidden_extensions};
-  session.log().write(store::to_json_line(record));
+  const store::RunRecord record = describe_run(device);
+  if (!record.note.empty()) warn_once(record.note);
+  session.log().flush(store::to_json_line(record));
+  device.status = session.status();
+  if (device.status) device.status->set_inactive(device.inactive_reason);
+  if (session.watches_commands()) device.activity = watch_commands(device, info, record);
 }
 
 }  // namespace
 
-Device& device_of(VkDevice handle) { return *devices().find(dispatch_key(handle)); }
+Device& device_of(const void* dispatchable) { return *devices().find(dispatch_key(dispatchable)); }
 
 VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkDevice* handle) {
@@ -141,9 +183,9 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   const DeviceFunctions next(find, *handle);
   try {
     const std::shared_ptr<Device> device(
-        new Device{*handle, next, instance, gpu, read_features(*info), std::move(added)});
+        new Device{*handle, physical_device, next, instance, gpu, read_features(*info), std::move(added)});
     activate(*device);
-    log_run(*device);
+    begin_run(*device, *info);
     devices().insert(dispatch_key(*handle), device);
   } catch (...) {
     next.DestroyDevice(*handle, allocator);
@@ -155,15 +197,26 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
 void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
   if (!handle) return;
   const std::shared_ptr<Device> device = devices().take(dispatch_key(handle));
+  device->activity.reset();
+  device->session().log().flush();
   if (device->cache) device->cache->flush();
   device->next.DestroyDevice(handle, allocator);
+}
+
+VkResult note_wait(const Device& device, VkResult result) {
+  if (result == VK_ERROR_DEVICE_LOST && device.journal) device.journal->note_lost_device();
+  return result;
 }
 
 VkResult get_pipeline_key(VkDevice handle, const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key) {
   const Device& device = device_of(handle);
   const VkResult result = device.next.GetPipelineKeyKHR(handle, info, key);
   if (result != VK_SUCCESS || device.mode != Mode::compiling) return result;
-  const store::Digest mixed = store::DigestBuilder().add(key->key).add(device.environment).finish();
+  // Under rules, replacements or a folder of binaries, the code may differ in any run.
+  const Side& side = device.sides.front();
+  const bool is_plain = device.sides.size() == 1 && side.uses_library() && side.ruled.empty() && !side.replacements;
+  const store::Digest mixed =
+      store::DigestBuilder().add(key->key).add(side.environment).add(is_plain ? 0 : device.run_id).finish();
   std::memcpy(key->key, &mixed, std::min<size_t>(sizeof mixed, key->keySize));
   return VK_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "compiler/radv/profile/registers.h"
 #include "compiler/radv/target.h"
@@ -11,9 +12,11 @@
 #include "layer/handle_map.h"
 #include "layer/instance.h"
 #include "store/hash.h"
+#include "store/records.h"
 
 namespace vkgraft::layer {
 
+class Activity;
 struct Module;
 struct Sampler;
 struct SetLayout;
@@ -27,9 +30,20 @@ enum class Mode : uint8_t {
   compiling,
 };
 
+// One maker of code, ready for one device.
+struct Side : store::Side {
+  store::AbSide label = store::AbSide::none;
+  const CompilerLibrary* library = nullptr;
+  store::Digest environment;  // Stands for all that a binary depends on besides its pipeline's description.
+  const ReplacementFolder* replacements = nullptr;
+  std::string refusal;      // Why the driver compiles what this side is given, although it is not the driver's side.
+  std::vector<Side> ruled;  // What each of the rules' sides comes to here.
+};
+
 // Apart from its maps, a device does not change once the program has it.
 struct Device {
   VkDevice handle;
+  VkPhysicalDevice physical_device;
   DeviceFunctions next;
   std::shared_ptr<Instance> instance;
   std::shared_ptr<const Gpu> gpu;
@@ -41,8 +55,14 @@ struct Device {
   std::string inactive_reason;
   radv::Target target;
   radv::CardRegisters card;
-  store::Digest environment;  // Stands for all that a binary depends on besides its pipeline's description.
+  std::vector<Side> sides;  // The run's compiler, or A and B. None on an inactive device.
+  bool tracks_driver_state = false;
+
+  // Each of these is null when it is off.
   store::Cache* cache = nullptr;
+  Journal* journal = nullptr;
+  StatusFile* status = nullptr;
+  std::shared_ptr<Activity> activity;
 
   HandleMap<VkShaderModule, const Module> modules;
   HandleMap<VkSampler, const Sampler> samplers;
@@ -54,11 +74,15 @@ struct Device {
   Session& session() const { return instance->session; }
 };
 
-Device& device_of(VkDevice handle);
+// The device of a device's or a queue's handle.
+Device& device_of(const void* dispatchable);
 
 VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkDevice* handle);
 void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator);
+
+// For a call that waits for the GPU. Gives the result back, and lets the next run know of a lost device.
+VkResult note_wait(const Device& device, VkResult result);
 
 // The driver's keys, mixed with ours: a program that stores binaries then drops them when our code would differ.
 VkResult get_pipeline_key(VkDevice handle, const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key);

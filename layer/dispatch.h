@@ -6,15 +6,21 @@
 // are null. They are all fetched at creation: later, the loader answers with the first layer's.
 namespace vkgraft::layer {
 
-#define VKGRAFT_INSTANCE_FUNCTIONS(X)   \
-  X(DestroyInstance)                    \
-  X(EnumerateDeviceExtensionProperties) \
-  X(GetPhysicalDeviceProperties)        \
-  X(GetPhysicalDeviceToolPropertiesEXT) \
+#define VKGRAFT_INSTANCE_FUNCTIONS(X)       \
+  X(DestroyInstance)                        \
+  X(EnumerateDeviceExtensionProperties)     \
+  X(GetPhysicalDeviceProperties)            \
+  X(GetPhysicalDeviceQueueFamilyProperties) \
+  X(GetPhysicalDeviceToolPropertiesEXT)     \
   X(GetPhysicalDeviceProperties2)
 
 #define VKGRAFT_DEVICE_FUNCTIONS(X)                  \
   X(DestroyDevice)                                   \
+  X(DeviceWaitIdle)                                  \
+  X(QueueWaitIdle)                                   \
+  X(WaitForFences)                                   \
+  X(WaitSemaphores)                                  \
+  X(WaitSemaphoresKHR)                               \
   X(CreateShaderModule)                              \
   X(DestroyShaderModule)                             \
   X(GetShaderModuleIdentifierEXT)                    \

@@ -5,7 +5,8 @@
 
 #include "compiler/isa/print.h"
 #include "compiler/radv/profile/binary.h"
-#include "layer/create/creation.h"
+#include "layer/activity/activity.h"
+#include "layer/create/both_sides.h"
 
 namespace vkgraft::layer {
 namespace {
@@ -21,6 +22,7 @@ VkResult pass_batch(Device& device, std::span<const Info> infos, VkPipeline* pip
     for (size_t i = 0; i < infos.size(); ++i) {
       if (!deferred && !pipelines[i]) continue;
       Request request = describe(device, infos[i]);
+      if (device.activity && !deferred) device.activity->add_pipeline(pipelines[i], request, VK_NULL_HANDLE, false);
       note_unchanged_pipeline(device, request, deferred ? VK_NULL_HANDLE : pipelines[i], share);
     }
   } catch (const std::bad_alloc&) {
@@ -46,7 +48,8 @@ VkResult create_one(Device& device, VkPipelineCache cache, const Info& info, con
   const Clock::time_point start = Clock::now();
   try {
     Request request = describe(device, info);
-    return create_pipeline(device, request, {info, cache, allocator}, start, pipeline);
+    if (device.activity) return create_watched_pipeline(device, request, {info, cache, allocator}, start, pipeline);
+    return create_pipeline(device, device.sides.front(), request, {info, cache, allocator}, start, pipeline, nullptr);
   } catch (const std::bad_alloc&) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
@@ -135,9 +138,8 @@ VkResult create_ray_tracing_pipelines(VkDevice handle, VkDeferredOperationKHR op
 
 void destroy_pipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
   Device& device = device_of(handle);
-  const std::shared_ptr<const KeptPipeline> kept = device.pipelines.take(pipeline);
-  if (kept && kept->wrapper) device.next.DestroyPipeline(handle, kept->wrapper->handle, nullptr);
-  device.next.DestroyPipeline(handle, pipeline, allocator);
+  if (device.activity) destroy(device, device.activity->remove_pipeline(pipeline), allocator);
+  destroy(device, pipeline, allocator);
 }
 
 VkResult get_internal_representations(VkDevice handle, const VkPipelineExecutableInfoKHR* executable, uint32_t* count,

@@ -83,21 +83,20 @@ std::optional<Difference> compare(const std::vector<Pair>& pairs, Series series)
   return Difference{ratio - 1, ratio - 1 - reach, ratio - 1 + reach, reach + t_quantile(0.8, count - 1) * error};
 }
 
-// A program's submissions count only if it never presented, and its blocks only if no whole runs followed them.
-std::vector<const BlockRecord*> choose_records(const Activity& activity, uint64_t experiment, AbResult& result) {
+// The blocks of the latest run, or all whole runs if it is one. Submissions count only if nothing was presented.
+std::vector<const BlockRecord*> choose_records(const Activity& activity, const EventRecord& latest, AbResult& result) {
+  result.whole_runs = latest.event == Event::started_whole_run;
   std::vector<const BlockRecord*> chosen;
   for (const BlockRecord& record : activity.blocks) {
     const bool is_whole = !record.gpu_ns.empty() && record.gpu_ns.size() == record.frame_ns.size();
-    if (record.experiment == experiment && record.side != AbSide::none && is_whole) chosen.push_back(&record);
+    const bool belongs =
+        result.whole_runs ? record.whole_run && record.experiment == latest.experiment : record.run == latest.run;
+    if (belongs && record.side != AbSide::none && is_whole) chosen.push_back(&record);
   }
-  if (chosen.empty()) return chosen;
   const bool presents =
       std::any_of(chosen.begin(), chosen.end(), [](const BlockRecord* record) { return record->unit == Unit::frame; });
   result.unit = presents ? Unit::frame : Unit::submission;
-  result.whole_runs = chosen.back()->whole_run;
-  std::erase_if(chosen, [&](const BlockRecord* record) {
-    return record->unit != result.unit || record->whole_run != result.whole_runs;
-  });
+  std::erase_if(chosen, [&](const BlockRecord* record) { return record->unit != result.unit; });
   return chosen;
 }
 
@@ -175,16 +174,23 @@ std::vector<PipelineDifference> compare_pipelines(std::vector<UseRecord> uses, c
 
 std::optional<AbResult> analyse_ab(const Activity& activity) {
   if (activity.blocks.empty() && activity.events.empty()) return std::nullopt;
-  const bool has_events = !activity.events.empty();
-  const uint64_t experiment = has_events ? activity.events.back().experiment : activity.blocks.back().experiment;
-  AbResult result{.run = has_events ? activity.events.back().run : activity.blocks.back().run};
-  for (const EventRecord& record : activity.events) {
-    result.never_records |= record.experiment == experiment && record.event == Event::never_records;
+  // A launcher starts before its game, and may finish after it.
+  EventRecord latest;
+  if (!activity.blocks.empty()) {
+    const BlockRecord& last = activity.blocks.back();
+    latest = {last.run, last.experiment, last.whole_run ? Event::started_whole_run : Event::started};
   }
-
-  result.blocks = choose_records(activity, experiment, result);
+  for (const EventRecord& record : activity.events) {
+    if (record.event != Event::finished) latest = record;
+  }
+  AbResult result{.run = latest.run};
+  result.blocks = choose_records(activity, latest, result);
   const std::vector<Pair> pairs = pair_blocks(gather_blocks(result.blocks), result.whole_runs);
   result.pairs = pairs.size();
+  result.never_records = (result.whole_runs || pairs.empty()) &&
+                         std::any_of(activity.events.begin(), activity.events.end(), [&](const EventRecord& record) {
+                           return record.experiment == latest.experiment && record.event == Event::never_records;
+                         });
   result.gpu = compare(pairs, &BlockRecord::gpu_ns);
   result.frame = compare(pairs, &BlockRecord::frame_ns);
   result.sides = {summarise(result.blocks, AbSide::a), summarise(result.blocks, AbSide::b)};

@@ -51,7 +51,7 @@ struct AbResult {
   std::vector<const BlockRecord*> blocks;     // Those that count, in order. They point into the activity.
 };
 
-// Of the experiment that wrote last. Nothing if there was none.
+// Of the test that started last. Nothing if there was none.
 std::optional<AbResult> analyse_ab(const Activity& activity);
 
 // The result in words and a table, with line feeds. `runs` gives the sides' names, and whether times are modelled.

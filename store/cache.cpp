@@ -4,13 +4,13 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
 #include <vector>
 
+#include "store/background.h"
 #include "store/database.h"
 #include "store/files.h"
 
@@ -72,19 +72,6 @@ class Registry {
   std::atomic<int> open_count_ = 0;
   std::atomic<bool> inherited_ = false;
 };
-
-// The program's signal handlers must not run on a thread that it does not know.
-template <typename Function>
-std::thread start_without_signals(Function function) {
-  sigset_t all;
-  struct Restore {
-    sigset_t before;
-    ~Restore() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
-  } restore{};
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &restore.before);
-  return std::thread(function);
-}
 
 struct Batch {
   std::unordered_map<Digest, std::string, DigestHasher> values;

@@ -5,9 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <ctime>
+#include <mutex>
 
+#include "store/background.h"
 #include "store/files.h"
+#include "store/hash.h"
 
 namespace vkgraft::store {
 namespace {
@@ -15,6 +19,9 @@ namespace {
 // Nobody asked for a per-run log, so it must not fill the disk. A log with a given path has no limit.
 constexpr int64_t kPerRunLogLimit = int64_t{256} << 20;
 constexpr std::string_view kPerRunSuffix = ".vkgraft.jsonl";
+constexpr std::chrono::milliseconds kGatherTime{50};
+// With a stalled disk, the program waits rather than lose records or fill its memory.
+constexpr size_t kLargestBacklog = size_t{16} << 20;
 
 void delete_old_logs(const std::string& folder, const LogLimits& limits) {
   std::vector<FolderEntry> logs = list_folder(folder, kPerRunSuffix);
@@ -35,16 +42,6 @@ std::string start_time() {
   return {text, strftime(text, sizeof text, "%Y%m%d-%H%M%S", &fields)};
 }
 
-std::string plain_name(std::string_view program) {
-  constexpr size_t kLongest = 64;
-  std::string name(program.substr(0, kLongest));
-  for (char& c : name) {
-    const bool plain = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-';
-    if (!plain) c = '_';
-  }
-  return name;
-}
-
 bool ends_inside_a_line(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return false;
@@ -58,6 +55,20 @@ bool ends_inside_a_line(const std::string& path) {
 
 }  // namespace
 
+std::string plain_name(std::string_view program) {
+  constexpr size_t kLongest = 64;
+  std::string name(program.substr(0, kLongest));
+  for (char& c : name) {
+    const bool plain = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-';
+    if (!plain) c = '_';
+  }
+  return name;
+}
+
+std::string experiment_log_path(const std::string& folder, std::string_view program, uint64_t experiment) {
+  return folder + "/" + plain_name(program) + "-ab-" + to_hex(experiment) + std::string(kPerRunSuffix);
+}
+
 std::string per_run_log_path(const std::string& folder, std::string_view program, const LogLimits& limits) {
   static const std::string started = start_time();
   std::string path =
@@ -66,7 +77,76 @@ std::string per_run_log_path(const std::string& folder, std::string_view program
   return path;
 }
 
-LogWriter::LogWriter(const Settings& settings, std::string_view program) {
+// The lines that wait for the disk, and the thread that writes them. Each write holds whole lines.
+class LogWriter::Backlog {
+ public:
+  explicit Backlog(LogWriter& writer) : writer_(writer) {}
+
+  ~Backlog() {
+    {
+      const std::lock_guard lock(mutex_);
+      stopping_ = true;
+    }
+    wake_.notify_one();
+    if (thread_.joinable()) thread_.join();
+    flush();
+  }
+
+  void add(std::string_view line) {
+    std::unique_lock lock(mutex_);
+    const bool was_empty = lines_.empty();
+    lines_ += line;
+    const bool can_wait = !exiting_ && lines_.size() < kLargestBacklog && (thread_.joinable() || start());
+    lock.unlock();
+    if (!can_wait) return flush();
+    if (was_empty) wake_.notify_one();
+  }
+
+  void flush() {
+    const std::lock_guard in_order(writing_mutex_);
+    {
+      const std::lock_guard lock(mutex_);
+      writing_.swap(lines_);
+    }
+    writer_.write_now(writing_);
+    writing_.clear();
+  }
+
+ private:
+  bool start() {
+    try {
+      thread_ = start_without_signals([this] { run(); });
+    } catch (const std::system_error&) {
+      return false;
+    }
+    return true;
+  }
+
+  void run() {
+    for (std::unique_lock lock(mutex_); !stopping_; lock.lock()) {
+      wake_.wait(lock, [&] { return stopping_ || !lines_.empty(); });
+      wake_.wait_for(lock, kGatherTime, [&] { return stopping_; });
+      lock.unlock();
+      flush();
+    }
+  }
+
+  LogWriter& writer_;
+  std::mutex writing_mutex_;
+  std::string writing_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::string lines_;
+  bool stopping_ = false;
+  std::atomic<bool> exiting_ = false;
+  std::thread thread_;
+  ExitAction at_exit_{[this] {
+    exiting_ = true;
+    flush();
+  }};
+};
+
+LogWriter::LogWriter(const Settings& settings, std::string_view program) : forks_(forks_so_far()) {
   if (settings.log == LogChoice::path) {
     path_ = settings.log_path;
   } else if (settings.log == LogChoice::per_run && !settings.log_folder.empty()) {
@@ -74,11 +154,17 @@ LogWriter::LogWriter(const Settings& settings, std::string_view program) {
     bytes_left_ = kPerRunLogLimit;
   }
   if (!path_.empty()) open_file();
+  if (enabled() && !settings.log_at_once) backlog_ = std::make_unique<Backlog>(*this);
 }
 
+// The child of a fork has the backlog without its thread, and the parent writes those lines.
 LogWriter::~LogWriter() {
+  if (!has_backlog()) std::ignore = backlog_.release();
+  backlog_.reset();
   if (descriptor_ >= 0) close(descriptor_);
 }
+
+bool LogWriter::has_backlog() const { return backlog_ && forks_ == forks_so_far(); }
 
 void LogWriter::open_file() {
   enabled_ = true;
@@ -86,15 +172,26 @@ void LogWriter::open_file() {
   descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666);
   if (descriptor_ < 0) return stop(last_error());
   // The torn line of an earlier run must not swallow this run's first record.
-  if (ends_inside_a_line(path_)) write("\n");
+  if (ends_inside_a_line(path_)) write_now("\n");
 }
 
 void LogWriter::write(std::string_view line) {
   if (!enabled()) return;
-  if (bytes_left_.fetch_sub(static_cast<int64_t>(line.size()), std::memory_order_relaxed) < 0) {
+  if (has_backlog()) return backlog_->add(line);
+  write_now(line);
+}
+
+void LogWriter::flush(std::string_view last_line) {
+  if (has_backlog()) backlog_->flush();
+  write_now(last_line);
+}
+
+void LogWriter::write_now(std::string_view lines) {
+  if (!enabled()) return;
+  if (bytes_left_.fetch_sub(static_cast<int64_t>(lines.size()), std::memory_order_relaxed) < 0) {
     return stop("it has reached its size limit");
   }
-  if (!write_all(descriptor_, line)) stop(last_error());
+  if (!write_all(descriptor_, lines)) stop(last_error());
 }
 
 void LogWriter::stop(const std::string& cause) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,8 +10,8 @@
 
 namespace vkgraft::store {
 
-// Appends each line with one write and no buffer: threads and processes can share a file, and a game that is killed
-// loses nothing. After the first failure it warns and writes no more.
+// Appends whole lines, so threads and processes can share a file, and a game that is killed leaves a readable one.
+// After the first failure it warns and writes no more.
 class LogWriter {
  public:
   LogWriter(const Settings& settings, std::string_view program);
@@ -19,16 +20,28 @@ class LogWriter {
   LogWriter& operator=(const LogWriter&) = delete;
 
   bool enabled() const { return enabled_.load(std::memory_order_relaxed); }
+  const std::string& path() const { return path_; }
+
+  // Returns at once. A thread writes the line a moment later, unless the settings want it at once.
   void write(std::string_view line);
 
+  // Returns when all lines are in the file. The destructor and the exit of the process do this too.
+  void flush(std::string_view last_line = "");
+
  private:
+  class Backlog;
+
   void open_file();
+  bool has_backlog() const;
+  void write_now(std::string_view lines);
   void stop(const std::string& cause);
 
   std::string path_;
   int descriptor_ = -1;
   std::atomic<bool> enabled_ = false;
   std::atomic<int64_t> bytes_left_ = INT64_MAX;
+  const unsigned forks_;
+  std::unique_ptr<Backlog> backlog_;
 };
 
 struct LogLimits {
@@ -38,5 +51,11 @@ struct LogLimits {
 
 // A path in `folder` for this process's log, the same on every call. Deletes the oldest logs beyond the limits.
 std::string per_run_log_path(const std::string& folder, std::string_view program, const LogLimits& limits = {});
+
+// The log in `folder` that the whole runs of one A/B test share.
+std::string experiment_log_path(const std::string& folder, std::string_view program, uint64_t experiment);
+
+// A program's name as a part of a file's.
+std::string plain_name(std::string_view program);
 
 }  // namespace vkgraft::store

@@ -20,4 +20,7 @@ struct Observer {
 inline constexpr const char* kObserveFunction = "vkgraftObserve1";
 using ObserveFunction = void (*)(const Observer* observer);
 
+// Found in the same way. For a process that is about to die of a signal: it writes the records that still wait.
+inline constexpr const char* kLastWordsFunction = "vkgraftLastWords1";
+
 }  // namespace vkgraft::store

@@ -8,9 +8,10 @@ find_package(ZLIB REQUIRED)
 
 add_subdirectory(screenshot)
 add_subdirectory(system)
+add_subdirectory(validator)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(main.cpp|system/|screenshot/)")
+list(FILTER sources EXCLUDE REGEX "^(main.cpp|system/|screenshot/|validator/)")
 add_library(vkgraft_tools STATIC ${sources})
 target_link_libraries(vkgraft_tools
   PUBLIC vkgraft_tools_system vkgraft_store Vulkan::Headers volk::volk fmt::fmt

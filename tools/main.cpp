@@ -16,13 +16,14 @@ using Words = std::vector<std::string>;
 std::vector<Command> all_commands() {
   return {
       run_command(),      //
+      ab_command(),       //
       replay_command(),   //
       verify_command(),   //
       compile_command(),  //
       diff_command(),     //
- report_command(), //
- bisect_command(), //
- cache_command(), //
+      report_command(),   //
+      bisect_command(),   //
+      cache_command(),    //
   };
 }
 

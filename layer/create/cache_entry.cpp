@@ -8,6 +8,8 @@ namespace {
 
 using Length = uint32_t;
 
+}  // namespace
+
 void append_piece(std::string& entry, std::string_view piece) {
   const auto length = static_cast<Length>(piece.size());
   entry.append(reinterpret_cast<const char*>(&length), sizeof length).append(piece);
@@ -21,8 +23,6 @@ bool take_piece(std::string_view& entry, std::string_view& piece) {
   entry.remove_prefix(sizeof length + piece.size());
   return piece.size() == length;
 }
-
-}  // namespace
 
 std::string to_cache_entry(const Shaders& shaders) {
   std::string entry;

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "layer/create/exported.h"
+#include "layer/create/replacement.h"
 #include "layer/create/report.h"
 #include "layer/create/shaders.h"
 #include "layer/driver/binaries.h"
+#include "layer/status_file.h"
 
 namespace vkgraft::layer {
 namespace {
@@ -37,10 +40,20 @@ void keep(Device& device, Request& request, KeptPipeline kept, VkPipeline pipeli
   device.pipelines.insert(pipeline, std::make_shared<KeptPipeline>(std::move(kept)));
 }
 
+const Side& follow_rules(const Device& device, const Side& side, const Request& request) {
+  if (side.ruled.empty() || request.compiled_stages() == 0) return side;
+  std::vector<std::string_view> stages;
+  for (const Stage& stage : request.contents.stages) {
+    if (request.compiles(stage)) stages.push_back(stage_name(stage.bit));
+  }
+  const std::optional<size_t> rule = device.session().settings().rules.find(request.hash, stages);
+  return rule ? side.ruled[*rule] : side;
+}
+
 class Creation {
  public:
-  Creation(Device& device, Request& request, const Arguments& arguments, VkPipeline* pipeline)
-      : device_(device), request_(request), arguments_(arguments), pipeline_(pipeline) {}
+  Creation(Device& device, const Side& side, Request& request, const Arguments& arguments, VkPipeline* pipeline)
+      : device_(device), side_(side), request_(request), arguments_(arguments), pipeline_(pipeline) {}
 
   // Undoes a creation that did not reach its end.
   ~Creation() {
@@ -50,19 +63,24 @@ class Creation {
   Creation(const Creation&) = delete;
   Creation& operator=(const Creation&) = delete;
 
-  VkResult run(Clock::time_point start) {
+  VkResult run(Clock::time_point start, Provenance* provenance) {
     clear_feedback(request_);
     dump_spirv(device_, request_);
+    if (device_.tracks_driver_state) kept_.driver_state = driver_state(request_, arguments_);
+    if (side_.replacements) kept_.replacements = side_.replacements->find(request_, note_);
     const VkResult result = create();
     if (result != VK_SUCCESS) return result;
     const Clock::duration waited = Clock::now() - start;
 
     if (captured_) read_driver_code();
-    dump_code(device_, request_, binaries_);
+    dump_code(device_, request_, side_.label, binaries_);
     if (kept_.import == Import::direct) kept_.imported_binaries = std::move(binaries_);
     if (takes_library_code_) inherit_code();
     write_feedback(request_, waited);
-    report(device_, request_, kept_.provenance, waited);
+    if (!note_.empty()) kept_.provenance.note = std::move(note_);
+    report(device_, request_, side_.label, kept_.provenance, waited);
+    if (device_.status && !request_.contents.stages.empty()) device_.status->count_pipeline(kept_.provenance.compiler);
+    if (provenance) *provenance = kept_.provenance;
     keep(device_, request_, std::move(kept_), *pipeline_);
     finished_ = true;
     return VK_SUCCESS;
@@ -73,9 +91,10 @@ class Creation {
     takes_library_code_ = !request_.is_optimised_link();
     if (!request_.program_binaries.empty()) return import_program_binaries();
     if (request_.compiled_stages() == 0) return link_only();
-    if (device_.mode == Mode::observing) return leave_to_driver("");
+    if (side_.compiler == store::CompilerChoice::driver || !side_.refusal.empty())
+      return leave_to_driver(side_.refusal);
 
-    Shaders shaders = obtain_shaders(device_, request_, !(request_.flags & kNoCompiling));
+    Shaders shaders = find_shaders();
     if (!shaders.binaries.empty()) {
       const VkResult result = import(shaders);
       if (result == VK_SUCCESS) return result;
@@ -86,6 +105,28 @@ class Creation {
     if (request_.flags & kNoCompiling) return VK_PIPELINE_COMPILE_REQUIRED;
     return leave_to_driver("the SPIR-V of a stage is not at hand");
   }
+
+  Shaders find_shaders() {
+    const bool may_compile = !(request_.flags & kNoCompiling);
+    if (kept_.replacements.empty()) {
+      return side_.uses_library() ? obtain_shaders(device_, side_, request_, may_compile)
+                                  : exported_shaders(device_, side_.path, request_, kept_.driver_state);
+    }
+    if (!side_.uses_library()) return {.refusal = "its SPIR-V is replaced"};
+    Shaders replaced = obtain_shaders(device_, side_, with_replacements(request_, kept_.replacements), may_compile);
+    replaced.source = store::Source::replaced;
+    if (replaced.refusal.empty()) return replaced;
+
+    // Valid SPIR-V may still not fit its pipeline, and the driver does not check.
+    Shaders original = obtain_shaders(device_, side_, request_, true);
+    if (original.binaries.empty()) return replaced;
+    note_ = "the replacement for " + store::to_hex(request_.hash) + " is not used: " + replaced.refusal;
+    warn_once(note_);
+    kept_.replacements.clear();
+    return original;
+  }
+
+  store::Compiler maker() const { return side_.uses_library() ? store::Compiler::vkgraft : store::Compiler::driver; }
 
   VkResult import(Shaders& shaders) {
     BinaryHandles handles(device_.handle, device_.next);
@@ -105,8 +146,7 @@ class Creation {
     result = call_driver(call);
     if (result != VK_SUCCESS) return result;
     kept_.import = Import::direct;
-    kept_.provenance = {
-        .compiler = store::Compiler::vkgraft, .source = shaders.source, .stages = std::move(shaders.records)};
+    kept_.provenance = {.compiler = maker(), .source = shaders.source, .stages = std::move(shaders.records)};
     binaries_ = std::move(shaders.binaries);
     return VK_SUCCESS;
   }
@@ -121,7 +161,7 @@ class Creation {
     }
     kept_.import = Import::direct;
     kept_.provenance = {ours ? store::Compiler::vkgraft : store::Compiler::driver, store::Source::cache};
-    if (!ours && device_.mode == Mode::compiling) kept_.provenance.fallback = "the program gave the driver's binaries";
+    if (!ours && side_.uses_library()) kept_.provenance.fallback = "the program gave the driver's binaries";
     measure_binaries();
     DriverCall call(device_, arguments_);
     return call_driver(call);
@@ -130,7 +170,7 @@ class Creation {
   // No code is made: a fast link, or a library without shaders.
   VkResult link_only() {
     kept_.provenance.source = store::Source::linked;
-    if (device_.mode == Mode::compiling) {
+    if (device_.mode == Mode::compiling && side_.uses_library()) {
       const Contents& contents = request_.contents;
       if (contents.stages.empty()) kept_.provenance.fallback = contents.obstacle.reason();
       if (kept_.provenance.fallback.empty()) kept_.provenance.compiler = store::Compiler::vkgraft;
@@ -151,8 +191,17 @@ class Creation {
     kept_.provenance.fallback = reason;
     DriverCall call(device_, arguments_);
     make_link_safe(call);
+    for (const Stage& stage : stages) {
+      for (const Replacement& replacement : kept_.replacements) {
+        if (replacement.stage != stage.bit || stage.inherited) continue;
+        if (const VkResult result = call.replace_code(stage.bit, replacement.module->words); result != VK_SUCCESS)
+          return result;
+        kept_.provenance.source = store::Source::replaced;
+      }
+    }
+    const store::Settings& settings = device_.session().settings();
     captured_ =
-        device_.mode == Mode::observing && (is_reported(device_) || !device_.session().settings().dump_folder.empty());
+        reason.empty() && (is_reported(device_) || !settings.dump_folder.empty() || !settings.export_folder.empty());
     if (captured_) call.add_flags(VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR);
     return call_driver(call);
   }
@@ -204,6 +253,8 @@ class Creation {
   void read_driver_code() {
     binaries_ = export_binaries(device_.handle, device_.next, *pipeline_);
     measure_binaries();
+    if (!device_.session().settings().export_folder.empty())
+      export_shaders(device_, request_, kept_.driver_state, binaries_);
   }
 
   void measure_binaries() {
@@ -232,12 +283,14 @@ class Creation {
   }
 
   Device& device_;
+  const Side& side_;
   Request& request_;
   const Arguments& arguments_;
   VkPipeline* pipeline_;
 
   KeptPipeline kept_;
   std::vector<std::string> binaries_;  // Those that this creation made or was given.
+  std::string note_;
   bool takes_library_code_ = false;
   bool captured_ = false;
   bool finished_ = false;
@@ -245,10 +298,16 @@ class Creation {
 
 }  // namespace
 
-VkResult create_pipeline(Device& device, Request& request, const Arguments& arguments, Clock::time_point start,
-                         VkPipeline* pipeline) {
+VkResult create_pipeline(Device& device, const Side& side, Request& request, const Arguments& arguments,
+                         Clock::time_point start, VkPipeline* pipeline, Provenance* provenance) {
   *pipeline = VK_NULL_HANDLE;
-  return Creation(device, request, arguments, pipeline).run(start);
+  return Creation(device, follow_rules(device, side, request), request, arguments, pipeline).run(start, provenance);
+}
+
+void destroy(Device& device, VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
+  const std::shared_ptr<const KeptPipeline> kept = device.pipelines.take(pipeline);
+  if (kept && kept->wrapper) device.next.DestroyPipeline(device.handle, kept->wrapper->handle, nullptr);
+  device.next.DestroyPipeline(device.handle, pipeline, allocator);
 }
 
 void note_unchanged_pipeline(Device& device, Request& request, VkPipeline pipeline, Clock::duration waited) {
@@ -260,7 +319,7 @@ void note_unchanged_pipeline(Device& device, Request& request, VkPipeline pipeli
   }
   // A ray tracing pipeline can have many stages of one kind, and they would share a name.
   if (request.kind != store::PipelineKind::ray_tracing) dump_spirv(device, request);
-  report(device, request, kept.provenance, waited);
+  report(device, request, store::AbSide::none, kept.provenance, waited);
   if (pipeline) keep(device, request, std::move(kept), pipeline);
 }
 

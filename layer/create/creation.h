@@ -10,8 +10,12 @@ namespace vkgraft::layer {
 using Clock = std::chrono::steady_clock;
 
 // Creates one pipeline on a device where the layer is active, and logs it. `start` is when the program began to wait.
-VkResult create_pipeline(Device& device, Request& request, const Arguments& arguments, Clock::time_point start,
-                         VkPipeline* pipeline);
+// The rules may give it to another side. `provenance` may be null.
+VkResult create_pipeline(Device& device, const Side& side, Request& request, const Arguments& arguments,
+                         Clock::time_point start, VkPipeline* pipeline, Provenance* provenance);
+
+// Destroys a pipeline, with what the layer keeps of it.
+void destroy(Device& device, VkPipeline pipeline, const VkAllocationCallbacks* allocator);
 
 // Logs a pipeline that the driver has created from the program's own call.
 void note_unchanged_pipeline(Device& device, Request& request, VkPipeline pipeline, Clock::duration waited);

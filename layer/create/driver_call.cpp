@@ -14,6 +14,11 @@ void drop_identifier(VkPipelineShaderStageCreateInfo& stage) {
   if (has_identifier(stage)) stage.pNext = nullptr;
 }
 
+template <typename Struct>
+void copy_struct(const void* from, VkStructureType type, ChainEditor& to) {
+  if (const Struct* found = find_struct<Struct>(from, type)) to.put(*found);
+}
+
 VkResult create(const Device& device, const Arguments& call, const VkComputePipelineCreateInfo& info,
                 VkPipeline* pipeline) {
   return device.next.CreateComputePipelines(device.handle, call.cache, 1, &info, call.allocator, pipeline);
@@ -26,6 +31,12 @@ VkResult create(const Device& device, const Arguments& call, const VkGraphicsPip
 
 }  // namespace
 
+std::span<const VkPipelineShaderStageCreateInfo> Arguments::stages() const {
+  if (const auto* compute = std::get_if<VkComputePipelineCreateInfo>(&info)) return {&compute->stage, 1};
+  const auto& graphics = std::get<VkGraphicsPipelineCreateInfo>(info);
+  return {graphics.pStages, graphics.stageCount};
+}
+
 DriverCall::DriverCall(const Device& device, const Arguments& arguments)
     : device_(device),
       arguments_(arguments),
@@ -34,20 +45,44 @@ DriverCall::DriverCall(const Device& device, const Arguments& arguments)
           std::visit([](const auto& info) { return pipeline_flags(info.flags, info.pNext); }, arguments.info)),
       flags_(original_flags_) {}
 
+DriverCall::~DriverCall() {
+  for (VkShaderModule module : modules_) device_.next.DestroyShaderModule(device_.handle, module, nullptr);
+}
+
 void DriverCall::supply(std::span<const VkPipelineBinaryKHR> binaries) {
   chain_.put(VkPipelineBinaryInfoKHR{VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR, nullptr,
                                      static_cast<uint32_t>(binaries.size()), binaries.data()});
   arguments_.cache = VK_NULL_HANDLE;
   remove_flags(VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
 
-  if (auto* compute = std::get_if<VkComputePipelineCreateInfo>(&arguments_.info))
-    return drop_identifier(compute->stage);
+  if (const auto given = arguments_.stages(); std::none_of(given.begin(), given.end(), has_identifier)) return;
+  for (VkPipelineShaderStageCreateInfo& stage : edit_stages()) drop_identifier(stage);
+}
+
+std::span<VkPipelineShaderStageCreateInfo> DriverCall::edit_stages() {
+  if (auto* compute = std::get_if<VkComputePipelineCreateInfo>(&arguments_.info)) return {&compute->stage, 1};
   auto& graphics = std::get<VkGraphicsPipelineCreateInfo>(arguments_.info);
-  const std::span stages(graphics.pStages, graphics.stageCount);
-  if (std::none_of(stages.begin(), stages.end(), has_identifier)) return;
-  stages_.assign(stages.begin(), stages.end());
-  std::for_each(stages_.begin(), stages_.end(), drop_identifier);
+  if (stages_.empty()) stages_.assign(graphics.pStages, graphics.pStages + graphics.stageCount);
   graphics.pStages = stages_.data();
+  return stages_;
+}
+
+VkResult DriverCall::replace_code(VkShaderStageFlagBits stage, std::span<const uint32_t> words) {
+  const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, words.size_bytes(),
+                                      words.data()};
+  VkShaderModule& module = modules_.emplace_back();
+  const VkResult result = device_.next.CreateShaderModule(device_.handle, &code, nullptr, &module);
+  for (VkPipelineShaderStageCreateInfo& info : edit_stages()) {
+    if (info.stage != stage) continue;
+    // The rest of the chain is about the code that goes.
+    ChainEditor& chain = stage_chains_.emplace_front(nullptr);
+    copy_struct<VkPipelineRobustnessCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO, chain);
+    copy_struct<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
+        info.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, chain);
+    info.pNext = chain.head();
+    info.module = module;
+  }
+  return result;
 }
 
 void DriverCall::replace_libraries(std::span<const VkPipeline> libraries) {

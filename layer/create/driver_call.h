@@ -14,12 +14,18 @@ struct Arguments {
   std::variant<VkComputePipelineCreateInfo, VkGraphicsPipelineCreateInfo> info;
   VkPipelineCache cache;
   const VkAllocationCallbacks* allocator;
+
+  // Vulkan ignores them unless the pipeline has a stage that is not from a library.
+  std::span<const VkPipelineShaderStageCreateInfo> stages() const;
 };
 
 // The creation of one pipeline by the driver. Each change leaves the call valid Vulkan.
 class DriverCall {
  public:
   DriverCall(const Device& device, const Arguments& arguments);
+  ~DriverCall();
+  DriverCall(const DriverCall&) = delete;
+  DriverCall& operator=(const DriverCall&) = delete;
 
   VkPipelineCreateFlags2 flags() const { return flags_; }
   void add_flags(VkPipelineCreateFlags2 flags) { flags_ |= flags; }
@@ -31,9 +37,13 @@ class DriverCall {
   // The handles must last until `run`.
   void replace_libraries(std::span<const VkPipeline> libraries);
 
+  // Gives one of the call's own stages other code.
+  VkResult replace_code(VkShaderStageFlagBits stage, std::span<const uint32_t> words);
+
   VkResult run(VkPipeline* pipeline);
 
  private:
+  std::span<VkPipelineShaderStageCreateInfo> edit_stages();
   VkPipelineCreateFlags place_flags();
 
   const Device& device_;
@@ -42,6 +52,8 @@ class DriverCall {
   VkPipelineCreateFlags2 original_flags_;
   VkPipelineCreateFlags2 flags_;
   std::vector<VkPipelineShaderStageCreateInfo> stages_;
+  std::forward_list<ChainEditor> stage_chains_;
+  std::vector<VkShaderModule> modules_;
 };
 
 // A library that holds nothing but another one, for the link that `arguments` describe. Null if the driver fails.

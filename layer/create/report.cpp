@@ -21,11 +21,14 @@ std::string_view as_bytes(std::span<const uint32_t> words) {
 
 void observe(const store::Observer* observer) { current_observer = observer; }
 
+bool is_replayed() { return current_observer && current_observer->archive; }
+
 bool is_reported(const Device& device) {
   return device.session().log().enabled() || (current_observer && current_observer->on_record);
 }
 
-void report(const Device& device, const Request& request, Provenance provenance, std::chrono::nanoseconds waited) {
+void report(const Device& device, const Request& request, store::AbSide side, Provenance provenance,
+            std::chrono::nanoseconds waited) {
   if (!is_reported(device)) return;
   store::PipelineRecord record{
       .run = device.run_id,
@@ -36,7 +39,8 @@ void report(const Device& device, const Request& request, Provenance provenance,
       .fallback = std::move(provenance.fallback),
       .note = std::move(provenance.note),
       .create_us = static_cast<uint64_t>(std::chrono::ceil<std::chrono::microseconds>(waited).count()),
-      .stages = std::move(provenance.stages)};
+      .stages = std::move(provenance.stages),
+      .side = side};
   for (const Stage& stage : request.contents.stages) record.shaders.emplace_back(stage_name(stage.bit));
   const store::Observer* observer = current_observer;
   if (observer && observer->archive) {
@@ -48,9 +52,11 @@ void report(const Device& device, const Request& request, Provenance provenance,
   if (observer && observer->on_record) observer->on_record(observer->context, line.c_str());
 }
 
-void dump_text(const Device& device, const Request& request, std::string_view ending, std::string_view text) {
+void dump_text(const Device& device, const Request& request, store::AbSide side, std::string_view ending,
+               std::string_view text) {
   if (!dumps(device) || text.empty()) return;
-  const std::string& folder = device.session().settings().dump_folder;
+  std::string folder = device.session().settings().dump_folder;
+  if (side != store::AbSide::none) folder.append("/").append(name(side));
   const std::string path = folder + "/" + store::to_hex(request.hash) + "." + std::string(ending);
   if (!store::make_folders(folder) || !store::replace_file(path, text)) {
     warn_once("cannot write dumps to " + folder + ": " + store::last_error());
@@ -61,20 +67,22 @@ void dump_spirv(const Device& device, const Request& request) {
   if (!dumps(device)) return;
   for (const Stage& stage : request.contents.stages) {
     if (!stage.module || !request.compiles(stage)) continue;
-    dump_text(device, request, std::string(stage_name(stage.bit)) + ".spv", as_bytes(stage.module->words));
+    dump_text(device, request, store::AbSide::none, std::string(stage_name(stage.bit)) + ".spv",
+              as_bytes(stage.module->words));
   }
 }
 
-void dump_code(const Device& device, const Request& request, std::span<const std::string> binaries) {
+void dump_code(const Device& device, const Request& request, store::AbSide side,
+               std::span<const std::string> binaries) {
   if (!dumps(device)) return;
   for (const std::string& binary : binaries) {
     const std::optional<radv::Unpacked> shader = radv::unpack(*device.gpu->profile, binary);
     if (!shader) continue;
     const std::string stage(shader->stage_name);
-    dump_text(device, request, stage + ".bin", as_bytes(shader->instructions()));
-    dump_text(device, request, stage + ".s",
+    dump_text(device, request, side, stage + ".bin", as_bytes(shader->instructions()));
+    dump_text(device, request, side, stage + ".s",
               isa::disassemble(shader->instructions(), shader->info.wave_size, device.gpu->chip->for_isa().generation));
-    dump_text(device, request, stage + ".radv", binary);
+    dump_text(device, request, side, stage + ".radv", binary);
   }
 }
 

@@ -14,14 +14,20 @@ namespace vkgraft::layer {
 
 void observe(const store::Observer* observer);
 
+// Whether this thread's pipelines come from an archive.
+bool is_replayed();
+
 // Whether this thread's pipelines get a record.
 bool is_reported(const Device& device);
-void report(const Device& device, const Request& request, Provenance provenance, std::chrono::nanoseconds waited);
+void report(const Device& device, const Request& request, store::AbSide side, Provenance provenance,
+            std::chrono::nanoseconds waited);
 
 // These do nothing without a dump folder. A file's name is the pipeline's hash, a dot, and `ending`.
-void dump_text(const Device& device, const Request& request, std::string_view ending, std::string_view text);
+// Each side of an A/B test has a folder of its own in that one.
+void dump_text(const Device& device, const Request& request, store::AbSide side, std::string_view ending,
+               std::string_view text);
 void dump_spirv(const Device& device, const Request& request);
-void dump_code(const Device& device, const Request& request, std::span<const std::string> binaries);
+void dump_code(const Device& device, const Request& request, store::AbSide side, std::span<const std::string> binaries);
 
 // The driver writes no feedback for a pipeline that it did not compile. Stages have no time of their own here.
 void clear_feedback(const Request& request);

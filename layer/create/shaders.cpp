@@ -7,6 +7,7 @@
 #include "compiler/radv/profile/binary.h"
 #include "layer/create/cache_entry.h"
 #include "layer/create/report.h"
+#include "layer/journal.h"
 
 namespace vkgraft::layer {
 namespace {
@@ -26,9 +27,9 @@ class DefaultFloatingPoint {
   std::fenv_t saved_{};
 };
 
-store::Digest cache_key(const Device& device, const pipeline::Description& description) {
+store::Digest cache_key(const Side& side, const pipeline::Description& description) {
   store::DigestBuilder digest;
-  digest.add(device.environment);
+  digest.add(side.environment);
   pipeline::serialise(description, [&](const void* data, size_t size) {
     digest.add_text({static_cast<const char*>(data), size});
   });
@@ -52,19 +53,27 @@ std::string refusal_text(const pipeline::Result& result) {
 }
 
 // Gives false for a failure that another attempt might not have.
-bool compile(const Device& device, const Request& request, const pipeline::Description& description, Shaders& shaders) {
-  const CompilerLibrary& compiler = device.session().compiler();
+bool compile(const Device& device, const Side& side, const Request& request, const pipeline::Description& description,
+             Shaders& shaders) {
+  const CompilerLibrary& compiler = *side.library;
+  // A replay is there to show a crash, each time.
+  Journal* journal = is_replayed() ? nullptr : device.journal;
+  if (journal && journal->ended_a_run(compiler.build_hash, request.hash)) {
+    shaders.refusal = "an earlier run ended while this build of the compiler was at work on it";
+    return false;
+  }
+  const Journal::Compiling compiling(journal, compiler.build_hash, request.hash);
   const DefaultFloatingPoint floating_point;
   const std::unique_ptr<const pipeline::Result, void (*)(const pipeline::Result*)> result(
       compiler.functions->compile(&device.target, &compiler.options, &description), compiler.functions->release);
   if (result->status != pipeline::Status::compiled) {
     shaders.refusal = refusal_text(*result);
-    dump_text(device, request, "failed.ir", result->trace);
+    dump_text(device, request, side.label, "failed.ir", result->trace);
     return result->status != pipeline::Status::internal_error;
   }
 
   const radv::Profile& profile = *device.gpu->profile;
-  const bool measures = device.cache || is_reported(device) || compiler.options.print_ir;
+  const bool measures = device.cache || device.activity || is_reported(device) || compiler.options.print_ir;
   for (const pipeline::Shader& shader : result->shaders) {
     shaders.binaries.push_back(
         radv::pack(profile, device.card, shader.info, {shader.code.data, shader.code.size}, shader.instruction_bytes));
@@ -74,7 +83,7 @@ bool compile(const Device& device, const Request& request, const pipeline::Descr
       shaders = {.refusal = "internal error: the compiler's result is malformed"};
       return false;
     }
-    if (*shader.trace) dump_text(device, request, record->stage + ".ir", shader.trace);
+    if (*shader.trace) dump_text(device, request, side.label, record->stage + ".ir", shader.trace);
     shaders.records.push_back(std::move(*record));
   }
   return true;
@@ -88,7 +97,7 @@ uint32_t allocated_vgprs(const isa::Chip& chip, const radv::ShaderInfo& info) {
 
 }  // namespace
 
-Shaders obtain_shaders(const Device& device, const Request& request, bool may_compile) {
+Shaders obtain_shaders(const Device& device, const Side& side, const Request& request, bool may_compile) {
   if (request.contents.obstacle) return {.refusal = request.contents.obstacle.reason()};
   std::vector<pipeline::StageDescription> stages;
   const pipeline::Description description = to_description(request, stages);
@@ -98,14 +107,14 @@ Shaders obtain_shaders(const Device& device, const Request& request, bool may_co
   const bool has_spirv =
       std::all_of(stages.begin(), stages.end(), [](const auto& stage) { return stage.spirv.size > 0; });
   may_compile &= has_spirv;
-  const store::Digest key = device.cache ? cache_key(device, description) : store::Digest{};
+  const store::Digest key = device.cache ? cache_key(side, description) : store::Digest{};
   // Only a compilation prints its IR.
-  if (device.cache && !(may_compile && device.session().compiler().options.print_ir)) {
+  if (device.cache && !(may_compile && side.library->options.print_ir)) {
     for (const Stage& stage : request.contents.stages) remember_identifier(device, stage);
     const std::optional<std::string> entry = device.cache->find(key);
     if (std::optional<Shaders> cached = entry ? from_cache_entry(*entry) : std::nullopt) return std::move(*cached);
   }
-  if (may_compile && compile(device, request, description, shaders) && device.cache) {
+  if (may_compile && compile(device, side, request, description, shaders) && device.cache) {
     device.cache->insert(key, to_cache_entry(shaders));
   }
   return shaders;

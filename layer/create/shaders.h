@@ -19,7 +19,7 @@ struct Shaders {
 };
 
 // `may_compile` is false where the program forbids it.
-Shaders obtain_shaders(const Device& device, const Request& request, bool may_compile);
+Shaders obtain_shaders(const Device& device, const Side& side, const Request& request, bool may_compile);
 
 // The statistics of either compiler's binary, by one model. Nothing if it cannot be read.
 std::optional<store::StageRecord> measure_binary(const Gpu& gpu, std::string_view binary);

@@ -42,6 +42,12 @@ struct Wrapper {
   VkPipeline handle = VK_NULL_HANDLE;
 };
 
+// SPIR-V of the user's, in place of a stage's own.
+struct Replacement {
+  VkShaderStageFlagBits stage;
+  std::shared_ptr<const Module> module;
+};
+
 // What the layer keeps of a library, or of a pipeline that it must answer for later.
 struct KeptPipeline {
   VkPipeline handle = VK_NULL_HANDLE;
@@ -51,6 +57,8 @@ struct KeptPipeline {
   Import import = Import::none;
   std::vector<std::string> imported_binaries;  // Only if the program may ask for their text.
   std::unique_ptr<Wrapper> wrapper;            // Of a library with Import::direct.
+  std::vector<Replacement> replacements;
+  uint64_t driver_state = 0;  // Only where binaries are exported or imported.
 };
 
 // One create info, read once. Only `feedback` and `program_binaries` point into the program's memory.

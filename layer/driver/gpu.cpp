@@ -109,7 +109,7 @@ std::string find_support(Instance& instance, VkPhysicalDevice physical_device, u
   if (instance.session.wants_driver()) return "";
   gpu.descriptors = descriptor_sizes(instance, physical_device, gpu);
   if (gpu.descriptors.buffer == 0) return "the driver does not tell the sizes of its descriptors";
-  return gpu.options.bars_compiling.empty() ? instance.session.compiler().error : gpu.options.bars_compiling;
+  return gpu.options.bars_compiling.empty() ? instance.session.problem() : gpu.options.bars_compiling;
 }
 
 }  // namespace

@@ -73,7 +73,10 @@ void check(VkResult result) {
 
 Context::Context(const Setup& setup) : modern_(setup.api_version >= VK_API_VERSION_1_3) {
   Variables variables = setup.variables;
-  variables.insert({{"VKGRAFT_LOG", "off"}, {"VKGRAFT_CACHE", "off"}, {"MESA_SHADER_CACHE_DISABLE", "true"}});
+  variables.insert({{"VKGRAFT_LOG", "off"},
+                    {"VKGRAFT_LOG_AT_ONCE", "1"},
+                    {"VKGRAFT_CACHE", "off"},
+                    {"MESA_SHADER_CACHE_DISABLE", "true"}});
   for (const auto& [name, value] : variables) {
     const char* before = std::getenv(name.c_str());
     variables_before_[name] = before ? std::optional<std::string>(before) : std::nullopt;

@@ -1,10 +1,13 @@
 #include "tools/commands/common_options.h"
 
 #include <cstdio>
+#include <cstdlib>
 
+#include "store/settings.h"
 #include "tools/launch/launch.h"
 #include "tools/replay/batch.h"
 #include "tools/system/error.h"
+#include "tools/system/files.h"
 
 namespace vkgraft::tools {
 namespace {
@@ -25,9 +28,31 @@ void add_only(BatchOptions& options, const std::string& text) {
 
 }  // namespace
 
+Option::Setter variable(const char* name) {
+  return [name](const std::string& text) { setenv(name, text.c_str(), 1); };
+}
+
+Option::Setter path_variable(const char* name) {
+  return [name](const std::string& text) { variable(name)(text == "off" ? text : absolute_path(text)); };
+}
+
+Option::Setter side_variable(const char* name) {
+  return [name](const std::string& text) { export_side(name, text); };
+}
+
+void add_variable_flag(Command& command, const char* option, const char* name, const char* help) {
+  static bool unused = false;
+  command.flag(option, unused, help).set = [name](const std::string&) { variable(name)("1"); };
+}
+
+void add_game_options(Command& command) {
+  add_variable_flag(command, "--count", store::kCountVariable, "Log each pipeline's binds, draws and dispatches");
+  command.option("--status", "FILE", path_variable(store::kStatusVariable), "Keep one line of status, for MangoHud");
+}
+
 void add_compiler_options(Command& command, LaunchOptions& options) {
-  command.option("--compiler", "default|driver|PATH", options.compiler,
-                 "vkgraft's own, RADV's (statistics only), or another build");
+  command.option("--compiler", "SIDE", options.compiler,
+                 "default, driver (statistics only), another build's PATH, or binaries:DIR");
   command.option("--options", "a,no-b", options.options, "Compiler switches to turn on or off");
   command.option("--cache", "DIR", options.cache, "The cache (default: $XDG_CACHE_HOME/vkgraft)");
   command.flag("--no-cache", options.no_cache, "Compile every pipeline afresh").excludes("--cache");
@@ -37,6 +62,10 @@ void add_launch_options(Command& command, LaunchOptions& options) {
   add_compiler_options(command, options);
   command.option("--log", "FILE", options.log, "The log (default: a new file under $XDG_STATE_HOME/vkgraft)");
   command.option("--dump", "DIR", options.dump, "Keep each stage's SPIR-V, assembly and machine code");
+  command.option("--replace", "DIR", path_variable(store::kReplaceVariable),
+                 "Use edited SPIR-V, named as --dump names it");
+  command.option("--settings", "FILE", path_variable(store::kSettingsVariable),
+                 "Settings and rules (default: $XDG_CONFIG_HOME/vkgraft/settings.conf)");
   command.flag("--no-layer", options.no_layer, "Leave the layer out, to see what the driver does alone");
   add_gpu_options(command, options);
   command.flag("--no-execute", options.no_execute, "Create pipelines, but run no commands").needs("--gpu");

@@ -12,6 +12,15 @@ void add_launch_options(Command& command, LaunchOptions& options);
 void add_compiler_options(Command& command, LaunchOptions& options);
 void add_gpu_options(Command& command, LaunchOptions& options);
 
+// For one that runs a program.
+void add_game_options(Command& command);
+
+// Options that only set one of the layer's variables. Paths are made absolute.
+Option::Setter variable(const char* name);
+Option::Setter path_variable(const char* name);
+Option::Setter side_variable(const char* name);
+void add_variable_flag(Command& command, const char* option, const char* name, const char* help);
+
 // For one that goes through archives. This adds the archives as arguments, too.
 void add_batch_options(Command& command, BatchOptions& options);
 

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
-#include "store/log_writer.h"
+#include "store/settings.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/common_options.h"
 #include "tools/launch/launch.h"
+#include "tools/launch/shared_log.h"
 #include "tools/replay/replay_worker.h"
+#include "tools/replay/steam.h"
+#include "tools/system/error.h"
 #include "tools/system/text.h"
 
 namespace vkgraft::tools {
@@ -13,18 +16,8 @@ namespace {
 struct ReplayOptions {
   LaunchOptions launch;
   BatchOptions batch;
+  uint64_t steam_id = 0;
 };
-
-// Every archive gets a process of its own, and all of them are to share one log. Empty if the log is off.
-std::string choose_log(const LaunchOptions& launch) {
-  const store::Settings settings = store::read_settings();
-  if (launch.no_layer || settings.log == store::LogChoice::off) return "";
-  if (settings.log == store::LogChoice::path) return settings.log_path;
-  if (settings.log_folder.empty()) return "";
-  std::string path = store::per_run_log_path(settings.log_folder, "replay");
-  setenv(store::kLogVariable, path.c_str(), 1);
-  return path;
-}
 
 void print_summary(const BatchOutcome& outcome) {
   size_t from_cache = 0;
@@ -46,11 +39,18 @@ void print_summary(const BatchOutcome& outcome) {
 }
 
 int replay(ReplayOptions options) {
+  if (options.steam_id != 0) {
+    for (std::string& path : steam_archives(options.steam_id)) options.batch.archives.push_back(std::move(path));
+  }
+  if (options.batch.archives.empty()) throw Error("name an archive, a folder of archives, or a game with --steam");
   options.launch.no_execute = true;
   enter_environment(options.launch);
-  const std::string log = choose_log(options.launch);
+  const std::string log = options.launch.no_layer ? "" : choose_shared_log("replay");
   const BatchOutcome outcome = run_batch(options.batch, make_replay_worker);
   if (!outcome.results.empty() || outcome.archives_unread == 0) print_summary(outcome);
+  if (const std::string folder = store::read_settings().export_folder; !folder.empty()) {
+    fmt::print("{} holds the binaries of {}\n", folder, counted(find_files(folder, ".binaries").size(), "pipeline"));
+  }
   if (!log.empty() && exists(log)) fmt::print("Log: {}\n", log);
   return outcome.exit_status();
 }
@@ -61,10 +61,19 @@ Command replay_command() {
   static ReplayOptions options;
   Command command{.name = "replay",
                   .summary = "Create every pipeline of Fossilize archives through the layer",
-                  .examples = {"vkgraft replay --gpu navi21 -j 4 --no-cache --log ours.jsonl game.foz"},
+                  .examples = {"vkgraft replay --gpu navi21 -j 4 --no-cache --log ours.jsonl game.foz",
+                               "vkgraft replay -j 8 --steam 1091500",
+                               "RADV_PERFTEST=pswave32 vkgraft replay --export wave32 game.foz"},
                   .run = [] { return replay(options); }};
   add_launch_options(command, options.launch);
+  command.option("--steam", "APPID", number(options.steam_id), "The archives that Steam keeps for this game");
+  command
+      .option("--export", "DIR", path_variable(store::kExportVariable),
+              "Save the driver's binaries, for the side binaries:DIR")
+      .excludes("--compiler")
+      .excludes("--no-layer");
   add_batch_options(command, options.batch);
+  command.options.back().required(false);
   return command;
 }
 

@@ -27,6 +27,7 @@ Command run_command() {
   add_launch_options(command, options.launch);
   command.option("--screenshot", "FILE.png", options.launch.screenshot, "Keep the last presented frame")
       .excludes("--no-execute");
+  add_game_options(command);
   command.program(options.program);
   return command;
 }

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "store/files.h"
 #include "store/settings.h"
 #include "tools/launch/compiler_check.h"
 #include "tools/system/error.h"
@@ -46,12 +47,7 @@ void export_layer(const LaunchOptions& options) {
   prepend_to_variable("XDG_DATA_DIRS", share, ':');
   set(store::kEnableVariable, "1");
 
-  if (options.compiler == "default" || options.compiler == "driver") {
-    set(store::kCompilerVariable, options.compiler);
-  } else if (!options.compiler.empty()) {
-    set_path(store::kCompilerVariable,
-             require(options.compiler, "--compiler takes default, driver or a library's path"));
-  }
+  if (!options.compiler.empty()) export_side(store::kCompilerVariable, options.compiler);
   if (!options.options.empty()) set(store::kOptionsVariable, options.options);
   if (options.log == "off") {
     set(store::kLogVariable, "off");
@@ -73,14 +69,23 @@ void export_screenshot(const std::string& path) {
   prepend_to_variable("VK_INSTANCE_LAYERS", "VK_LAYER_VKGRAFT_screenshot", ':');
 }
 
+void check_side(const store::Side& side) {
+  if (side.compiler == store::CompilerChoice::binaries) require(side.path, "`vkgraft replay --export DIR` makes it");
+  if (!side.uses_library() || (side.path.empty() && side.options.empty())) return;
+  check_compiler(side.path, side.options);
+}
+
 // In a game, the layer can only leave everything to the driver over a wrong setting. Here the user can still fix it.
 void check_settings() {
   const store::Settings settings = store::read_settings();
   if (!settings.problems.empty()) throw Error(settings.problems.front());
-  if (settings.compiler == store::CompilerChoice::driver) return;
-  const bool bundled = settings.compiler == store::CompilerChoice::bundled;
-  if (bundled && settings.options.empty()) return;
-  check_compiler(bundled ? "" : settings.compiler_path, settings.options);
+  for (const std::string& warning : settings.warnings) store::warn(warning);
+  set(store::kWarnedVariable, "1");
+  if (!settings.replace_folder.empty()) require(settings.replace_folder, "replacements come from a folder that exists");
+  for (const store::Side& side : settings.sides()) {
+    check_side(side);
+    for (const store::Side& rule : settings.rules.sides()) check_side(settings.under_rule(side, rule));
+  }
 }
 
 // Makes the unpacked Mesa the only Vulkan driver, and Zink on top of it the OpenGL driver.
@@ -139,6 +144,15 @@ bool has_amd_gpu() {
   const bool found = glob("/sys/bus/pci/drivers/amdgpu/*:*", 0, nullptr, &cards) == 0;
   globfree(&cards);
   return found && exists("/dev/dri");
+}
+
+void export_side(const char* name, const std::string& text) {
+  std::string error;
+  const std::optional<store::Side> side = store::parse_side(text, parent_path(store::absolute_path(".")), error);
+  if (!side) throw Error(error);
+  if (side->compiler == store::CompilerChoice::path)
+    require(side->path, "a compiler is default, driver or a library's path");
+  set(name, side->text());
 }
 
 void prepend_to_variable(const char* name, const std::string& item, char separator) {

@@ -36,6 +36,9 @@ void enter_environment(const LaunchOptions& options);
 // Whether the kernel's amdgpu driver runs a card of this machine.
 bool has_amd_gpu();
 
+// Sets a variable to a side, with its path made absolute. Throws Error if the text is no side, or its file is missing.
+void export_side(const char* name, const std::string& text);
+
 // Adds an item to the front of a variable that holds a list.
 void prepend_to_variable(const char* name, const std::string& item, char separator);
 

@@ -2,7 +2,10 @@
 
 #include <vulkan/vk_enum_string_helper.h>
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 
 #include "tools/replay/features.h"
 #include "tools/system/error.h"
@@ -12,6 +15,24 @@ namespace {
 
 constexpr uint32_t kAmdVendor = 0x1002;
 constexpr const char* kNoGpu = "found no Vulkan device; --gpu navi21 gives a simulated one";
+
+PFN_vkVoidFunction last_words = nullptr;
+
+// The records of the pipelines before a crash must reach the log. The alarm ends a process that cannot get that far.
+void keep_log_through_crashes(PFN_vkVoidFunction layers_last_words) {
+  last_words = layers_last_words;
+  struct sigaction action {};
+  action.sa_flags = SA_RESETHAND;
+  action.sa_handler = [](int signal) {
+    alarm(2);
+    last_words();
+    raise(signal);
+  };
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
+    struct sigaction before {};
+    if (sigaction(signal, nullptr, &before) == 0 && before.sa_handler == SIG_DFL) sigaction(signal, &action, nullptr);
+  }
+}
 
 int preference(VkPhysicalDevice gpu) {
   VkPhysicalDeviceProperties properties;
@@ -37,6 +58,7 @@ Device::Device(const foz::Application& application) {
     throw;
   }
   observe_ = reinterpret_cast<store::ObserveFunction>(vkGetDeviceProcAddr(device_, store::kObserveFunction));
+  if (observe_) keep_log_through_crashes(vkGetDeviceProcAddr(device_, store::kLastWordsFunction));
 }
 
 Device::~Device() {

@@ -27,7 +27,8 @@ constexpr int kSignalStatus = 128;
 }
 
 // `target` is the child or, negated, its group.
-ChildResult wait_for(pid_t child, pid_t target, const sigset_t& signals, double timeout_seconds) {
+ChildResult wait_for(pid_t child, pid_t target, const sigset_t& signals, double timeout_seconds,
+                     const std::function<bool()>& is_done) {
   const timespec pause{.tv_nsec = 100'000'000};
   const uint64_t start = wall_ns();
   ChildResult result;
@@ -40,6 +41,7 @@ ChildResult wait_for(pid_t child, pid_t target, const sigset_t& signals, double 
       result.interrupted = true;
     }
     if (waitpid(child, &status, WNOHANG) != 0) break;
+    if (is_done && !result.was_done && is_done()) result.was_done = kill(target, SIGTERM) == 0;
     if (timeout_seconds > 0 && (wall_ns() - start) / 1e9 > timeout_seconds) {
       kill(target, SIGKILL);
       result.timed_out = true;
@@ -51,7 +53,7 @@ ChildResult wait_for(pid_t child, pid_t target, const sigset_t& signals, double 
 
 }  // namespace
 
-ChildResult run_child(const std::function<int()>& body, double timeout_seconds) {
+ChildResult run_child(const std::function<int()>& body, double timeout_seconds, const std::function<bool()>& is_done) {
   sigset_t signals;
   sigset_t before;
   sigemptyset(&signals);
@@ -63,7 +65,8 @@ ChildResult run_child(const std::function<int()>& body, double timeout_seconds) 
   const bool own_group = timeout_seconds > 0;
   const pid_t child = fork();
   if (own_group && child >= 0) setpgid(child, child);
-  const ChildResult result = child > 0 ? wait_for(child, own_group ? -child : child, signals, timeout_seconds) : ChildResult{};
+  const ChildResult result =
+      child > 0 ? wait_for(child, own_group ? -child : child, signals, timeout_seconds, is_done) : ChildResult{};
   sigprocmask(SIG_SETMASK, &before, nullptr);
   if (child == 0) become(body);
   if (child < 0) throw Error(std::string("cannot start a process: ") + std::strerror(errno));

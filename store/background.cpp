@@ -1,0 +1,70 @@
+#include "store/background.h"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
+#include <vector>
+
+namespace vkgraft::store {
+namespace {
+
+// Never destroyed, since a game's threads can outlive static objects.
+struct Registry {
+  static Registry& get() {
+    static Registry& registry = *new Registry;
+    return registry;
+  }
+
+  Registry() {
+    pthread_atfork([] { get().mutex.lock(); }, [] { get().mutex.unlock(); },
+                   [] {
+                     ++get().forks;
+                     get().mutex.unlock();
+                   });
+    std::atexit(ExitAction::run_all);
+  }
+
+  std::mutex mutex;
+  std::vector<ExitAction*> actions;
+  std::atomic<unsigned> forks = 0;
+};
+
+}  // namespace
+
+std::thread start_without_signals(std::function<void()> function) {
+  sigset_t all;
+  struct Restore {
+    sigset_t before;
+    ~Restore() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
+  } restore{};
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &restore.before);
+  return std::thread(std::move(function));
+}
+
+unsigned forks_so_far() { return Registry::get().forks.load(std::memory_order_relaxed); }
+
+ExitAction::ExitAction(std::function<void()> action) : action_(std::move(action)), forks_(forks_so_far()) {
+  Registry& registry = Registry::get();
+  const std::lock_guard lock(registry.mutex);
+  registry.actions.push_back(this);
+}
+
+ExitAction::~ExitAction() {
+  Registry& registry = Registry::get();
+  const std::lock_guard lock(registry.mutex);
+  std::erase(registry.actions, this);
+}
+
+void ExitAction::run_all() {
+  Registry& registry = Registry::get();
+  const std::lock_guard lock(registry.mutex);
+  for (; !registry.actions.empty(); registry.actions.pop_back()) {
+    if (const ExitAction& last = *registry.actions.back(); last.forks_ == registry.forks) last.action_();
+  }
+}
+
+}  // namespace vkgraft::store

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <thread>
+
+// Work that the layer does inside a program, but outside the program's calls.
+namespace vkgraft::store {
+
+// The program's signal handlers must not run on a thread that it does not know.
+std::thread start_without_signals(std::function<void()> function);
+
+// Goes up in the child of a fork, which has its parent's objects but not its threads.
+unsigned forks_so_far();
+
+// Runs if the process exits while this object lives: the latest first, and none that a fork's child inherited.
+// Many programs exit without destroying their Vulkan objects.
+class ExitAction {
+ public:
+  explicit ExitAction(std::function<void()> action);
+  ~ExitAction();
+  ExitAction(const ExitAction&) = delete;
+  ExitAction& operator=(const ExitAction&) = delete;
+
+  static void run_all();
+
+ private:
+  std::function<void()> action_;
+  unsigned forks_;
+};
+
+}  // namespace vkgraft::store
