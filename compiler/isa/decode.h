@@ -20,11 +20,9 @@ struct Decoded {
 };
 
 // The instruction at `offset`. The wave size gives the width of lane masks.
-Decoded decode(std::span<const uint32_t> code, uint32_t offset, unsigned wave_size,
-               Generation generation = Generation::gfx10_3);
+Decoded decode(std::span<const uint32_t> code, uint32_t offset, unsigned wave_size, Generation generation);
 
 // Every instruction, in order. `code` holds no constant data.
-std::vector<Decoded> decode_all(std::span<const uint32_t> code, unsigned wave_size,
-                                Generation generation = Generation::gfx10_3);
+std::vector<Decoded> decode_all(std::span<const uint32_t> code, unsigned wave_size, Generation generation);
 
 }  // namespace vkgraft::isa

@@ -10,10 +10,9 @@
 namespace vkgraft::isa {
 
 // A branch shows its raw offset.
-std::string to_string(const Instruction& instruction, Generation generation = Generation::gfx10_3);
+std::string to_string(const Instruction& instruction, Generation generation);
 
 // A listing with labels for branch targets, and each instruction's byte offset and words in a comment.
-std::string disassemble(std::span<const uint32_t> code, unsigned wave_size,
-                        Generation generation = Generation::gfx10_3);
+std::string disassemble(std::span<const uint32_t> code, unsigned wave_size, Generation generation);
 
 }  // namespace vkgraft::isa

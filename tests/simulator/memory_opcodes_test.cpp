@@ -151,7 +151,7 @@ std::string access(Opcode opcode, unsigned data, unsigned result) {
       data += size;
     }
   }
-  return isa::to_string(in) + "; s_waitcnt 0; s_waitcnt_vscnt null, 0;";
+  return isa::to_string(in, isa::Generation::gfx10_3) + "; s_waitcnt 0; s_waitcnt_vscnt null, 0;";
 }
 
 std::string set_vgprs(unsigned first, const Quad& values) {

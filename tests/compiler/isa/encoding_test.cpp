@@ -13,6 +13,8 @@
 namespace vkgraft::isa {
 namespace {
 
+constexpr Generation kGfx10 = Generation::gfx10_3;
+
 // Collects the words of many forms of each opcode.
 class Forms {
  public:
@@ -77,7 +79,7 @@ class Forms {
     if (in.opcode == Opcode::s_setreg_imm32_b32) in = make(in.opcode, {}, {kLiteral}, {}, 0x12345);
     if (in.info().cost == CostClass::wait && in.source_count != 0) in.sources[0] = kNull;
     add(in);
-    if (to_string(in).find(' ') == std::string::npos) return;
+    if (to_string(in, generation_).find(' ') == std::string::npos) return;
     add(in, {.imm = 9});
     if (in.opcode == Opcode::s_delay_alu)
       add(in, {.imm = alu_delays(AluDelay::trans2, kMaxDelaySkip, AluDelay::valu4)});
@@ -386,7 +388,7 @@ TEST(Encoding, LlvmAgreesOnEveryRowAndModifierOfGfx11) { expect_llvm_to_agree(Ge
 
 TEST(Encoding, TheComparisonWithLlvmCanFail) {
   const uint32_t flat_load[] = {0xdc300000, 0x017d0002};
-  EXPECT_FALSE(test::differences_from_llvm(flat_load, 64).empty());
+  EXPECT_FALSE(test::differences_from_llvm(flat_load, 64, kGfx10).empty());
 }
 
 TEST(Encoding, AnyWordsDecodeWithinTheRegisterFilesAndPrint) {
@@ -405,8 +407,8 @@ TEST(Encoding, AnyWordsDecodeWithinTheRegisterFilesAndPrint) {
 
 TEST(Encoding, AnInstructionThatIsCutShortIsInvalid) {
   const uint32_t move_of_literal[] = {0x7e0002ff, 0x12345678};
-  EXPECT_EQ(to_string(decode(move_of_literal, 0, 64).instruction), "v_mov_b32_e32 v0, 0x12345678");
-  EXPECT_FALSE(decode(std::span(move_of_literal).first(1), 0, 64).is_valid());
+  EXPECT_EQ(to_string(decode(move_of_literal, 0, 64, kGfx10).instruction, kGfx10), "v_mov_b32_e32 v0, 0x12345678");
+  EXPECT_FALSE(decode(std::span(move_of_literal).first(1), 0, 64, kGfx10).is_valid());
 }
 
 TEST(Encoding, IllFormedInstructionsAreNamed) {
@@ -426,9 +428,9 @@ TEST(Encoding, IllFormedInstructionsAreNamed) {
       {make(image_load, {vgpr(0)}, {vgpr(1), sgpr(8, 8)}, {.dmask = 1, .dim = Dim::d2}), "wrong size"},
   };
   for (const auto& [instruction, expected] : cases) {
-    const char* error = encoding_error(instruction, 64);
-    ASSERT_NE(error, nullptr) << to_string(instruction);
-    EXPECT_NE(std::string(error).find(expected), std::string::npos) << to_string(instruction) << ": " << error;
+    const char* error = encoding_error(instruction, 64, kGfx10);
+    ASSERT_NE(error, nullptr) << expected;
+    EXPECT_NE(std::string(error).find(expected), std::string::npos) << to_string(instruction, kGfx10) << ": " << error;
   }
 }
 

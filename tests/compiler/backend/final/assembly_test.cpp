@@ -94,8 +94,8 @@ TEST(Branches, AreThreadedAndInverted) {
 
 // Follows s_branch from a word, and returns the first other instruction.
 Instruction landing(const std::vector<uint32_t>& words, int64_t offset) {
-  Decoded decoded = decode(words, offset, 64);
-  while (decoded.instruction.opcode == s_branch) decoded = decode(words, decoded.branch_target(), 64);
+  Decoded decoded = decode(words, offset, 64, kGfx10);
+  while (decoded.instruction.opcode == s_branch) decoded = decode(words, decoded.branch_target(), 64, kGfx10);
   return decoded.instruction;
 }
 
@@ -119,13 +119,13 @@ TEST(Branches, FarOnesGoByRelays) {
 
   uint32_t block = 0;
   size_t executed = 0;
-  for (Decoded at = decode(code.words, 0, 64); at.instruction.opcode != s_endpgm;) {
+  for (Decoded at = decode(code.words, 0, 64, kGfx10); at.instruction.opcode != s_endpgm;) {
     const bool jumps = at.instruction.opcode == s_branch;
     if (at.instruction.opcode == s_cbranch_scc1) {
       EXPECT_EQ(landing(code.words, at.branch_target()), copy(targets[block++], 101));
     }
     executed += jumps ? 0 : 1;
-    at = decode(code.words, jumps ? at.branch_target() : at.offset + at.words, 64);
+    at = decode(code.words, jumps ? at.branch_target() : at.offset + at.words, 64, kGfx10);
   }
   EXPECT_EQ(executed + 1, program.instructions.size());
 }
@@ -141,9 +141,9 @@ TEST(Assembly, ConstantDataIsAddressedAcrossLoopPadding) {
   program.constant_data = data;
   const backend::MachineCode code = backend::finalise(program, {.peephole = false, .validate = true});
   ASSERT_EQ(code.error, "");
-  EXPECT_EQ(code.words[2 + decode(code.words, 2, 64).instruction.literal / 4], 33U);
-  EXPECT_EQ(decode(code.words, code.exec_words - 2, 64).branch_target(), 16);
-  EXPECT_EQ(decode(code.words, code.exec_words + 4, 64).instruction.opcode, s_code_end);
+  EXPECT_EQ(code.words[2 + decode(code.words, 2, 64, kGfx10).instruction.literal / 4], 33U);
+  EXPECT_EQ(decode(code.words, code.exec_words - 2, 64, kGfx10).branch_target(), 16);
+  EXPECT_EQ(decode(code.words, code.exec_words + 4, 64, kGfx10).instruction.opcode, s_code_end);
 }
 
 constexpr backend::FinalOptions kScheduled{.peephole = false, .validate = true};

@@ -17,8 +17,6 @@ using backend::make_branch;
 using enum Opcode;
 using Steps = std::vector<Instruction>;
 
-constexpr Generation kGfx11 = Generation::gfx11;
-
 std::string text_of(const Blocks& blocks, const FinalOptions& options = kInOrder, unsigned wave_size = 64) {
   return listing_of(program_of(blocks, wave_size, kGfx11), options);
 }

@@ -8,20 +8,27 @@
 
 namespace vkgraft::test {
 
+inline constexpr isa::Generation kGfx10 = isa::Generation::gfx10_3;
+inline constexpr isa::Generation kGfx11 = isa::Generation::gfx11;
+
 using Blocks = std::vector<std::vector<isa::Instruction>>;
 
 // With validation, and without the passes that would hide what a test is about.
-inline constexpr backend::FinalOptions kInOrder{
-    .peephole = false, .schedule_alu = false, .merge_waits = false, .align_loops = false, .alu_delays = false, .validate = true};
+inline constexpr backend::FinalOptions kInOrder{.peephole = false,
+                                                .schedule_alu = false,
+                                                .merge_waits = false,
+                                                .align_loops = false,
+                                                .alu_delays = false,
+                                                .validate = true};
 
-backend::FinalProgram program_of(const Blocks& blocks, unsigned wave_size = 64, isa::Generation generation = isa::Generation::gfx10_3);
+backend::FinalProgram program_of(const Blocks& blocks, unsigned wave_size = 64, isa::Generation generation = kGfx10);
 
 // The finished code, with "; " between instructions and labels for branch targets; or else the error.
 std::string listing_of(backend::FinalProgram program, const backend::FinalOptions& options = kInOrder);
 std::string listing(const Blocks& blocks, const backend::FinalOptions& options = kInOrder);
 
 // What the checker says of the instructions as they are.
-std::string check(const std::vector<isa::Instruction>& instructions, isa::Generation generation = isa::Generation::gfx10_3);
+std::string check(const std::vector<isa::Instruction>& instructions, isa::Generation generation = kGfx10);
 
 // The numbers are of VGPRs, or of an SGPR for the scalar load.
 isa::Instruction buffer_load(unsigned result, unsigned descriptor = 0);

@@ -162,9 +162,9 @@ TEST(Checker, AgreesWithThePassesOnRandomPrograms) {
     ASSERT_EQ(code.error, "") << "round " << round;
     code.words.resize(code.exec_words);
     bool had_wait = false;
-    for (const Decoded& decoded : decode_all(code.words, 64)) {
+    for (const Decoded& decoded : decode_all(code.words, 64, kGfx10)) {
       if (decoded.instruction.opcode != s_waitcnt) continue;
-      encode(make(s_nop), &code.words[decoded.offset]);
+      encode(make(s_nop), &code.words[decoded.offset], kGfx10);
       had_wait = true;
     }
     ASSERT_EQ(!backend::check_waits_and_hazards({code.words}).empty(), had_wait) << "round " << round;
