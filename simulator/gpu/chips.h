@@ -31,9 +31,6 @@ struct Chip {
 inline constexpr Chip kChips[] = {
     {"navi21", 143, 0x28, 0x32, {Generation::gfx10_3}, true},
     {"vangogh", 144, 0x01, 0xff, {Generation::gfx10_3}, true},
-    {"rembrandt", 146, 0x01, 0xff, {Generation::gfx10_3}, false},
-    {"raphael", 149, 0x01, 0xff, {Generation::gfx10_3}, false},
-    {"mendocino", 151, 0x01, 0xff, {Generation::gfx10_3}, false},
     {"navi31", 145, 0x01, 0x10, {.generation = Generation::gfx11, .has_extra_vgprs = true}, false},
     {"navi33", 145, 0x10, 0x20, {Generation::gfx11}, false},
     {"phoenix", 148, 0x01, 0xff, {Generation::gfx11}, false},

@@ -224,12 +224,6 @@ TEST(GoodDraw, SamplesWithHelperLanes) {
   EXPECT_EQ(rig.draw(), "");
 }
 
-TEST(GoodDraw, LaterChipsRefuseTheAllocationThatTheyDoNotNeed) {
-  Rig rig("rembrandt");
-  rig.set_bits(VGT_SHADER_STAGES_EN, 26, 1, 1);
-  EXPECT_NE(rig.draw().find("allocates without it"), std::string::npos);
-}
-
 TEST(GoodDraw, SamplesLieWhereOnlyFmaskFindsThem) {
   Rig rig;
   rig.set_bits(PA_SC_AA_CONFIG, 0, 3, 2);
