@@ -199,6 +199,14 @@ TEST(Gfx11Waits, VgprsAreFreedOnlyWhereThatHelpsAndIsSafe) {
   EXPECT_NE(check({spill, make(s_nop), message, end()}, kGfx11), "");
 }
 
+TEST(Gfx11Branches, InterpolationMayRunWithNoLaneActive) {
+  const auto keeps_skip = [](const Instruction& skipped) {
+    return contains(text_of({{make_branch(s_cbranch_execz, 2)}, {skipped}, {end()}}), "s_cbranch_execz");
+  };
+  EXPECT_FALSE(keeps_skip(interpolate(5, 2, 0)));
+  EXPECT_TRUE(keeps_skip(parameter(2)));
+}
+
 TEST(Gfx11Delays, AnnounceStallsTwoToAnInstruction) {
   FinalOptions options = kInOrder;
   options.alu_delays = true;
