@@ -1,7 +1,9 @@
 #include "store/log_reader.h"
 
+#include <simdjson.h>
+
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <cmath>
 
 #include "store/files.h"
 #include "store/hash.h"
@@ -9,75 +11,87 @@
 namespace vkgraft::store {
 namespace {
 
-using Json = nlohmann::json;
+namespace dom = simdjson::dom;
 
 // Reads the members of one object, and remembers whether any had the wrong type. Absent and null ones are empty.
 class Fields {
  public:
-  Fields(const Json& object, bool& valid) : object_(object), valid_(valid) { valid_ &= object.is_object(); }
-
-  std::string text(std::string_view key) {
-    const Json* value = find(key, Json::value_t::string);
-    return value ? value->get<std::string>() : "";
+  Fields(simdjson::simdjson_result<dom::element> value, bool& valid) : valid_(valid) {
+    is_object_ = value.get(object_) == simdjson::SUCCESS;
+    valid_ &= is_object_;
   }
 
+  std::string text(std::string_view key) { return std::string(get<std::string_view>(key)); }
+  bool boolean(std::string_view key) { return get<bool>(key); }
+
+  // A data frame writes a column with gaps as floats: 12.0.
   uint64_t number(std::string_view key) {
-    const Json* value = find(key, Json::value_t::number_unsigned);
-    return value ? value->get<uint64_t>() : 0;
-  }
-
-  bool boolean(std::string_view key) {
-    const Json* value = find(key, Json::value_t::boolean);
-    return value && value->get<bool>();
+    const std::optional<dom::element> member = find(key);
+    if (!member || !member->is_double() || member->is_uint64()) return member ? as<uint64_t>(*member) : 0;
+    const auto value = as<double>(*member);
+    const bool is_whole = value >= 0 && value < 0x1p53 && value == std::trunc(value);
+    valid_ &= is_whole;
+    return is_whole ? static_cast<uint64_t>(value) : 0;
   }
 
   uint64_t hex(std::string_view key) {
-    const std::string digits = text(key);
+    const auto digits = get<std::string_view>(key);
     const std::optional<uint64_t> value = from_hex(digits);
     valid_ &= value || digits.empty();
     return value.value_or(0);
   }
 
-  const Json& list(std::string_view key) {
-    static const Json kEmpty = Json::array();
-    const Json* value = find(key, Json::value_t::array);
-    return value ? *value : kEmpty;
+  template <typename Item, typename Read = Item>
+  std::vector<Item> list(std::string_view key) {
+    const std::optional<dom::element> member = find(key);
+    std::vector<Item> items;
+    dom::array array;
+    if (!member) return items;
+    if (member->get(array) != simdjson::SUCCESS) {
+      valid_ = false;
+      return items;
+    }
+    items.reserve(array.size());
+    for (const dom::element item : array) items.emplace_back(as<Read>(item));
+    return items;
   }
 
-  std::vector<std::string> texts(std::string_view key) {
-    std::vector<std::string> values;
-    for (const Json& value : list(key)) {
-      valid_ &= value.is_string();
-      if (value.is_string()) values.push_back(value.get<std::string>());
-    }
-    return values;
-  }
-
-  std::vector<uint64_t> numbers(std::string_view key) {
-    std::vector<uint64_t> values;
-    for (const Json& value : list(key)) {
-      valid_ &= value.is_number_unsigned();
-      if (value.is_number_unsigned()) values.push_back(value.get<uint64_t>());
-    }
-    return values;
-  }
+  std::vector<std::string> texts(std::string_view key) { return list<std::string, std::string_view>(key); }
+  std::vector<uint64_t> numbers(std::string_view key) { return list<uint64_t>(key); }
 
   template <typename Enum, size_t kCount>
   Enum choice(std::string_view key, const std::array<std::string_view, kCount>& names) {
-    const size_t index = std::find(names.begin(), names.end(), text(key)) - names.begin();
+    const size_t index = std::find(names.begin(), names.end(), get<std::string_view>(key)) - names.begin();
     valid_ &= index < kCount;
     return static_cast<Enum>(index % kCount);
   }
 
  private:
-  const Json* find(std::string_view key, Json::value_t type) {
-    const auto member = object_.find(key);
-    if (member == object_.end() || member->is_null()) return nullptr;
-    valid_ &= member->type() == type;
-    return member->type() == type ? &*member : nullptr;
+  std::optional<dom::element> find(std::string_view key) const {
+    dom::element member;
+    if (!is_object_ || object_[key].get(member) != simdjson::SUCCESS || member.is_null()) return std::nullopt;
+    return member;
   }
 
-  const Json& object_;
+  template <typename T>
+  T as(dom::element element) {
+    if constexpr (std::is_same_v<T, dom::element>) {
+      return element;
+    } else {
+      T value{};
+      valid_ &= element.get(value) == simdjson::SUCCESS;
+      return value;
+    }
+  }
+
+  template <typename T>
+  T get(std::string_view key) {
+    const std::optional<dom::element> member = find(key);
+    return member ? as<T>(*member) : T{};
+  }
+
+  dom::object object_;
+  bool is_object_;
   bool& valid_;
 };
 
@@ -122,7 +136,8 @@ PipelineRecord read_pipeline(Fields& fields, bool& valid) {
                         .archive = fields.text("archive"),
                         .archive_hash = fields.hex("archive_hash"),
                         .side = fields.choice<AbSide>("side", kAbSideNames)};
-  for (const Json& stage : fields.list("stages")) record.stages.push_back(read_stage({stage, valid}));
+  for (dom::element stage : fields.list<dom::element>("stages"))
+    record.stages.push_back(read_stage({dom::element(stage), valid}));
   return record;
 }
 
@@ -160,10 +175,14 @@ EventRecord read_event(Fields& fields) {
           .event = fields.choice<Event>("event", kEventNames)};
 }
 
-bool read_line(std::string_view line, Log& log) {
-  const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+bool read_line(dom::parser& parser, std::string_view line, Log& log) {
+  // Joined files can have a mark at the start of any line.
+  if (constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf"; line.starts_with(kByteOrderMark)) {
+    line.remove_prefix(kByteOrderMark.size());
+  }
+  if (line.find_first_not_of(" \t") == std::string_view::npos) return true;
   bool valid = true;
-  Fields fields(json, valid);
+  Fields fields(parser.parse(line.data(), line.size()), valid);
   const auto keep = [&](auto& records, auto record) {
     if (valid) records.push_back(std::move(record));
   };
@@ -182,18 +201,21 @@ bool read_line(std::string_view line, Log& log) {
   return valid && !type.empty();
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line(text.begin(),
+                              std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : !text.empty());
+  return line;
+}
+
 }  // namespace
 
 Log parse_log(std::string_view text) {
   Log log;
-  if (constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf"; text.starts_with(kByteOrderMark)) {
-    text.remove_prefix(kByteOrderMark.size());
-  }
+  dom::parser parser;
   for (size_t number = 1; !text.empty() && log.error.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    const bool blank = line.find_first_not_of(" \t\r") == std::string_view::npos;
-    if (!blank && !read_line(line, log)) log.damaged_lines.push_back(number);
+    if (!read_line(parser, take_line(text), log)) log.damaged_lines.push_back(number);
   }
   if (log.error.empty() && log.runs.empty() && log.pipelines.empty() && !log.damaged_lines.empty()) {
     log.error = "not a vkgraft log: no line holds a record";
