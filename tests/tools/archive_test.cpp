@@ -1,5 +1,9 @@
 #include "tools/foz/archive.h"
 
+#include <sys/resource.h>
+
+#include <cstring>
+
 #include "tests/tools/fixtures.h"
 #include "tools/foz/records.h"
 #include "tools/foz/shader_module.h"
@@ -71,6 +75,33 @@ TEST_F(ArchiveTest, ADamagedEntrySparesTheOthers) {
   const Archive archive(folder_.write("flipped.foz", bytes));
   EXPECT_TRUE(contains(error_of([&] { archive.read(kFirst); }), "sampler 0000000000000abc is damaged"));
   EXPECT_EQ(archive.read(kSecond), "second");
+}
+
+TEST_F(ArchiveTest, EntriesBeyondTheLimitsAreRefusedUnderCapsOnMemoryAndTime) {
+  const auto archive_of = [&](const char* name, const std::string& payload, uint32_t claimed_size = 0) {
+    ArchiveWriter writer;
+    writer.add(kFirst, payload);
+    std::string bytes = writer.bytes();
+    const uint32_t deflated[] = {2, 0, claimed_size};  // The flags, checksum and size.
+    if (claimed_size != 0)
+      std::memcpy(&bytes[bytes.size() - payload.size() - sizeof deflated], deflated, sizeof deflated);
+    return folder_.write(name, bytes);
+  };
+  const auto read_under_caps = [](const std::string& path) {
+    const rlimit memory{128 << 20, 128 << 20};
+    const rlimit seconds{5, 5};
+    setrlimit(RLIMIT_DATA, &memory);
+    setrlimit(RLIMIT_CPU, &seconds);
+    HashResolver resolver;
+    std::fputs(error_of([&] { read_object(Archive(path), kFirst, resolver); }).c_str(), stderr);
+    std::_Exit(0);
+  };
+  const std::pair<std::string, const char*> cases[] = {
+      {archive_of("huge.foz", "x", UINT32_MAX), "more than 256 MiB"},
+      {archive_of("hollow.foz", "x", 255 << 20), "does not inflate"},
+      {archive_of("long.foz", std::string(17 << 20, '[')), "more than 16 MiB"},
+      {archive_of("deep.foz", std::string(99999, '[') + std::string(99999, ']')), "too deep"}};
+  for (const auto& [path, cause] : cases) EXPECT_EXIT(read_under_caps(path), testing::ExitedWithCode(0), cause);
 }
 
 TEST_F(ArchiveTest, TheFirstOfRepeatedEntriesWins) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 
@@ -23,6 +24,7 @@ constexpr uint8_t kVersion = 6;
 constexpr uint32_t kStored = 1;
 constexpr uint32_t kDeflated = 2;
 constexpr uint32_t kLargestPayload = 256 << 20;
+constexpr size_t kBestCompression = 1032;  // Of deflate. A few bytes cannot make the reader allocate much.
 
 struct EntryHeader {
   char tag[24];
@@ -104,10 +106,12 @@ std::string Archive::read(Key key) const {
   if (found == entries_.end()) throw Unavailable(to_string(key) + " is not in the archive");
   const Entry& entry = found->second;
   const auto damaged = [&](const char* cause) { return Error(to_string(key) + " is damaged: " + cause); };
+  if (std::max<size_t>(entry.size, entry.stored.size()) > kLargestPayload)
+    throw damaged("it claims to hold more than 256 MiB");
   if (entry.crc != 0 && entry.crc != checksum(entry.stored)) throw damaged("its checksum is wrong");
   if (entry.flags == kStored) return std::string(entry.stored);
   if (entry.flags != kDeflated) throw damaged("its kind of compression is unknown");
-  if (entry.size > kLargestPayload) throw damaged("it claims to hold more than 256 MiB");
+  if (entry.size > entry.stored.size() * kBestCompression) throw damaged("it does not inflate");
 
   std::string payload(entry.size, '\0');
   uLongf size = entry.size;

@@ -54,7 +54,10 @@ void* Decoder::resolve(Json json, Tag tag) {
 
 Record read_entry(const Archive& archive, Key key, Resolver* resolver, std::span<const Decoder::Extension> extensions,
                   void (*decode_entry)(Decoder&, Json root, Key key)) {
+  // Parsed, JSON takes dozens of times its size. Games' entries have a few kilobytes.
+  constexpr size_t kLargestRecord = 16 << 20;
   const std::string payload = archive.read(key);
+  if (payload.size() > kLargestRecord) throw Error(to_string(key) + " is damaged: it has more than 16 MiB of JSON");
   Record record;
   Decoder decoder(record, resolver, extensions);
   JsonDocument document;
