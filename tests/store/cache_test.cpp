@@ -2,10 +2,14 @@
 
 #include <gtest/gtest.h>
 #include <sqlite3.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <csignal>
 #include <functional>
 #include <random>
@@ -144,19 +148,38 @@ TEST_F(CacheTest, AnyDamageIsAMissAndThenHeals) {
   }
 }
 
-TEST_F(CacheTest, KilledWritersLeaveAUsableCache) {
+// The games share their pipelines, which overfill the cache. So a kill can meet a read, a write or an eviction.
+TEST_F(CacheTest, SixteenProcessesKilledAtRandomLeaveAUsableCache) {
+  constexpr uint64_t kLimit = uint64_t{1} << 20;
+  void* shared = mmap(nullptr, sizeof(uint64_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  const std::atomic_ref hits(*static_cast<uint64_t*>(shared));
   std::mt19937 random(5);
-  for (uint64_t round = 0; round < 12; ++round) {
-    const pid_t writer = start([&]() -> bool {
-      Cache cache(folder_.path(), kRoomy);
-      for (uint64_t first = round * 50;; first += 10, cache.flush()) play(cache, first, 10);
+  const auto start_game = [&] {
+    return start([&, seed = random()]() -> bool {
+      random.seed(seed);
+      Cache cache(folder_.path(), kLimit);
+      for (;; usleep(random() % 20000)) {
+        hits += play(cache, random() % 500, 4);
+        cache.flush();
+      }
     });
-    usleep(random() % 20000);
-    kill(writer, SIGKILL);
-    EXPECT_EQ(wait_for(writer), SIGKILL);
+  };
+  const auto end_game = [](pid_t game) {
+    kill(game, SIGKILL);
+    EXPECT_EQ(wait_for(game), SIGKILL);
+  };
+  std::array<pid_t, 16> games;
+  std::generate(games.begin(), games.end(), start_game);
+  for (int round = 0; round < 200; ++round) {
+    usleep(random() % 25000);
+    pid_t& game = games[random() % games.size()];
+    end_game(game);
+    game = start_game();
   }
-  launch(0, 200);
-  EXPECT_EQ(launch(0, 200), 200);
+  std::for_each(games.begin(), games.end(), end_game);
+  EXPECT_GT(hits, 200);
+  EXPECT_GT(launch(0, 504), 100);
+  EXPECT_EQ(launch(0, 504), 504);
 }
 
 TEST_F(CacheTest, SixteenProcessesStartOneCache) {
