@@ -67,8 +67,13 @@ void dump_spirv(const Device& device, const Request& request) {
   if (!dumps(device)) return;
   for (const Stage& stage : request.contents.stages) {
     if (!stage.module || !request.compiles(stage)) continue;
-    dump_text(device, request, store::AbSide::none, std::string(stage_name(stage.bit)) + ".spv",
-              as_bytes(stage.module->words));
+    const std::string name(stage_name(stage.bit));
+    dump_text(device, request, store::AbSide::none, name + ".spv", as_bytes(stage.module->words));
+    std::string values;
+    for (const pipeline::Specialisation& constant : stage.specialisations) {
+      values.append(store::to_hex(constant.id)).append(" ").append(store::to_hex(constant.value)).append("\n");
+    }
+    dump_text(device, request, store::AbSide::none, name + ".spec", values);
   }
 }
 
