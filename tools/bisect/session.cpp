@@ -10,6 +10,7 @@
 #include "store/files.h"
 #include "store/hash.h"
 #include "store/settings.h"
+#include "store/settings_file.h"
 #include "tools/json/json.h"
 #include "tools/json/writer.h"
 #include "tools/launch/compiler_check.h"
@@ -21,7 +22,11 @@
 namespace vkgraft::tools::bisect {
 namespace {
 
-constexpr std::pair<const char*, std::string Session::*> kTexts[] = {{"out", &Session::out}, {"compiler", &Session::compiler}, {"options", &Session::options}, {"gpu", &Session::gpu}, {"mesa", &Session::mesa}};
+constexpr std::pair<const char*, std::string Session::*> kTexts[] = {{"out", &Session::out},
+                                                                     {"compiler", &Session::compiler},
+                                                                     {"options", &Session::options},
+                                                                     {"gpu", &Session::gpu},
+                                                                     {"mesa", &Session::mesa}};
 
 std::string folder() {
   const std::string state = store::read_settings().log_folder;
@@ -57,7 +62,8 @@ Session parse_session(Json json) {
                   .programs = texts_of(json["programs"])};
   for (const auto& [key, member] : kTexts) session.*member = json[key].text();
   for (const char letter : json["verdicts"].text()) session.evidence.verdicts.push_back(Verdict{letter});
-  for (const Json hash : json["pipelines"].items()) session.evidence.pipelines.push_back(store::from_hex(hash.text()).value_or(0));
+  for (const Json hash : json["pipelines"].items())
+    session.evidence.pipelines.push_back(store::from_hex(hash.text()).value_or(0));
   return session;
 }
 
@@ -68,21 +74,22 @@ std::string simulated_gpu(const store::RunRecord& run) {
   if (!run.modelled || start == std::string::npos) return "";
   std::string name = run.gpu.substr(start + kBefore.size());
   name.erase(std::min(name.find(')'), name.size()));
-  std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return name;
+  return store::lower_case(name);
 }
 
 void learn_from(const store::Log& log, Session& session) {
   std::set<uint64_t> known(session.evidence.pipelines.begin(), session.evidence.pipelines.end());
   std::set<uint64_t> runs;
   for (const store::PipelineRecord& record : log.pipelines) {
-    if (record.compiler != store::Compiler::vkgraft || record.source == store::Source::linked || record.stages.empty()) continue;
+    if (record.compiler != store::Compiler::vkgraft || record.source == store::Source::linked || record.stages.empty())
+      continue;
     runs.insert(record.run);
     if (known.insert(record.hash).second) session.evidence.pipelines.push_back(record.hash);
   }
   for (const store::RunRecord& run : log.runs) {
     if (!runs.contains(run.id)) continue;
-    if (std::count(session.programs.begin(), session.programs.end(), run.program) == 0) session.programs.push_back(run.program);
+    if (std::count(session.programs.begin(), session.programs.end(), run.program) == 0)
+      session.programs.push_back(run.program);
     session.compiler = run.compiler == "default" ? "" : run.compiler;
     session.options = run.options;
     if (session.gpu.empty()) session.gpu = simulated_gpu(run);
@@ -127,7 +134,9 @@ void Session::save() const {
     for (const std::string& text : texts) json.text(text);
     json.close(']');
   };
-  json.open('{').key("verdicts").text({reinterpret_cast<const char*>(evidence.verdicts.data()), evidence.verdicts.size()});
+  json.open('{')
+      .key("verdicts")
+      .text({reinterpret_cast<const char*>(evidence.verdicts.data()), evidence.verdicts.size()});
   json.key("launches_begun").number(launches_begun).key("step_began").text(store::to_hex(step_began_ns));
   for (const auto& [key, member] : kTexts) json.key(key).text(this->*member);
   write_texts("command", command);
@@ -155,7 +164,7 @@ void Session::prepare_by_hand(const Trial& trial) const {
   for (const std::string& program : programs) {
     const bool can_be_named = !program.empty() && printable(program) == program;
     rules += fmt::format("[{}]\n{}", can_be_named ? program : "*", rules_of(trial));
-    if (keeps_dumps(trial)) rules += fmt::format("dump = {}\n", dump_folder());
+    if (keeps_dumps(trial)) rules += fmt::format("dump = \"{}\"\n", dump_folder());
   }
   write_durably(rules_for_any_launch(), rules);
 }

@@ -49,7 +49,8 @@ std::string describe(const Finding& finding) {
   switch (finding.kind) {
     case Finding::Kind::no_fault: return "The program is good as it is, so there is nothing to find.\n";
     case Finding::Kind::nothing_compiled:
-      return "vkgraft compiled no pipeline in that launch, so its code is not the cause.\n";
+      return "vkgraft compiled no pipeline in that launch, as far as its log tells. Either its code is not the cause, "
+             "or the layer was not at work: see vkgraft doctor.\n";
     case Finding::Kind::also_with_driver:
       return "The fault also shows when the driver compiles every pipeline, so vkgraft's code is not the cause.\n";
     case Finding::Kind::erratic:
@@ -75,7 +76,7 @@ int conclude(const Session& session, const Finding& finding) {
   fmt::print("{}", summary);
   const bool found = finding.kind == Finding::Kind::found;
   if (found) {
-    Session::prepare_own({.is_first = true});
+    Session::prepare_own({.is_first = true});  // The last step's rules must not reach `compile`.
     fmt::print("{}", write_reproducer(session, finding, summary));
   }
   Session::end();
@@ -83,7 +84,8 @@ int conclude(const Session& session, const Finding& finding) {
 }
 
 std::vector<std::string> own_logs() {
-  return exists(own_log()) ? std::vector<std::string>{own_log()} : std::vector<std::string>{};
+  return !store::read_file(own_log()).value_or("").empty() ? std::vector<std::string>{own_log()}
+                                                           : std::vector<std::string>{};
 }
 
 // Nothing, if the user stopped it.
@@ -94,7 +96,7 @@ std::optional<Verdict> launch(const BisectOptions& options, const Trial& trial) 
   if (keeps_dumps(trial)) launch.dump = dump_folder();
   const ChildResult result = run_child(
       [&] {
-        setenv("VKGRAFT_RULES", rules.c_str(), 1);
+        setenv(store::kRulesVariable, rules.c_str(), 1);
         export_environment(launch);
         return execute(options.test);
       },

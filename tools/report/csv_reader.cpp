@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <map>
 #include <optional>
 #include <tuple>
 
 #include "store/hash.h"
+#include "store/settings_file.h"
 #include "tools/report/csv.h"
 #include "tools/report/csv_columns.h"
 #include "tools/system/error.h"
@@ -18,20 +18,9 @@ namespace {
 
 using csv::Column;
 using csv::Holds;
+using store::lower_case;
+using store::trim;
 using Cells = std::vector<std::string>;
-
-constexpr std::string_view kSpaces = " \t";
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string out(text);
-  for (char& c : out) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return out;
-}
 
 // Splits text into rows of cells, with quotes as in RFC 4180 and any line ending.
 class RowReader {
@@ -41,12 +30,14 @@ class RowReader {
   }
 
   bool at_end() const { return rest_.empty(); }
-  size_t line() const { return line_; }  // Of the last row.
+  size_t line() const { return line_; }  // Of the last row, like the next.
+  bool ended_line() const { return ended_line_; }
 
   Cells next() {
     line_ = lines_read_ + 1;
     Cells cells = {cell()};
     while (skip(separator_)) cells.push_back(cell());
+    ended_line_ = !at_end();
     skip('\r');
     skip('\n');
     ++lines_read_;
@@ -75,12 +66,13 @@ class RowReader {
     }
     lines_read_ += std::count(text.begin(), text.end(), '\n');
     const char stops[] = {separator_, '\r', '\n'};
-    return text.append(trimmed(take_until({stops, sizeof stops})));
+    return text.append(trim(take_until({stops, sizeof stops})));
   }
 
   std::string_view rest_;
   char separator_;
   size_t line_ = 0;
+  bool ended_line_ = false;
   size_t lines_read_ = 0;
 };
 
@@ -88,15 +80,17 @@ class RowReader {
 using Header = std::vector<const Column*>;
 
 bool has(const Header& header, Holds holds) {
-  return std::any_of(header.begin(), header.end(), [&](const Column* column) { return column && column->holds == holds; });
+  return std::any_of(header.begin(), header.end(),
+                     [&](const Column* column) { return column && column->holds == holds; });
 }
 
 Header as_header(const Cells& cells) {
   Header header;
   for (const std::string& cell : cells) {
-    const std::string title = lower_case(trimmed(cell));
-    const Column* found = std::find_if(std::begin(csv::kColumns), std::end(csv::kColumns),
-                                       [&](const Column& column) { return lower_case(column.title) == title; });
+    const std::string title = lower_case(trim(cell));
+    const Column* found = std::find_if(std::begin(csv::kColumns), std::end(csv::kColumns), [&](const Column& column) {
+      return column.title.size() == title.size() && lower_case(column.title) == title;
+    });
     header.push_back(found == std::end(csv::kColumns) ? nullptr : found);
   }
   while (!header.empty() && cells[header.size() - 1].empty()) header.pop_back();
@@ -143,7 +137,7 @@ std::optional<uint64_t> whole_number(std::string_view text) {
 
 std::string stage_name(std::string_view executable) {
   std::string name;
-  for (const std::string_view stage : split(executable, '+')) name.append(name.empty() ? "" : "+").append(trimmed(stage));
+  for (const std::string_view stage : split(executable, '+')) name.append(name.empty() ? "" : "+").append(trim(stage));
   std::replace(name.begin(), name.end(), ' ', '_');
   return lower_case(name);
 }
@@ -172,7 +166,9 @@ struct RowValues {
         break;
       case Holds::pipeline_hash: pipeline.archive_hash = hash(); break;
       // A spreadsheet may round these to "1.2E+11", and nothing is compared by them.
-      case Holds::duration: pipeline.create_us = std::max(pipeline.create_us, whole_number(cell).value_or(0) / csv::kNsPerUs); break;
+      case Holds::duration:
+        pipeline.create_us = std::max(pipeline.create_us, whole_number(cell).value_or(0) / csv::kNsPerUs);
+        break;
       case Holds::stage: stage.stage = stage_name(cell); break;
       case Holds::own_hash:
         has_own_hash = has_prefix;
@@ -192,7 +188,7 @@ struct RowValues {
 RowValues read_row(const Header& header, const Cells& cells) {
   RowValues row;
   for (size_t i = 0; i < header.size(); ++i) {
-    if (header[i]) row.take(*header[i], trimmed(cells[i]));
+    if (header[i]) row.take(*header[i], trim(cells[i]));
   }
   if (!row.has_own_hash) row.pipeline.hash = row.pipeline.archive_hash;
   if (row.has_own_hash && row.pipeline.hash == row.pipeline.archive_hash) row.pipeline.archive_hash = 0;
@@ -207,7 +203,8 @@ class Gatherer {
   void add(RowValues row) {
     std::vector<store::PipelineRecord>& pipelines = input_.log.pipelines;
     input_.has_own_hashes &= row.has_own_hash;
-    const auto [place, is_new] = places_.try_emplace({row.pipeline.archive, fossilize_hash(row.pipeline), row.pipeline.side}, pipelines.size());
+    const auto [place, is_new] =
+        places_.try_emplace({row.pipeline.archive, fossilize_hash(row.pipeline), row.pipeline.side}, pipelines.size());
     if (is_new) pipelines.push_back(std::move(row.pipeline));
     store::PipelineRecord& pipeline = pipelines[place->second];
     if (pipeline.kind != store::PipelineKind::ray_tracing) {
@@ -224,7 +221,10 @@ class Gatherer {
 void read_rows(Table& table, Input& input) {
   if (!has(table.header, Holds::stage)) throw Error("the header has no column \"Executable name\"");
   if (!has(table.header, Holds::statistic)) throw Error("the header has none of RADV's statistics");
-  const size_t hash_at = std::find_if(table.header.begin(), table.header.end(), [](const Column* column) { return column && column->holds == Holds::pipeline_hash; }) - table.header.begin();
+  const size_t hash_at =
+      std::find_if(table.header.begin(), table.header.end(),
+                   [](const Column* column) { return column && column->holds == Holds::pipeline_hash; }) -
+      table.header.begin();
   // Some programs drop the empty cells at the end of a row.
   size_t needed = table.header.size();
   while (!table.header[needed - 1] || table.header[needed - 1]->holds == Holds::nothing) --needed;
@@ -232,7 +232,7 @@ void read_rows(Table& table, Input& input) {
   while (!table.rows.at_end()) {
     Cells cells = table.rows.next();
     if (std::all_of(cells.begin(), cells.end(), [](const std::string& cell) { return cell.empty(); })) continue;
-    const bool is_torn = table.rows.at_end() && cells.size() == needed && needed < table.header.size();
+    const bool is_torn = !table.rows.ended_line() && cells.size() == needed && needed < table.header.size();
     if (cells.size() < needed || is_torn || cells[hash_at].empty()) {
       input.log.damaged_lines.push_back(table.rows.line());
       continue;

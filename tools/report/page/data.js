@@ -57,7 +57,7 @@ function percent(fraction, decimals = 2) {
 
 function duration(us) {
   const [size, unit] = us < 1e3 ? [us, "\u00b5s"] : us < 1e6 ? [us / 1e3, "ms"] : [us / 1e6, "s"];
-  return `${Number(size.toPrecision(3))} ${unit}`;
+  return `${whole(Number(size.toPrecision(3)))} ${unit}`;
 }
 
 // The class that colours a change.

@@ -62,7 +62,9 @@ function drawChanges() {
   if (points.length === 0) return plot.say("No shader changed in this.");
   const changes = points.map(point => point.y === Infinity ? 1 : point.y);
   const sizes = points.map(point => point.x);
-  const up = linearAxis(Math.min(least(changes), 0), Math.max(quantile(changes, 0.998), 0), tick => percent(tick, 1).replace(".0", ""));
+  // A few shaders that more than doubled would flatten all the others.
+  const highest = Math.min(most(changes), Math.max(quantile(changes, 0.99), 1));
+  const up = linearAxis(Math.min(least(changes), 0), highest, tick => percent(tick, 1).replace(".0", ""));
   plot.drawAxes(logAxis(least(sizes), most(sizes), compact), up, `${title} on side A. Click a shader to open it.`);
   plot.drawPoints(better, "--better", points.length);
   plot.drawPoints(worse, "--worse", points.length);
