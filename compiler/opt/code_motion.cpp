@@ -16,7 +16,8 @@ using namespace ir;
 // The registers that hoisted values may hold throughout one loop.
 constexpr int kScalarBudget = 32;
 constexpr int kVectorBudget = 8;
-constexpr unsigned kMaxLevels = 16;  // Of constructs that one instruction crosses; it keeps the pass linear.
+constexpr int kVectorLoadBudget = 4;  // Besides: a load saves far more than arithmetic does.
+constexpr unsigned kMaxLevels = 16;   // Of constructs that one instruction crosses; it keeps the pass linear.
 
 // A run of code: a side of a branch, or the body of a loop or block.
 struct Region {
@@ -26,6 +27,7 @@ struct Region {
   Op kind = Op::nop;
   int scalar_budget = kScalarBudget;
   int vector_budget = kVectorBudget;
+  int load_budget = kVectorLoadBudget;
 };
 
 struct Uses {
@@ -67,8 +69,7 @@ class Placement {
     std::vector<uint8_t> use_counts(function_.size());
     for (const Value operand : function_.operand_pool) use_counts[index(operand)] += use_counts[index(operand)] < 2;
     for (Value at = after(Value::none); index(at) < function_.size(); at = after(at)) {
-      if (region_of_[index(at)] != 0 && may_hoist(function_[at], uniformity.is_divergent(at)))
-        hoist(at, uniformity, use_counts);
+      if (region_of_[index(at)] != 0 && may_hoist(at, uniformity)) hoist(at, uniformity, use_counts);
     }
   }
 
@@ -106,12 +107,13 @@ class Placement {
 
   // A loop may run no rounds. A load before it must not fault then: one from a table at a fixed offset cannot, and
   // neither can one through a descriptor.
-  bool may_hoist(const Instruction& instruction, bool divergent) const {
+  bool may_hoist(Value at, const Uniformity& uniformity) const {
+    const Instruction& instruction = function_[at];
     if (info(instruction.op).effect == Effect::pure)
       return instruction.type != Type::b1 && !is_modifier(instruction.op);
-    if (!is_constant_load(instruction) || divergent) return false;
-    if (instruction.as<MemoryAccess>().space == Space::buffer) return true;
+    if (!is_constant_load(instruction)) return false;
     const Value base = function_.operands(instruction)[0];
+    if (instruction.as<MemoryAccess>().space == Space::buffer) return !uniformity.is_divergent(base);
     return function_.operands(instruction)[1] == Value::none && function_[base].op == Op::pack64 &&
            is_floating(function_.operand(base, 0)) && function_[function_.operand(base, 1)].op == Op::constant;
   }
@@ -134,7 +136,9 @@ class Placement {
     for (unsigned level = 0; level < kMaxLevels && latest <= regions_[number].begin; ++level) {
       Region& region = regions_[number];
       if (region.kind == Op::loop_begin) {
-        int& budget = divergent || has_float_flags(instruction.op) ? region.vector_budget : region.scalar_budget;
+        int& budget = divergent && instruction.op == Op::load        ? region.load_budget
+                      : divergent || has_float_flags(instruction.op) ? region.vector_budget
+                                                                     : region.scalar_budget;
         if (cost > budget) return;
         budget -= cost;
         places_[index(at)] = region.begin;
