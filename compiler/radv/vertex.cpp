@@ -67,8 +67,10 @@ class VertexLowering final : public Lowering {
     if (info_.counts_primitives) count_primitives();
     if (!has_ring() || !info_.exports_primitive_id) export_primitive();
     if (has_ring()) {
-      ring_ = context_.load_constant(Type::dwords4, context_.arguments.ring_table(), Value::none, kAttributeRingOffset,
-                                     kParameterBytes);
+      const Value loaded = context_.load_constant(Type::dwords4, context_.arguments.ring_table(), Value::none,
+                                                  kAttributeRingOffset, kParameterBytes);
+      // This keeps the load here, where its latency hides behind the shader's own.
+      ring_ = b.emit(Op::assume_uniform, Type::dwords4, {loaded});
     }
     begin_first_lanes(wave_info(kWaveVertices));
     input_.fetch();
