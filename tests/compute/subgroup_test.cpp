@@ -128,6 +128,7 @@ TEST_F(Subgroups, MovesBetweenLanes) {
       reading("subgroupShuffle(x, push[1])", "push[1]"),
       reading("subgroupShuffleXor(x, 1u)", "me ^ 1u"),
       reading("subgroupShuffleXor(x, 13u)", "me ^ 13u"),
+      reading("subgroupShuffleXor(x, WAVE / 2u)", "me ^ (WAVE / 2u)"),
       reading("subgroupShuffleXor(x, WAVE / 2u + 2u)", "me ^ (WAVE / 2u + 2u)"),
       reading("subgroupShuffleXor(x, push[1])", "me ^ push[1]"),
       reading("subgroupShuffleUp(x, 1u)", "me - 1u"),

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <spirv/unified1/spirv.hpp11>
 
+#include "tests/harness/pairing.h"
 #include "tests/support/shaders.h"
 #include "tests/tools/fixtures.h"
 #include "tests/tools/game_archive.h"
@@ -117,6 +118,28 @@ TEST_F(VerifyTest, TheCorpusShowsNoDifference) {
     return found;
   };
   EXPECT_LT(count("inconclusive") * 100, (count("inconclusive") + count("same")) * 15) << result.out;
+}
+
+// Each takes another share of the corpus, where that is present.
+TEST_F(VerifyTest, EveryPairingShowsNoDifference) {
+  constexpr unsigned kShares = 24;
+  const std::string game = folder_.write("game.foz", game_archive());
+  unsigned share = 0;
+  for (const Pairing& pairing : all_pairings()) {
+    SCOPED_TRACE(pairing.name());
+    const auto verify = [&](std::vector<std::string> arguments) {
+      arguments.insert(arguments.begin(), {"verify", "--gpu", pairing.gpu, "--mesa", pairing.mesa, "-j", "2"});
+      arguments.insert(arguments.end(), {"--options", "validate"});
+      const ProcessResult result = run_vkgraft(arguments);
+      EXPECT_EQ(result.status, 0) << result.out << result.err;
+      return result.out;
+    };
+    EXPECT_TRUE(contains(verify({game}), "5  same (100.0%)"));
+    std::vector<std::string> corpus = corpus_archives();
+    if (corpus.empty()) continue;
+    corpus.insert(corpus.end(), {"--shard", std::to_string(share++) + "/" + std::to_string(kShares)});
+    verify(corpus);
+  }
 }
 
 size_t mismatches(VkFormat format, uint64_t reference, uint64_t other) {

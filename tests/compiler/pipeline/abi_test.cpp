@@ -162,5 +162,46 @@ TEST(Vertex, PutsThePrologsArgumentsFirst) {
   EXPECT_GE(info.resources.vgprs, 9 + 4 * 4);
 }
 
+TEST(Vertex, TheAttributeRingHasOneParameterOfAVertexAtLeast) {
+  Pipeline whole;
+  whole.graphics.other_stages_unknown = true;
+  whole.add(ApiStage::vertex, "void main() { gl_Position = vec4(1); }");
+  EXPECT_EQ(infos(whole)[0].vertex.parameters[radv::varying_primitive_id], 0);
+  whole.target.gfx_level = radv::GfxLevel::gfx11;
+  EXPECT_EQ(infos(whole)[0].vertex.parameters[radv::varying_primitive_id], 1);
+}
+
+TEST(Vertex, AsksEachReleaseForWhatItWrites) {
+  Pipeline whole;
+  whole.target.gfx_level = radv::GfxLevel::gfx11;
+  whole.target.counts_primitives = true;
+  whole.add(ApiStage::vertex, R"(
+    out float gl_ClipDistance[3], gl_CullDistance[2];
+    void main() { gl_ClipDistance[2] = 1; gl_CullDistance[1] = 2; })");
+  const radv::ShaderInfo before = infos(whole)[0];
+  EXPECT_EQ(before.user_data[UserData::ngg_lds_layout].count, 0);
+  EXPECT_EQ(before.user_data[UserData::ngg_query_buffer].count, 0);
+  EXPECT_EQ(before.vertex.clip_distance_mask | before.vertex.cull_distance_mask, 0b10100);
+
+  whole.target.release = radv::Release::mesa_26_1;
+  const radv::ShaderInfo after = infos(whole)[0];
+  EXPECT_EQ(after.user_data[UserData::ngg_lds_layout].count, 1);
+  EXPECT_EQ(after.user_data[UserData::ngg_query_buffer].count, 1);
+  EXPECT_EQ(after.vertex.clip_distance_mask, 0b01);
+  EXPECT_EQ(after.vertex.cull_distance_mask, 0b10);
+}
+
+TEST(Vertex, ALibraryAsksWhereItsDynamicBuffersStart) {
+  Pipeline whole;
+  whole.target.release = radv::Release::mesa_26_1;
+  whole.bindings[0].kind = radv::BindingKind::dynamic_buffer;
+  whole.add(ApiStage::vertex, "layout(binding = 0) uniform U { vec4 u; }; void main() { gl_Position = u; }");
+  const radv::UserDataMap map = infos(whole)[0].user_data;
+  EXPECT_EQ(map[UserData::dynamic_buffers].count, 1);
+  EXPECT_EQ(map[UserData::dynamic_buffer_starts].count + map[UserData::push_constants].count, 0);
+  whole.graphics.other_stages_unknown = true;
+  EXPECT_EQ(infos(whole)[0].user_data[UserData::dynamic_buffer_starts].count, 1);
+}
+
 }  // namespace
 }  // namespace vkgraft::test
