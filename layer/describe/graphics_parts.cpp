@@ -187,6 +187,10 @@ void read_parts(const Device& device, const VkGraphicsPipelineCreateInfo& info,
                              .may_shade_coarsely = may_shade_coarsely(info, dynamic),
                              .sample_shading = multisample.sample_shading,
                              .samples = multisample.samples};
+    if (info.pMultisampleState) {
+      parts.fragment_shader->alpha_to_coverage = multisample.alpha_to_coverage;
+      parts.fragment_shader->alpha_to_one = multisample.alpha_to_one;
+    }
   }
   if (wanted & kOutput) parts.output = {read_output_state(info, dynamic, subpass, obstacle)};
 }

@@ -26,6 +26,9 @@ struct FragmentShaderPart {
   bool may_shade_coarsely = false;
   bool sample_shading = false;
   uint8_t samples = 0;
+  // Known if the part has multisample state, which must then equal the output part's.
+  radv::Setting alpha_to_coverage = radv::Setting::unknown;
+  radv::Setting alpha_to_one = radv::Setting::unknown;
 };
 
 struct OutputPart {

@@ -205,6 +205,12 @@ pipeline::Description to_description(const Request& request, std::vector<pipelin
   if (request.kind != store::PipelineKind::compute) {
     description.graphics = state_for(request.contents.parts, request.compiled_stages());
     description.graphics.other_stages_unknown = other_stages_unknown(request);
+    // These choose who exports the depth. They are not in state_for(), which also makes the pipeline's lasting hash.
+    const GraphicsParts& parts = request.contents.parts;
+    if (description.graphics.fragment.to_epilog && parts.fragment_shader && !parts.output) {
+      description.graphics.fragment.alpha_to_coverage = parts.fragment_shader->alpha_to_coverage;
+      description.graphics.fragment.alpha_to_one = parts.fragment_shader->alpha_to_one;
+    }
   }
   return description;
 }
