@@ -1,10 +1,13 @@
 #include "tools/verify/module_edits.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 #include <span>
 #include <spirv/unified1/spirv.hpp11>
+#include <string_view>
 
 namespace vkgraft::tools::verify {
 namespace {
@@ -107,10 +110,28 @@ std::set<uint32_t> decorated_with(const std::vector<Instruction>& instructions, 
   return targets;
 }
 
+// FMin, FMax and FClamp may give anything for a NaN. Their twins give the other operand.
+void define_extremes(std::vector<Instruction>& instructions) {
+  constexpr std::string_view kGlsl = "GLSL.std.450";
+  std::set<uint32_t> glsl_sets;
+  for (auto& [opcode, operands] : instructions) {
+    if (opcode == spv::Op::OpExtInstImport && operands.size() > 1) {
+      const std::string_view name(reinterpret_cast<const char*>(&operands[1]), (operands.size() - 1) * 4);
+      if (name.starts_with(kGlsl)) glsl_sets.insert(operands[0]);
+    }
+    if (opcode != spv::Op::OpExtInst || !glsl_sets.contains(operands.at(2))) continue;
+    uint32_t& function = operands.at(3);
+    if (function == GLSLstd450FMin) function = GLSLstd450NMin;
+    if (function == GLSLstd450FMax) function = GLSLstd450NMax;
+    if (function == GLSLstd450FClamp) function = GLSLstd450NClamp;
+  }
+}
+
 }  // namespace
 
 void define_values(std::vector<uint32_t>& code) {
   std::vector<Instruction> instructions = parse(code);
+  define_extremes(instructions);
   const std::set<uint32_t> located = decorated_with(instructions, spv::Decoration::Location);
   code.resize(kHeaderWords);
   // New constants join the declarations, so the functions are kept apart until the end.
