@@ -35,6 +35,11 @@ void each_sgpr(std::span<const Operand> operands, Visit visit) {
   }
 }
 
+// The table lists the result of v_fma_mixlo and v_fma_mixhi as a source too, but its other half is kept, not read.
+std::span<const Operand> alu_inputs(const Instruction& instruction) {
+  return instruction.used_sources().first(isa::is_mixed_precision(instruction.opcode) ? 3 : instruction.source_count);
+}
+
 bool is_transcendental(const Instruction& instruction) {
   const isa::CostClass cost = instruction.info().cost;
   return cost == isa::CostClass::valu_trans || cost == isa::CostClass::valu_double_trans;
@@ -75,7 +80,7 @@ void Hazards::check_vector_alu(const Instruction& instruction) const {
   if (compared_into_exec_ && permutes_lanes(instruction.opcode)) {
     fault("hazard VcmpxPermlane: no vector ALU instruction lies between v_cmpx and this one");
   }
-  each_vgpr(instruction.used_sources(), [&](unsigned index) {
+  each_vgpr(alu_inputs(instruction), [&](unsigned index) {
     const Vgpr& vgpr = vgprs_[index];
     if (vgpr.slow_writer > finished_ && issued_ - vgpr.slow_writer < kSlowResultAlus &&
         slow_issued_ - vgpr.slow_number < kSlowResultSlowAlus) {
@@ -90,7 +95,7 @@ void Hazards::check_vector_alu(const Instruction& instruction) const {
 void Hazards::check_forwarding(const Instruction& instruction) const {
   std::array<unsigned, kMaxVgprsRead> in_flight;
   unsigned count = 0;
-  each_vgpr(instruction.used_sources(), [&](unsigned index) {
+  each_vgpr(alu_inputs(instruction), [&](unsigned index) {
     if (vgprs_[index].written_by > finished_ && count < in_flight.size()) in_flight[count++] = index;
   });
   for (const unsigned second : std::span(in_flight.data(), count)) {

@@ -171,6 +171,31 @@ void change_lds(WaveState& wave, const Op& op) {
   write_results(wave, op, results);
 }
 
+// ds_append and ds_consume change a counter by the number of active lanes, which all get its old value.
+void count_lanes(WaveState& wave, const Op& op) {
+  const LaneMask exec = wave.known_exec();
+  const uint32_t offset = op.instruction.modifiers.offset;
+  TrackedBytes& lds = wave.group->lds;
+  Vector result{};
+  if (exec != 0) {
+    if (offset + 4 > lds.size())
+      fault("LDS address %#x is beyond the %zu bytes that the shader declares", offset, lds.size());
+    if (offset % 4 != 0) fault("an atomic's address is not aligned");
+    Places counter{.memory = &lds, .lanes = 1};
+    counter.offsets[0] = offset;
+    check_lds_load(wave, counter, op.access);
+    const Scalar old = lds.read(offset, 4);
+    const int change = op.instruction.opcode == Opcode::ds_append ? std::popcount(exec) : -std::popcount(exec);
+    lds.write(offset, 4, {old.value + change, old.twin + change});
+    result.value.fill(old.value);
+    // A wave64 loads for its low half and counts for its high one, and another wave may come in between.
+    const bool low_half_is_stale = exec >> kHalfWave != 0 && wave.group->wave_count > 1;
+    result.spoil(!old.is_known() ? exec : low_half_is_stale ? exec & first_lanes(kHalfWave) : 0);
+  }
+  wave.begin(Queue::lds);
+  write_results(wave, op, &result);
+}
+
 // m0 holds the base and the size of the range that the wave may use.
 void change_gds(WaveState& wave, const Op& op) {
   const LaneMask exec = wave.known_exec();
@@ -246,6 +271,10 @@ void access_scratch(WaveState& wave, const Op& op) {
 
 Handler prepare_local_memory(Op& op) {
   const isa::OpcodeInfo& info = op.instruction.info();
+  if (op.instruction.opcode == Opcode::ds_append || op.instruction.opcode == Opcode::ds_consume) {
+    op.access = {.bytes = 4};
+    return op.instruction.modifiers.gds ? nullptr : count_lanes;
+  }
   op.access = describe_access(op.instruction.opcode);
   if (op.access.bytes == 0 || op.instruction.modifiers.lds || !info.has(isa::kLoad | isa::kStore | isa::kAtomic))
     return nullptr;

@@ -113,6 +113,12 @@ TEST(Checks, UnwrittenValues) {
        kIndex + kScratch + "scratch_store_dword off, @, off; scratch_load_dword v2, off, off; s_waitcnt vmcnt(0)" +
            kStore,
        "v9", "v0", stored, kWithScratch},
+      {"low half of an append",
+       kSetLds +
+           "s_waitcnt lgkmcnt(0); s_barrier; ds_append v3; s_waitcnt lgkmcnt(0); v_readlane_b32 s9, v3, @; v_mov_b32 "
+           "v2, s9" +
+           kStore,
+       "0", "63", stored, kTwoWaves},
       {"address", "buffer_store_dword v0, @, s[4:7], 0 offen", "v9", "v0", "the address in v9"},
       {"loaded from it", kIndex + "buffer_load_dword v2, @, s[4:7], 0 offen; s_waitcnt vmcnt(0)" + kStore, "v9", "v1",
        stored},
@@ -208,6 +214,8 @@ TEST(Checks, Gfx11Hazards) {
            "s_mov_b32 s9, 1; again: v_mov_b32 v2, v1; v_rcp_f32 v1, v0; @; s_sub_u32 s9, s9, 1; s_cbranch_scc0 again",
            "", wait, "VALUTransUse"},
           {"forwarding", across_exec + "@; v_add_f32 v3, v1, v2", "", wait, "VALUPartialForwarding"},
+          {"forwarding, not of a kept half", across_exec + "v_fma_mixlo_f16 v1, v2, @, 0", "v1", "v0",
+           "VALUPartialForwarding"},
           {"forwarding, four later", across_exec + four + "@; v_interp_p2_f32 v3, v1, v2, v2", "", "v_nop",
            "VALUPartialForwarding"},
           {"forwarding, two apart",
