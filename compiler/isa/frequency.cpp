@@ -45,7 +45,7 @@ std::vector<uint32_t> headers_first(std::span<const FlowBlock> blocks) {
     // An inner loop may hold the branch back, and end behind it.
     for (uint32_t inner = first; inner <= last; ++inner) last = std::max(last, last_of[inner]);
     const std::span loop = std::span(order).subspan(first, last + 1 - first);
-    std::ranges::rotate(loop, std::ranges::find(loop, header));
+    std::rotate(loop.begin(), std::ranges::find(loop, header), loop.end());
   }
   return order;
 }
