@@ -37,7 +37,8 @@ AluDelays::Delays AluDelays::wait_for_sources(const Instruction& instruction) {
     start = std::max(start, result.ready);
     // The scalar unit waits for the vector ALU without holding anything up.
     if (is_vector_mask && !is_vector) return;
-    const unsigned distance = result.pipe == kScalar ? result.ready - now_ : static_cast<uint16_t>(issued_[result.pipe] - result.number);
+    const unsigned distance =
+        result.pipe == kScalar ? result.ready - now_ : static_cast<uint16_t>(issued_[result.pipe] - result.number);
     distances[result.pipe] = std::min(distances[result.pipe], distance);
   });
   Delays delays;
@@ -59,9 +60,9 @@ AluDelays::Delays AluDelays::issue(const Instruction& instruction) {
     return {};
   }
   const Delays delays = all_ready_ > now_ ? wait_for_sources(instruction) : Delays{};
-  const Pipe pipe = cost.unit == isa::Unit::scalar                      ? kScalar
+  const Pipe pipe = cost.unit == isa::Unit::scalar                          ? kScalar
                     : instruction.info().cost == isa::CostClass::valu_trans ? kTranscendental
-                                                                         : kVector;
+                                                                            : kVector;
   const Result result{now_ + cost.latency, issued_[pipe]++, pipe};
   if (pipe == kTranscendental) ++issued_[kVector];
   isa::for_each_write(instruction, wave_size_, [&](unsigned reg) { results_[reg] = result; });

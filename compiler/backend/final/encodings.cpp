@@ -86,7 +86,9 @@ bool reads_plain_halves(const Instruction& in) {
 
 void shorten_multiply_add(Instruction& in, Generation generation) {
   const MultiplyAddForms forms = multiply_add_forms(in.opcode);
-  if (forms.accumulating == Opcode::invalid || in.modifiers.extension != isa::Extension::none || !modifiers_fit(in, generation)) return;
+  if (forms.accumulating == Opcode::invalid || in.modifiers.extension != isa::Extension::none ||
+      !modifiers_fit(in, generation))
+    return;
   if (in.encoding == Format::vop3p && !reads_plain_halves(in)) return;
 
   Operand* sources = in.sources;
@@ -226,7 +228,9 @@ void arrange_addresses(Instruction& in, Generation generation) {
     total += address.dwords();
   }
   const unsigned most = isa::max_image_addresses(generation);
-  if ((is_one_run ? addresses.size() == 1 : addresses.size() == total && total <= most) || total > isa::kMaxImageAddresses) return;
+  if ((is_one_run ? addresses.size() == 1 : addresses.size() == total && total <= most) ||
+      total > isa::kMaxImageAddresses)
+    return;
 
   Instruction arranged = in;
   const unsigned first = operands.data.is_off() ? 0 : 1;

@@ -35,7 +35,8 @@ MachineCode finalise(FinalProgram& program, const FinalOptions& options) {
     if (std::string error = find_encoding_error(code); !error.empty()) return {.error = std::move(error)};
   }
   const bool is_gfx11 = code.generation == isa::Generation::gfx11;
-  if (options.schedule_alu) final::schedule_blocks(code, program, options.dual_issue && is_gfx11 && code.wave_size == 32);
+  if (options.schedule_alu)
+    final::schedule_blocks(code, program, options.dual_issue && is_gfx11 && code.wave_size == 32);
   code.prefixes.resize(code.instructions.size());
   if (options.clauses) final::group_memory_instructions(code);
   final::place_waits(code, program, options);
@@ -43,8 +44,8 @@ MachineCode finalise(FinalProgram& program, const FinalOptions& options) {
   if (is_gfx11) final::resolve_hazards(code);
   MachineCode result = final::assemble(code, program.constant_data, options);
   if (options.validate && result.error.empty()) {
-    result.error = check_waits_and_hazards({std::span(result.words).first(result.exec_words), program.wave_size, code.generation,
-                                            program.first_loading_vgpr, program.loading_vgprs});
+    result.error = check_waits_and_hazards({std::span(result.words).first(result.exec_words), program.wave_size,
+                                            code.generation, program.first_loading_vgpr, program.loading_vgprs});
   }
   return result;
 }

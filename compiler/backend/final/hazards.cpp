@@ -12,7 +12,8 @@ using isa::Instruction;
 using isa::Opcode;
 
 bool is_permlane(Opcode opcode) {
-  return opcode == Opcode::v_permlane16_b32 || opcode == Opcode::v_permlanex16_b32 || opcode == Opcode::v_permlane64_b32;
+  return opcode == Opcode::v_permlane16_b32 || opcode == Opcode::v_permlanex16_b32 ||
+         opcode == Opcode::v_permlane64_b32;
 }
 
 bool touches(const Instruction& instruction, isa::Operand vgpr) {

@@ -23,7 +23,8 @@ backend::FinalProgram program_of(const Blocks& blocks, unsigned wave_size, Gener
 std::string listing_of(backend::FinalProgram program, const backend::FinalOptions& options) {
   const backend::MachineCode code = backend::finalise(program, options);
   if (!code.error.empty()) return code.error;
-  std::istringstream lines(disassemble(std::span(code.words).first(code.exec_words), program.wave_size, program.generation));
+  std::istringstream lines(
+      disassemble(std::span(code.words).first(code.exec_words), program.wave_size, program.generation));
   std::string text;
   for (std::string line; std::getline(lines >> std::ws, line);) {
     line = line.substr(0, line.find(';'));
