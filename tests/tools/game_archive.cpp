@@ -11,10 +11,17 @@ using tools::foz::Tag;
 
 constexpr std::string_view kHeapShader = R"(#version 450
 #extension GL_EXT_nonuniform_qualifier : require
+#extension GL_EXT_samplerless_texture_functions : require
 layout(local_size_x = 32) in;
 layout(binding = 0) uniform Inline { vec4 scale; };
 layout(binding = 1) buffer Heap { vec4 values[]; } heap[];
-void main() { heap[nonuniformEXT(gl_LocalInvocationIndex % 5)].values[gl_GlobalInvocationID.x] += scale; })";
+layout(binding = 1) uniform texture2D flat_textures[];
+layout(binding = 1) uniform utexture3D deep_textures[];
+void main() {
+  uint i = gl_LocalInvocationIndex % 5;
+  vec4 texels = texelFetch(flat_textures[nonuniformEXT(i)], ivec2(i), 0) * texelFetch(deep_textures[4], ivec3(1), 0);
+  heap[nonuniformEXT(i)].values[gl_GlobalInvocationID.x] += scale + texels;
+})";
 
 constexpr std::string_view kPointerShader = R"(#version 450
 #extension GL_EXT_buffer_reference : require

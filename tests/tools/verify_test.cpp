@@ -71,6 +71,27 @@ TEST_F(VerifyTest, AValueThatWasNeverWrittenIsNoDifference) {
   EXPECT_EQ(result.status, 0) << result.out << result.err;
 }
 
+// The two compilers keep such a store inside the array in different ways.
+TEST_F(VerifyTest, AnIndexOutOfBoundsIsNoDifference) {
+  const std::string path = compute_archive(
+      "uint a[4] = uint[](1, 2, 3, 4); a[words[i] % 4 + 3] = 9; words[i] = a[0] + 10 * a[1] + 100 * a[3];");
+  const ProcessResult result = run_vkgraft({"verify", path});
+  EXPECT_EQ(result.status, 0) << result.out << result.err;
+  EXPECT_TRUE(contains(result.out, "1  only with undefined values set to zero"));
+}
+
+TEST_F(VerifyTest, AClipDistanceThatTheDriverDropsIsNoDifference) {
+  const std::string path =
+      archive({spirv("vert", R"(#version 450
+    layout(location = 0) in vec4 p;
+    out float gl_ClipDistance[2];
+    void main() { gl_Position = p; gl_ClipDistance[0] = 2; gl_ClipDistance[1] = p.x + p.y; })"),
+               spirv("frag", "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { c = vec4(1); }")});
+  EXPECT_TRUE(contains(run_vkgraft({"verify", path}).out, "1  same"));
+  EXPECT_TRUE(
+      contains(run_with_fault({"verify", path}, swap(Op::OpFAdd, Op::OpFSub)).out, "differs: clip and cull distances"));
+}
+
 TEST(ModuleEdits, GiveValidModules) {
   // The optimiser fuses two of the operations, and turns the unwritten parts of `c` into OpUndef.
   for (const auto& [flag, operations] : {std::pair{"-O0", size_t{4}}, {"-O", size_t{3}}}) {
@@ -78,7 +99,7 @@ TEST(ModuleEdits, GiveValidModules) {
       layout(location = 0) in vec4 v;
       layout(location = 0) out vec4 colour;
       struct Pair { float a[2]; int b; } pair;
-      void main() { vec4 c; c.x = v.x * v.y + sin(v.z); pair.a[int(v.w)] = 1; colour = c + pair.a[1]; })",
+      void main() { vec4 c; c.x = v.x * v.y + sin(v.z); pair.a[int(v.w)] = v[int(v.x)]; colour = c + pair.a[1]; })",
                                                         {flag});
     std::vector<uint32_t> defined = original;
     define_values(defined);

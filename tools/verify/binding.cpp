@@ -21,16 +21,17 @@ class Writes {
                                  .dstSet = set,
                                  .dstBinding = binding.layout->binding,
                                  .descriptorCount = 1,
-                                 .descriptorType = binding.type};
-      if (binding.type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+                                 .descriptorType = binding.layout->descriptorType};
+      if (write.descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
         write.descriptorCount = binding.inline_data.size();
         write.pNext = &blocks_.emplace_back(
             VkWriteDescriptorSetInlineUniformBlock{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK, nullptr,
                                                    write.descriptorCount, binding.inline_data.data()});
         list.push_back(write);
       }
-      if (binding.type == VK_DESCRIPTOR_TYPE_SAMPLER && binding.layout->pImmutableSamplers) continue;
+      if (write.descriptorType == VK_DESCRIPTOR_TYPE_SAMPLER && binding.layout->pImmutableSamplers) continue;
       for (const Descriptor& element : binding.elements) {
+        write.descriptorType = element.type;
         write.pImageInfo = &element.image;
         write.pBufferInfo = &element.buffer;
         write.pTexelBufferView = &element.texel_view;
@@ -173,22 +174,22 @@ class Binder {
     binding.inline_data.copy(set + offset, binding.inline_data.size());
     const size_t stride = descriptor_stride(layout, binding);
     for (const Descriptor& element : binding.elements) {
-      VkDescriptorGetInfoEXT info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT, .type = binding.type};
-      if (binding.type == VK_DESCRIPTOR_TYPE_SAMPLER) {
+      VkDescriptorGetInfoEXT info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT, .type = element.type};
+      if (element.type == VK_DESCRIPTOR_TYPE_SAMPLER) {
         info.data.pSampler = &element.image.sampler;
       } else if (element.image.imageView) {
         info.data.pSampledImage = &element.image;
       } else {
         info.data.pStorageBuffer = &element.address;
       }
-      vkGetDescriptorEXT(device_, &info, descriptor_size(binding.type), set + offset);
+      vkGetDescriptorEXT(device_, &info, descriptor_size(element.type), set + offset);
       offset += stride;
     }
   }
 
   // A mutable descriptor is as large as the largest type in its list.
   size_t descriptor_stride(VkDescriptorSetLayout layout, const BindingContents& binding) const {
-    size_t stride = descriptor_size(binding.type);
+    size_t stride = binding.elements.empty() ? 0 : descriptor_size(binding.elements.front().type);
     const auto& info = program_.layout->find(layout).record.as<VkDescriptorSetLayoutCreateInfo>();
     const auto* lists = find_in_chain<VkMutableDescriptorTypeCreateInfoEXT>(
         info.pNext, VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT);

@@ -8,6 +8,7 @@
 #include "tools/reflect/default_pipeline.h"
 #include "tools/system/error.h"
 #include "tools/verify/edits.h"
+#include "tools/verify/index_edits.h"
 
 namespace vkgraft::tools::verify {
 namespace {
@@ -33,6 +34,12 @@ auto rank(const Resource& resource) {
                     size_of(resource.block));
 }
 
+// A texture and a sampler may both read one combined descriptor.
+bool differ_in_kind(const Resource& a, const Resource& b) {
+  return a.type != VK_DESCRIPTOR_TYPE_SAMPLER && b.type != VK_DESCRIPTOR_TYPE_SAMPLER &&
+         (a.type != b.type || a.image.view_type != b.image.view_type || a.image.multisampled != b.image.multisampled);
+}
+
 // Atomics need a single channel, and any storage image that they use declares its format.
 VkFormat texel_format(const ImageShape& shape) {
   if (shape.format != VK_FORMAT_UNDEFINED) return shape.format;
@@ -54,6 +61,18 @@ void set_size(ImageRequest& request, uint32_t width, uint32_t height) {
 }
 
 }  // namespace
+
+bool has_mixed_heap(const Program& program) {
+  std::map<std::pair<uint32_t, uint32_t>, const Resource*> first_at;
+  for (const Reflection& stage : program.stages) {
+    for (const Resource& resource : stage.resources) {
+      if (resource.type == VK_DESCRIPTOR_TYPE_SAMPLER) continue;
+      const Resource* first = first_at.try_emplace({resource.set, resource.binding}, &resource).first->second;
+      if (differ_in_kind(*first, resource)) return true;
+    }
+  }
+  return false;
+}
 
 void DescriptorMaker::fill(std::span<char> memory, const Reflection& stage, const Layout& layout, Role role) {
   scene_.inputs().fill(memory, layout, role);
@@ -142,43 +161,25 @@ VkSampler DescriptorMaker::make_sampler(bool compares, bool filters, uint32_t el
   return scene_.create(vkCreateSampler, vkDestroySampler, info);
 }
 
-BindingContents DescriptorMaker::make_binding(const VkDescriptorSetLayoutBinding& layout, const std::vector<Use>& uses,
-                                              uint32_t array_limit) {
-  const Use& use = *std::max_element(uses.begin(), uses.end(),
-                                     [](const Use& a, const Use& b) { return rank(*a.resource) < rank(*b.resource); });
+// `count` descriptors for the elements from `first` on, `step` apart.
+std::vector<Descriptor> DescriptorMaker::make_distinct(const VkDescriptorSetLayoutBinding& layout,
+                                                       const std::vector<Use>& uses, uint32_t count, uint32_t first,
+                                                       uint32_t step) {
+  const Use& use = *std::ranges::max_element(uses, {}, [](const Use& each) { return rank(*each.resource); });
   const Resource& resource = *use.resource;
-  const bool is_mutable = layout.descriptorType == VK_DESCRIPTOR_TYPE_MUTABLE_EXT;
-  BindingContents contents{&layout, is_mutable ? resource.type : layout.descriptorType};
-  if (contents.type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
-    contents.inline_data.resize(layout.descriptorCount);
-    fill(contents.inline_data, *use.stage, layout_of(resource.block), Role::parameters);
-    return contents;
-  }
-
   size_t size = 0;
-  uint32_t count = 0;
   bool compares = false;
   for (const Use& each : uses) {
-    const Resource& other = *each.resource;
-    // A bindless heap is declared once for each kind of resource in it, and only the program knows what lies where.
-    if (other.type != VK_DESCRIPTOR_TYPE_SAMPLER &&
-        (other.type != resource.type || other.image.view_type != resource.image.view_type)) {
-      throw Unavailable("one binding holds several kinds of resource");
-    }
-    size = std::max(size, size_of(other.block));
-    count = std::max(count, std::min(layout.descriptorCount, other.count == 0 ? array_limit : other.count));
-    compares |= other.compares;
+    size = std::max(size, size_of(each.resource->block));
+    compares |= each.resource->compares;
   }
 
+  std::vector<Descriptor> descriptors(count);
   for (uint32_t i = 0; i < count; ++i) {
-    const std::string name =
-        fmt::format("set {}, binding {}{}{}", resource.set, resource.binding, count > 1 ? fmt::format("[{}]", i) : "",
-                    resource.name.empty() ? "" : " (" + resource.name + ")");
-    Descriptor descriptor;
-    if (i >= kDistinctElements) {
-      contents.elements.push_back(contents.elements[i % kDistinctElements]);
-      continue;
-    }
+    const std::string name = fmt::format("set {}, binding {}{}{}", resource.set, resource.binding,
+                                         count > 1 ? fmt::format("[{}]", first + i * step) : "",
+                                         resource.name.empty() ? "" : " (" + resource.name + ")");
+    Descriptor& descriptor = descriptors[i];
     switch (resource.type) {
       case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
       case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER: descriptor = make_buffer(use, size, name); break;
@@ -188,13 +189,55 @@ BindingContents DescriptorMaker::make_binding(const VkDescriptorSetLayoutBinding
       case VK_DESCRIPTOR_TYPE_SAMPLER: break;
       default: descriptor = make_image(resource, compares, name);
     }
-    if (contents.type == VK_DESCRIPTOR_TYPE_SAMPLER || contents.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) {
+    descriptor.type = layout.descriptorType == VK_DESCRIPTOR_TYPE_MUTABLE_EXT ? resource.type : layout.descriptorType;
+    if (descriptor.type == VK_DESCRIPTOR_TYPE_SAMPLER || descriptor.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) {
       const bool filters = resource.image.texel.kind == Kind::floating && scene_.inputs().filters();
       descriptor.image.sampler = make_sampler(compares, filters, i);
     }
-    contents.elements.push_back(descriptor);
   }
-  for (uint32_t i = 0; layout.pImmutableSamplers && i < count; ++i) {
+  return descriptors;
+}
+
+// No index reaches the columns that are not declared. They repeat one that is.
+std::vector<Descriptor> DescriptorMaker::make_heap(const VkDescriptorSetLayoutBinding& layout,
+                                                   const std::vector<Use>& uses) {
+  std::map<uint32_t, std::vector<Use>> columns;
+  for (const Use& use : uses) {
+    if (use.resource->count != 0 || layout.descriptorCount < kHeapColumns * kHeapRows) {
+      throw Unavailable("one short binding holds several kinds of resource");
+    }
+    columns[heap_column(use.resource->type, use.resource->image)].push_back(use);
+  }
+  std::vector<Descriptor> elements;
+  for (const auto& [column, alike] : columns) {
+    const std::vector<Descriptor> rows = make_distinct(layout, alike, kHeapRows, column, kHeapColumns);
+    elements.resize(size_t{kHeapColumns} * kHeapRows, rows.front());
+    for (uint32_t row = 0; row < kHeapRows; ++row) elements[row * kHeapColumns + column] = rows[row];
+  }
+  return elements;
+}
+
+BindingContents DescriptorMaker::make_binding(const VkDescriptorSetLayoutBinding& layout, const std::vector<Use>& uses,
+                                              uint32_t array_limit) {
+  const Use& use = *std::ranges::max_element(uses, {}, [](const Use& each) { return rank(*each.resource); });
+  BindingContents contents{&layout};
+  if (layout.descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+    contents.inline_data.resize(layout.descriptorCount);
+    fill(contents.inline_data, *use.stage, layout_of(use.resource->block), Role::parameters);
+    return contents;
+  }
+
+  if (std::ranges::any_of(uses, [&](const Use& other) { return differ_in_kind(*use.resource, *other.resource); })) {
+    contents.elements = make_heap(layout, uses);
+  } else {
+    uint32_t count = 0;
+    for (const Use& each : uses)
+      count = std::max(count, each.resource->count == 0 ? array_limit : each.resource->count);
+    count = std::min(count, layout.descriptorCount);
+    const std::vector<Descriptor> distinct = make_distinct(layout, uses, std::min(count, kDistinctElements), 0, 1);
+    for (uint32_t i = 0; i < count; ++i) contents.elements.push_back(distinct[i % kDistinctElements]);
+  }
+  for (uint32_t i = 0; layout.pImmutableSamplers && i < contents.elements.size(); ++i) {
     contents.elements[i].image.sampler = layout.pImmutableSamplers[i];
   }
   return contents;

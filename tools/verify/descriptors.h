@@ -10,6 +10,7 @@ namespace vkgraft::tools::verify {
 
 // One descriptor's worth of seeded data, in each of the forms that Vulkan takes it.
 struct Descriptor {
+  VkDescriptorType type{};  // The layout's, unless that is mutable.
   VkDescriptorImageInfo image{};
   VkDescriptorBufferInfo buffer{};
   VkBufferView texel_view = VK_NULL_HANDLE;
@@ -19,10 +20,12 @@ struct Descriptor {
 // What to put into one binding that the shaders use.
 struct BindingContents {
   const VkDescriptorSetLayoutBinding* layout;
-  VkDescriptorType type;             // The layout's, unless that is mutable.
   std::vector<Descriptor> elements;  // One for each element of the array.
   std::string inline_data;           // For an inline uniform block, which has no elements.
 };
+
+// Whether a binding is declared as several kinds of resource. Its modules must then go through sort_heaps().
+bool has_mixed_heap(const Program& program);
 
 // Makes seeded buffers, images and samplers to suit what the shaders declare, and watches those they can write.
 class DescriptorMaker {
@@ -42,6 +45,9 @@ class DescriptorMaker {
 
   BindingContents make_binding(const VkDescriptorSetLayoutBinding& layout, const std::vector<Use>& uses,
                                uint32_t array_limit);
+  std::vector<Descriptor> make_heap(const VkDescriptorSetLayoutBinding& layout, const std::vector<Use>& uses);
+  std::vector<Descriptor> make_distinct(const VkDescriptorSetLayoutBinding& layout, const std::vector<Use>& uses,
+                                        uint32_t count, uint32_t first, uint32_t step);
   Descriptor make_buffer(const Use& use, size_t size, const std::string& name);
   Descriptor make_texel_buffer(const Resource& resource, const std::string& name);
   Descriptor make_image(const Resource& resource, bool compares, const std::string& name);

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "tools/system/error.h"
@@ -45,7 +46,7 @@ class PrimitivePlacer {
   void add_outputs(std::vector<Output>& outputs, bool invariant) const {
     outputs.push_back(as_output("position", positions_, 4, Encoding::floating));
     outputs.back().exact = invariant;
-    outputs.push_back(as_output("clip and cull distances", distances_, 8, Encoding::floating));
+    outputs.push_back(as_output("clip and cull distances", varying_distances(), kDistances, Encoding::floating));
     outputs.push_back(as_output("point size", point_sizes_, 1, Encoding::floating));
     outputs.push_back(as_output("layer and viewport", routes_, 2, Encoding::unsigned_integer));
   }
@@ -54,6 +55,9 @@ class PrimitivePlacer {
   static constexpr uint32_t kCellSize = 8;
   static constexpr uint32_t kColumns = kTargetSize.width / kCellSize;
   static constexpr uint32_t kCells = kColumns * (kTargetSize.height / kCellSize);
+
+  static constexpr size_t kDistances = std::extent_v<decltype(ExportedVertex::clip_cull)>;
+  using Distances = std::array<float, kDistances>;
 
   struct Corner {
     float x, y;  // In pixels, within the cell.
@@ -74,6 +78,21 @@ class PrimitivePlacer {
     return {.name = name, .layout = layout, .after = bytes, .element = "vertex"};
   }
 
+  // A distance that is the same at all vertices and not negative does nothing. RADV drops it if it is a constant, and
+  // may move the others up, so it is left out on both sides.
+  std::string varying_distances() const {
+    std::vector<size_t> kept;
+    for (size_t i = 0; i < kDistances; ++i) {
+      const auto matters = [&](const Distances& each) { return each[i] != distances_.front()[i] || each[i] < 0; };
+      if (std::ranges::any_of(distances_, matters)) kept.push_back(i);
+    }
+    std::string bytes;
+    for (const Distances& each : distances_) {
+      for (size_t i = 0; i < kDistances; ++i) append(bytes, i < kept.size() ? each[kept[i]] : 0.0F);
+    }
+    return bytes;
+  }
+
   static void on_primitive(void* self, ExportedVertex* vertices, uint32_t count) {
     static_cast<PrimitivePlacer*>(self)->keep({vertices, count});
     static_cast<PrimitivePlacer*>(self)->place({vertices, count});
@@ -85,7 +104,7 @@ class PrimitivePlacer {
         if (!(vertex.clip_cull_mask >> i & 1)) vertex.clip_cull[i] = 0;
       }
       append(positions_, vertex.position);
-      append(distances_, vertex.clip_cull);
+      distances_.push_back(std::to_array(vertex.clip_cull));
       if (vertices.size() == 1) append(point_sizes_, vertex.point_size);
       append(routes_, vertex.layer);
       append(routes_, vertex.viewport);
@@ -114,7 +133,7 @@ class PrimitivePlacer {
   uint32_t layers_;
   std::map<uint32_t, uint32_t> used_cells_;
   std::string positions_;
-  std::string distances_;
+  std::vector<Distances> distances_;
   std::string point_sizes_;
   std::string routes_;
 };

@@ -6,8 +6,10 @@
 #include <optional>
 
 #include "tools/system/error.h"
+#include "tools/verify/descriptors.h"
 #include "tools/verify/edits.h"
 #include "tools/verify/execution.h"
+#include "tools/verify/index_edits.h"
 #include "tools/verify/module_edits.h"
 
 namespace vkgraft::tools::verify {
@@ -103,13 +105,15 @@ Mismatch find_unstable(Contender& driver, InputSet inputs, const Execution& refe
 
 class Trial {
  public:
-  Trial(Side& driver, Side& ours, foz::Key key)
-      : driver_(driver.device, driver.plain, key),
-        ours_(ours.device, ours.plain, key),
-        defined_driver_(driver.device, driver.defined, key),
-        defined_ours_(ours.device, ours.defined, key),
-        strict_driver_(driver.device, driver.strict, key),
-        strict_ours_(ours.device, ours.strict, key) {}
+  Trial(Side& driver, Side& ours, foz::Key key, Variants Side::*variants)
+      : driver_(driver.device, (driver.*variants).plain, key),
+        ours_(ours.device, (ours.*variants).plain, key),
+        defined_driver_(driver.device, (driver.*variants).defined, key),
+        defined_ours_(ours.device, (ours.*variants).defined, key),
+        strict_driver_(driver.device, (driver.*variants).strict, key),
+        strict_ours_(ours.device, (ours.*variants).strict, key) {}
+
+  bool has_mixed_heap() { return verify::has_mixed_heap(ours_.program()); }
 
   // Throws Unavailable if there is nothing to compare.
   void check_suitable() {
@@ -195,21 +199,33 @@ class Trial {
   unsigned sets_far_off_ = 0;
 };
 
+template <void (*... edits)(std::vector<uint32_t>&)>
+void in_turn([[maybe_unused]] std::vector<uint32_t>& code) {
+  (edits(code), ...);
+}
+
+template <void (*... first)(std::vector<uint32_t>&)>
+Variants variants(const foz::Archive& archive, const Device& device) {
+  return {{archive, device, execution_edits(in_turn<first...>)},
+          {archive, device, execution_edits(in_turn<first..., define_values>)},
+          {archive, device, execution_edits(in_turn<first..., define_values_and_forbid_contraction>)}};
+}
+
 }  // namespace
 
 Side::Side(const foz::Archive& archive, const foz::Application& application)
     : device(application),
-      plain(archive, device, execution_edits()),
-      defined(archive, device, execution_edits(define_values)),
-      strict(archive, device, execution_edits(define_values_and_forbid_contraction)) {}
+      as_given(variants<>(archive, device)),
+      with_sorted_heaps(variants<sort_heaps>(archive, device)) {}
 
 Result judge(Side& driver, Side& ours, foz::Key pipeline, uint64_t seed, unsigned input_sets) {
-  Trial trial(driver, ours, pipeline);
-  trial.check_suitable();
+  std::optional<Trial> trial(std::in_place, driver, ours, pipeline, &Side::as_given);
+  trial->check_suitable();
+  if (trial->has_mixed_heap()) trial.emplace(driver, ours, pipeline, &Side::with_sorted_heaps).check_suitable();
   Result verdict;
   unsigned agreed = 0;
   for (unsigned style = 0; agreed < input_sets && style < input_sets + kInputStyles - 1; ++style) {
-    Result result = trial.run({seed ^ pipeline.hash, style});
+    Result result = trial->run({seed ^ pipeline.hash, style});
     if (result.verdict == Verdict::different) {
       result.detail += fmt::format(", with input set {}", style);
       return result;

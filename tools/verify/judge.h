@@ -5,14 +5,20 @@
 
 namespace vkgraft::tools::verify {
 
+// An archive's pipelines, with fewer and fewer freedoms for a compiler.
+struct Variants {
+  Replayer plain;
+  Replayer defined;  // No value is undefined.
+  Replayer strict;   // Nor is contraction allowed.
+};
+
 // One compiler's device, and the archive's pipelines on it.
 struct Side {
   Side(const foz::Archive& archive, const foz::Application& application);
 
   Device device;
-  Replayer plain;
-  Replayer defined;  // No value is undefined.
-  Replayer strict;   // Nor is contraction allowed.
+  Variants as_given;
+  Variants with_sorted_heaps;
 };
 
 // Executes a pipeline on both sides with up to `input_sets` conclusive sets of inputs, and gives the verdict.

@@ -6,35 +6,13 @@
 #include <map>
 #include <set>
 #include <span>
-#include <spirv/unified1/spirv.hpp11>
 #include <string_view>
+
+#include "tools/verify/index_edits.h"
+#include "tools/verify/module_text.h"
 
 namespace vkgraft::tools::verify {
 namespace {
-
-constexpr size_t kHeaderWords = 5;
-constexpr size_t kBoundWord = 3;
-
-struct Instruction {
-  spv::Op opcode;
-  std::vector<uint32_t> operands;
-};
-
-std::vector<Instruction> parse(std::span<const uint32_t> code) {
-  std::vector<Instruction> instructions;
-  for (size_t at = kHeaderWords; at < code.size(); at += code[at] >> spv::WordCountShift) {
-    const auto words = code.subspan(at, code[at] >> spv::WordCountShift);
-    instructions.push_back({spv::Op{words.front() & spv::OpCodeMask}, {words.begin() + 1, words.end()}});
-  }
-  return instructions;
-}
-
-void append(std::vector<uint32_t>& code, const Instruction& instruction) {
-  code.push_back((instruction.operands.size() + 1) << spv::WordCountShift | static_cast<uint32_t>(instruction.opcode));
-  code.insert(code.end(), instruction.operands.begin(), instruction.operands.end());
-}
-
-bool is_type(spv::Op opcode) { return opcode >= spv::Op::OpTypeVoid && opcode <= spv::Op::OpTypeForwardPointer; }
 
 bool can_contract(spv::Op opcode) {
   switch (opcode) {
@@ -130,6 +108,7 @@ void define_extremes(std::vector<Instruction>& instructions) {
 }  // namespace
 
 void define_values(std::vector<uint32_t>& code) {
+  keep_indexes_in_bounds(code);
   std::vector<Instruction> instructions = parse(code);
   define_extremes(instructions);
   const std::set<uint32_t> located = decorated_with(instructions, spv::Decoration::Location);

@@ -6,7 +6,7 @@
 // Each takes away a freedom in which two right compilers may differ. The module's framing must be sound.
 namespace vkgraft::tools::verify {
 
-// Outputs, and private and local variables, start as zero, and each OpUndef is zero.
+// Outputs, and private and local variables, start as zero. So is each OpUndef, and an index out of bounds.
 void define_values(std::vector<uint32_t>& code);
 
 // The same, and every floating-point operation is marked NoContraction.
