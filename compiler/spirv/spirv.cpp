@@ -21,6 +21,8 @@ Header read_header(std::span<const uint32_t> words) {
   constexpr uint32_t kFirstVersion = 0x10000;
   constexpr uint32_t kLastVersion = 0x10600;
   require(words.size() >= kHeaderWords, "not SPIR-V: shorter than a header");
+  if (words.size() > kMaxWork) unsupported("a module of more than 64 MiB");
+  static_assert(kMaxWork * sizeof(uint32_t) == 64 << 20);
   Header header;
   std::memcpy(&header, words.data(), sizeof header);
   require(header.magic == spv::MagicNumber, "not SPIR-V: the magic number is wrong");

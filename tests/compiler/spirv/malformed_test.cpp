@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 #include <pthread.h>
+#include <sys/resource.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <random>
 
@@ -77,12 +79,53 @@ TEST(SpirvMalformed, HeaderAndEntryPoint) {
   }
 }
 
-TEST(SpirvMalformed, CallsThatDoubleAtEachLevelAreDeclined) {
+// In a child process, which may use 1 GiB of memory and 5 seconds of CPU.
+void expect_quick_refusal(const Words& words, const char* reason) {
+  const auto read_under_caps = [&] {
+    const rlimit memory{1 << 30, 1 << 30}, seconds{5, 5};
+    if (setrlimit(RLIMIT_DATA, &memory) != 0 || setrlimit(RLIMIT_CPU, &seconds) != 0) std::_Exit(1);
+    std::fputs(verdict({.words = words}).c_str(), stderr);
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(read_under_caps(), testing::ExitedWithCode(0), reason);
+}
+
+TEST(SpirvLimits, ModuleSize) {
+  Words words = assemble({.body = kEnd});
+  words.resize((64 << 20) / sizeof(uint32_t) + 1, 1 << spv::WordCountShift);
+  expect_quick_refusal(words, "unsupported: a module of more than 64 MiB");
+}
+
+TEST(SpirvLimits, Nesting) {
+  constexpr int kDepth = 1 << 16;
+  Snippet snippet;
+  std::string closing;
+  for (int level = 0; level < kDepth; ++level) {
+    snippet.body += numbered("OpSelectionMerge %m# None\nOpBranchConditional %p %b# %m#\n%b# = OpLabel\n", level);
+    closing += numbered("OpBranch %m#\n%m# = OpLabel\n", kDepth - 1 - level);
+  }
+  snippet.body += closing + kEnd;
+  expect_quick_refusal(assemble(snippet), "unsupported: .*nested too deeply");
+}
+
+TEST(SpirvLimits, SizesOfValues) {
+  const auto copying = [](const std::string& length, int copies) {
+    Snippet snippet{.declarations = "%n = OpConstant %uint " + length + "\n%row = OpTypeArray %uint %n\n" +
+                                    "%to_row = OpTypePointer Private %row\n%v = OpVariable %to_row Private"};
+    for (int i = 0; i < copies; ++i) snippet.body += numbered("%r# = OpLoad %row %v\nOpStore %v %r#\n", i);
+    snippet.body += kEnd;
+    return assemble(snippet);
+  };
+  expect_quick_refusal(copying("0xffffffff", 1), "unsupported: .*too large");
+  expect_quick_refusal(copying("200000", 1000), "unsupported: .*too large");
+}
+
+TEST(SpirvLimits, CallsThatDoubleAtEachLevel) {
   const std::string calls = std::string("%l# = OpFunctionCall %void %f#\n%r# = OpFunctionCall %void %f#") + kEnd +
                             "%f# = OpFunction %void None %procedure\n%e# = OpLabel\n";
   std::string body;
   for (int level = 0; level < 60; ++level) body += numbered(calls, level);
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "too large once its calls are inlined", verdict_on({.body = body + kEnd}));
+  expect_quick_refusal(assemble({.body = body + kEnd}), "unsupported: .*too large once its calls are inlined");
 }
 
 TEST(SpirvMalformed, DeepNestingNeedsNoStack) {
@@ -134,6 +177,17 @@ std::vector<Words> modules_to_mutate() {
       int exponent;
       colour = inverse(m) * interpolateAtOffset(v[1], vec2(d)) + textureGatherOffset(shadows[i.z], v[0].xyz, 0.5, i.yz);
       colour.xy += frexp(subgroupAdd(colour.w), exponent) * unpackHalf2x16(exponent) + textureSize(shadows[0], 1).xy;
+    })"));
+  modules.push_back(compile_glsl("frag", R"(#version 460
+    #extension GL_ARB_sparse_texture2 : require
+    #extension GL_EXT_fragment_shader_barycentric : require
+    layout(location = 0) pervertexEXT in vec2 corners[3];
+    layout(location = 0) out vec4 colour;
+    layout(binding = 0) uniform texture2D image;
+    layout(binding = 1) uniform sampler samplers[2];
+    int read(sampler how, vec2 at) { return sparseTextureARB(sampler2D(image, how), at, colour); }
+    void main() {
+      if (!sparseTexelsResidentARB(read(samplers[int(corners[2].x)], corners[1] * gl_BaryCoordEXT.y))) discard;
     })"));
   modules.push_back(compile_glsl("vert", R"(#version 460
     invariant gl_Position;
