@@ -35,7 +35,8 @@ constexpr uint32_t kParameterLdsOffset = 0x1200;  // Arbitrary, so that a made-u
 constexpr unsigned kAtSample = 2;                 // POS_FLOAT_LOCATION
 
 // Fields of SPI_PS_INPUT_CNTL.
-constexpr unsigned kNoParameter = 5, kDefaultValue = 8, kFlat = 10, kPerPrimitive = 12, kPointCoordinate = 17, kHalves = 19;
+constexpr unsigned kNoParameter = 5, kDefaultValue = 8, kFlat = 10, kPerPrimitive = 12, kPointCoordinate = 17,
+                   kHalves = 19;
 constexpr unsigned kVerticesInOrder = 11;      // ROTATE_PC_PTR
 constexpr unsigned kLoadProvokingVertex = 27;  // Of RSRC1.
 
@@ -203,8 +204,9 @@ FragmentInputs::Word FragmentInputs::parameter_of(const Shape& shape, unsigned t
     const bool is_one = corner == 0 && bit(control, kDefaultValue + (channel == 3 ? 0 : 1));
     return {!is_one ? 0 : bit(control, kHalves) ? image::half_from_float(1) : float_bits(1)};
   }
-  const bool is_per_primitive = registers_.generation() < Generation::gfx11 ? attribute >= vertex_attributes_ : bit(control, kPerPrimitive);
-if (is_per_primitive) return corner == 0 ? read(source.primitive) : Word{};
+  const bool is_per_primitive =
+      registers_.generation() < Generation::gfx11 ? attribute >= vertex_attributes_ : bit(control, kPerPrimitive);
+  if (is_per_primitive) return corner == 0 ? read(source.primitive) : Word{};
   if (bit(control, kFlat)) return corner == 0 ? read(source.provoking) : Word{};
   const Word first = read(source.corners[0]);
   if (corner == 0) return first;

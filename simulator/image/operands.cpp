@@ -36,7 +36,8 @@ Operands::Operands(Wave& wave, const isa::Instruction& instruction)
 
 // With no active lane the hardware does not look at the descriptors, which may then hold anything.
 ImageView Operands::view() const {
-  ImageView view(exec_ != 0 ? read_descriptor<8>(wave_, roles_.resource) : std::array<uint32_t, 8>{}, wave_.gpu().generation());
+  ImageView view(exec_ != 0 ? read_descriptor<8>(wave_, roles_.resource) : std::array<uint32_t, 8>{},
+                 wave_.gpu().generation());
   view.checks_residency = instruction_.modifiers.tfe;
   return view;
 }

@@ -110,7 +110,7 @@ float sine_of_turns(double turns) {
   return static_cast<float>(std::sin(folded * 2 * std::numbers::pi));
 }
 float sine(float a) { return a == 0 ? a : sine_of_turns(a); }
-float cosine(float a) { return sine_of_turns(0.25 - std::abs(double{a} - round_even(a))); }
+float cosine(float a) { return std::isinf(a) ? sine(a) : sine_of_turns(0.25 - std::abs(double{a} - round_even(a))); }
 
 template <typename T>
 T scale(T a, i32 exponent) {
@@ -154,7 +154,9 @@ u32 pack_unorm16(float a, float b) { return to_unorm16(a) | to_unorm16(b) << 16;
 u32 pack_snorm16(float a, float b) { return to_snorm16(a) | to_snorm16(b) << 16; }
 u32 pack_toward_zero(float a, float b) { return float_to_half_toward_zero(a) | float_to_half_toward_zero(b) << 16; }
 template <typename Integer>
-u32 pack_integers(float a, float b) { return (to_integer<Integer>(a) & 0xffff) | to_integer<Integer>(b) << 16; }
+u32 pack_integers(float a, float b) {
+  return (to_integer<Integer>(a) & 0xffff) | to_integer<Integer>(b) << 16;
+}
 
 u32 pack_halves(u32 a, u32 b) { return a | b << 16; }
 u32 insert_byte(float a, u32 position, u32 word) {
@@ -211,17 +213,17 @@ constexpr AluRow kRows[] = {
     {v_dot2c_f32_f16, each<dot_halves>},
 
     {v_dot2_f16_f16, each<dot_halves>},
-{v_interp_p10_f32, each<fused<float>>},
-{v_interp_p2_f32_inreg, each<fused<float>>},
-{v_interp_p10_f16_f32, each<fused<float>>},
-{v_interp_p10_rtz_f16_f32, each<fused<float>>},
-{v_interp_p2_f16_f32, each<fused_for_half>},
-{v_interp_p2_rtz_f16_f32, each<fused_for_half>},
-{v_minmax_f32, each<max_of_min>},
-{v_minmax_f16, each<max_of_min>},
-{v_maxmin_f32, each<min_of_max>},
-{v_maxmin_f16, each<min_of_max>},
-{v_min_f32, each<minimum<float>>},
+    {v_interp_p10_f32, each<fused<float>>},
+    {v_interp_p2_f32_inreg, each<fused<float>>},
+    {v_interp_p10_f16_f32, each<fused<float>>},
+    {v_interp_p10_rtz_f16_f32, each<fused<float>>},
+    {v_interp_p2_f16_f32, each<fused_for_half>},
+    {v_interp_p2_rtz_f16_f32, each<fused_for_half>},
+    {v_minmax_f32, each<max_of_min>},
+    {v_minmax_f16, each<max_of_min>},
+    {v_maxmin_f32, each<min_of_max>},
+    {v_maxmin_f16, each<min_of_max>},
+    {v_min_f32, each<minimum<float>>},
     {v_min_f16, each<minimum<float>>},
     {v_pk_min_f16, each<minimum<float>>},
     {v_min_f64, each<minimum<double>>},
@@ -312,8 +314,8 @@ constexpr AluRow kRows[] = {
     {v_cvt_pknorm_i16_f16, each<pack_snorm16>},
     {v_cvt_pkrtz_f16_f32, each<pack_toward_zero>},
     {v_cvt_pk_i16_f32, each<pack_integers<int16_t>>},
-{v_cvt_pk_u16_f32, each<pack_integers<uint16_t>>},
-{v_cvt_pk_u8_f32, each<insert_byte>},
+    {v_cvt_pk_u16_f32, each<pack_integers<uint16_t>>},
+    {v_cvt_pk_u8_f32, each<insert_byte>},
     {v_pack_b32_f16, each<pack_halves>, nullptr, Sources::raw_halves},
 
     {v_cubeid_f32, each<cube_id>},

@@ -44,10 +44,10 @@ void find_global_targets(const WaveState& wave, const Op& op, Targets& targets) 
 void check_descriptor(const BufferDescriptor& buffer, const Op& op) {
   if (buffer.is_image) fault("the descriptor is not a buffer's");
   constexpr uint32_t kAttributeBytes = 16;
-const bool stores_words = op.instruction.info().has(isa::kStore) && op.access.bytes >= 4;
-if (buffer.adds_lane || (buffer.element_bytes != 0 && (buffer.element_bytes != kAttributeBytes || !stores_words))) {
-unmodelled("this access to a swizzled buffer");
-}
+  const bool stores_words = op.instruction.info().has(isa::kStore) && op.access.bytes >= 4;
+  if (buffer.adds_lane || (buffer.element_bytes != 0 && (buffer.element_bytes != kAttributeBytes || !stores_words))) {
+    unmodelled("this access to a swizzled buffer");
+  }
   if (buffer.format == 0 && buffer.records != 0 && op.instruction.encoding == Format::mubuf) {
     fault("the buffer descriptor has the invalid format");
   }
@@ -126,11 +126,11 @@ void store(WaveState& wave, const Op& op) {
   for (unsigned word = 0; word < access.words(); ++word) {
     const unsigned vgpr = data_of(op).index() + word;
     wave.waits.check_read(vgpr, wave.exec());
-if (targets.buffer && targets.buffer->element_bytes != 0) {
-Wave view(wave);
-wave.group->hooks->store_attribute(view, {targets.addresses, targets.in_bounds[word], vgpr, word * 4});
-continue;
-}
+    if (targets.buffer && targets.buffer->element_bytes != 0) {
+      Wave view(wave);
+      wave.group->hooks->store_attribute(view, {targets.addresses, targets.in_bounds[word], vgpr, word * 4});
+      continue;
+    }
     const Lanes& data = wave.read_known_vgpr(vgpr, targets.in_bounds[word], "the stored value", access.stored_bits());
     for (const unsigned lane : EachLane(targets.in_bounds[word])) {
       const uint64_t address = targets.addresses[lane] + word * 4;
@@ -175,7 +175,8 @@ void change(WaveState& wave, const Op& op) {
 struct Typed {
   Typed(const Op& op, const BufferDescriptor& buffer, Generation generation)
       : from_instruction(op.instruction.encoding == Format::mtbuf),
-        number(from_instruction ? static_cast<uint32_t>(op.instruction.modifiers.format) : common_format(generation, buffer.format)),
+        number(from_instruction ? static_cast<uint32_t>(op.instruction.modifiers.format)
+                                : common_format(generation, buffer.format)),
         format(buffer_format(number)),
         selection(buffer.channels) {
     // The manual's "identity": X000, XY00, XYZ0 or XYZW.
@@ -290,7 +291,8 @@ void invalidate(WaveState& wave, const Op& op) {
 
 void access_image(WaveState& wave, const Op& op) {
   constexpr unsigned kHazardWords = 4;
-  if (wave.generation == Generation::gfx10_3 && op.words >= kHazardWords && wave.exec_revived_at != 0 && wave.steps == wave.exec_revived_at + 1) {
+  if (wave.generation == Generation::gfx10_3 && op.words >= kHazardWords && wave.exec_revived_at != 0 &&
+      wave.steps == wave.exec_revived_at + 1) {
     fault("hazard: a long image instruction directly follows the scalar write that made exec non-zero");
   }
   Wave view(wave);

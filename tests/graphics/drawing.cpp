@@ -75,9 +75,9 @@ Drawing draw_with_swiftshader(const Arguments& what) {
 }
 
 Drawing draw_with_aco(const Arguments& what, const Arguments& environment, const Pairing& pairing) {
-Arguments options = pairing.options();
-options.emplace_back("--no-layer");
-return draw(options, what, environment);
+  Arguments options = pairing.options();
+  options.emplace_back("--no-layer");
+  return draw(options, what, environment);
 }
 
 Drawing draw_with_vkgraft(const Arguments& what, const Arguments& options, Arguments environment) {

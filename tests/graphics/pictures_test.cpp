@@ -54,7 +54,7 @@ class Pictures : public testing::Test {
   void expect_alike_three_ways(const Arguments& program, const Pairing& pairing = chosen_pairing()) const {
     const std::string log = folder_.path() + "/log.jsonl";
     const Arguments run = Arguments{"run"} + pairing.options();
-const Picture ours = draw(run + Arguments{"--log", log} + program);
+    const Picture ours = draw(run + Arguments{"--log", log} + program);
     EXPECT_NE(read_file(log).find(R"("compiler":"vkgraft")"), std::string::npos);
     EXPECT_EQ(read_file(log).find(R"("compiler":"driver")"), std::string::npos);
     EXPECT_GT(std::set(ours.begin(), ours.end()).size(), 100u);

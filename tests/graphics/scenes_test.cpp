@@ -9,8 +9,6 @@
 namespace vkgraft::test {
 namespace {
 
-
-
 // SCENES=name draws one scene in place of each group, and SEEDS=first-last other seeds of the generator.
 std::string selection(const std::string& group) {
   const char* chosen = std::getenv(group == "generated" ? "SEEDS" : "SCENES");
@@ -66,7 +64,8 @@ TEST(InvariantPositions, MatchAcosToTheBit) {
 
 TEST(InvariantPositions, MatchAcosWhereAGameNeedsSplitMultiplyAdds) {
   const Arguments option = {"radv_split_fma=true"};
-  expect_alike(draw_with_aco({"simulator"}, option), draw_with_vkgraft({"simulator"}, chosen_pairing().options(), option));
+  expect_alike(draw_with_aco({"simulator"}, option),
+               draw_with_vkgraft({"simulator"}, chosen_pairing().options(), option));
 }
 
 }  // namespace

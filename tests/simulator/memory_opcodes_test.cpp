@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "compiler/isa/print.h"
-#include "tests/simulator/bench.h"
+#include "tests/simulator/cases.h"
 
 namespace vkgraft::test {
 namespace {
@@ -18,7 +18,7 @@ using isa::Opcode;
 using Quad = std::array<uint32_t, 4>;
 
 // One lane runs each case. These VGPRs hold the address, the data, the result, and memory before and after.
-constexpr unsigned kAddress = 1, kData = 4, kResult = 8, kMemory = 12;
+constexpr unsigned kAddress = 1, kData = 4, kLoaded = 8, kMemory = 12;
 constexpr uint32_t kOutputBytes = 2 * sizeof(Quad);
 constexpr uint32_t kBufferAddress = Bench::kBufferBytes - sizeof(Quad);
 
@@ -133,7 +133,7 @@ class Mnemonic {
 };
 
 // The opcode with its data from `data`, and its result to `result`. A buffer atomic has both in `result`.
-std::string access(Opcode opcode, unsigned data, unsigned result) {
+std::string access(Opcode opcode, unsigned data, unsigned result, isa::Generation generation) {
   const isa::OpcodeInfo& row = isa::info(opcode);
   isa::Instruction in =
       isa::make(opcode, {}, {}, {.glc = row.format != Format::ds, .offen = row.format == Format::mubuf});
@@ -151,15 +151,10 @@ std::string access(Opcode opcode, unsigned data, unsigned result) {
       data += size;
     }
   }
-  return isa::to_string(in, isa::Generation::gfx10_3) + "; s_waitcnt 0; s_waitcnt_vscnt null, 0;";
+  return isa::to_string(in, generation) + "; s_waitcnt 0; s_waitcnt_vscnt null, 0;";
 }
 
-std::string set_vgprs(unsigned first, const Quad& values) {
-  std::string code;
-  for (const uint32_t value : values)
-    code += "v_mov_b32 v" + std::to_string(first++) + ", " + std::to_string(value) + ";";
-  return code;
-}
+std::string set_quad(unsigned first, const Quad& values) { return set_vgprs(first, {values.begin(), values.end()}); }
 
 std::string output(unsigned first, size_t offset) {
   return "s_movk_i32 s9, " + std::to_string(offset) + "; buffer_store_dwordx4 v[" + std::to_string(first) + ":" +
@@ -167,30 +162,32 @@ std::string output(unsigned first, size_t offset) {
 }
 
 // `store` and `load` reach the same memory as the format does.
-void expect_format(Format format, Opcode store, Opcode load, uint32_t address) {
-  std::string program =
-      "s_mov_b64 exec, 1; s_add_u32 s0, s0, s8; s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s0;"
-      "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s1; v_mov_b32 v1, " +
-      std::to_string(address) + ";";
+void expect_format(const char* chip, Format format, Opcode store, Opcode load, uint32_t address) {
+  Bench bench(chip);
+  const isa::Generation generation = bench.gpu.generation();
+  std::string program = "s_mov_b64 exec, 1; v_mov_b32 v1, " + std::to_string(address) + ";";
+  if (generation == isa::Generation::gfx10_3) {
+    program +=
+        "s_add_u32 s0, s0, s8; s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s0; s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s1;";
+  }
   std::vector<std::pair<Opcode, State>> expected;
   for (size_t index = 1; index < isa::kOpcodeCount; ++index) {
     const auto opcode = static_cast<Opcode>(index);
     const isa::OpcodeInfo& row = isa::info(opcode);
-    if (row.format != format || !row.exists_on(isa::Generation::gfx10_3) || row.has(isa::kSideEffect) ||
+    if (row.format != format || !row.exists_on(generation) || row.has(isa::kSideEffect) ||
         !Mnemonic(opcode).is_modelled())
       continue;
     const bool data_is_result = row.has(isa::kAtomic) && row.tied_source != isa::kNotTied;
     for (const State& state : kCases) {
       const size_t offset = expected.size() * kOutputBytes;
-      program += set_vgprs(kMemory, state.memory) + set_vgprs(kData, state.data) +
-                 set_vgprs(kResult, data_is_result ? state.data : state.result) + access(store, kMemory, 0) +
-                 access(opcode, kData, kResult) + access(load, 0, kMemory) + output(kResult, offset) +
-                 output(kMemory, offset + sizeof(Quad));
+      program += set_quad(kMemory, state.memory) + set_quad(kData, state.data) +
+                 set_quad(kLoaded, data_is_result ? state.data : state.result) + access(store, kMemory, 0, generation) +
+                 access(opcode, kData, kLoaded, generation) + access(load, 0, kMemory, generation) +
+                 output(kLoaded, offset) + output(kMemory, offset + sizeof(Quad));
       expected.emplace_back(opcode, Mnemonic(opcode).apply(state));
     }
   }
   ASSERT_FALSE(expected.empty());
-  Bench bench;
   ASSERT_EQ(bench.run(program, {.scratch_bytes_per_wave = 1024}), "");
   for (size_t i = 0; i < expected.size(); ++i) {
     Quad actual[2];
@@ -201,16 +198,20 @@ void expect_format(Format format, Opcode store, Opcode load, uint32_t address) {
   }
 }
 
-TEST(MemoryOpcodes, Lds) { expect_format(Format::ds, Opcode::ds_write_b128, Opcode::ds_read_b128, 16); }
-TEST(MemoryOpcodes, Buffer) {
-  expect_format(Format::mubuf, Opcode::buffer_store_dwordx4, Opcode::buffer_load_dwordx4, kBufferAddress);
+class MemoryOpcodes : public testing::TestWithParam<const char*> {};
+
+TEST_P(MemoryOpcodes, Lds) { expect_format(GetParam(), Format::ds, Opcode::ds_write_b128, Opcode::ds_read_b128, 16); }
+TEST_P(MemoryOpcodes, Buffer) {
+  expect_format(GetParam(), Format::mubuf, Opcode::buffer_store_dwordx4, Opcode::buffer_load_dwordx4, kBufferAddress);
 }
-TEST(MemoryOpcodes, Global) {
-  expect_format(Format::global, Opcode::buffer_store_dwordx4, Opcode::buffer_load_dwordx4, kBufferAddress);
+TEST_P(MemoryOpcodes, Global) {
+  expect_format(GetParam(), Format::global, Opcode::buffer_store_dwordx4, Opcode::buffer_load_dwordx4, kBufferAddress);
 }
-TEST(MemoryOpcodes, Scratch) {
-  expect_format(Format::scratch, Opcode::scratch_store_dwordx4, Opcode::scratch_load_dwordx4, 0);
+TEST_P(MemoryOpcodes, Scratch) {
+  expect_format(GetParam(), Format::scratch, Opcode::scratch_store_dwordx4, Opcode::scratch_load_dwordx4, 0);
 }
+
+ON_EACH_GENERATION(MemoryOpcodes);
 
 }  // namespace
 }  // namespace vkgraft::test

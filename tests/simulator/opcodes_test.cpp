@@ -161,13 +161,20 @@ TEST(Opcodes, Memory) { expect_rows(read_rows("memory.txt"), 'v'); }
 
 TEST(Opcodes, OnlyOnGfx11) { expect_rows(read_rows("gfx11.txt"), 'v', "navi31"); }
 
-TEST(Opcodes, PlainOnesAreTheSameOnGfx11) {
+// GFX11 lacks SDWA, and LLVM 19 has few forms of op_sel for it.
+bool suits_gfx11(const Row& row) {
+  std::istringstream words(row.code);
+  for (std::string word; words >> word;) {
+    const isa::Opcode opcode = find_opcode(word);
+    if (opcode != isa::Opcode::invalid && !isa::info(opcode).exists_on(Generation::gfx11)) return false;
+  }
+  return row.code.find("_sel") == std::string::npos;
+}
+
+TEST(Opcodes, MostAreTheSameOnGfx11) {
   for (const char* file : {"scalar.txt", "vector.txt"}) {
     std::vector<Row> rows = read_rows(file);
-    std::erase_if(rows, [](const Row& row) {
-      const isa::Opcode opcode = find_opcode(row.code);
-      return opcode == isa::Opcode::invalid || !isa::info(opcode).exists_on(Generation::gfx11);
-    });
+    std::erase_if(rows, [](const Row& row) { return !suits_gfx11(row); });
     EXPECT_GT(rows.size(), 50u);
     expect_rows(rows, file[0], "navi31");
   }
@@ -191,6 +198,8 @@ TEST(Opcodes, Comparisons) {
       if (name[0] == file && is_plain_comparison(name)) add_comparisons(static_cast<isa::Opcode>(i), rows);
     }
     expect_rows(rows, file);
+    std::erase_if(rows, [](const Row& row) { return !suits_gfx11(row); });
+    expect_rows(rows, file, "navi31");
   }
 }
 

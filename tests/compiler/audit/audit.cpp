@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cmath>
 #include <cstring>
+#include <set>
 #include <stdexcept>
 
 #include "compiler/backend/final/check.h"
@@ -80,32 +81,6 @@ size_t padding_in(const std::vector<Decoded>& code) {
              (opcode == Opcode::s_nop && code[i + 1].instruction.opcode != Opcode::s_sendmsg);
   }
   return count;
-}
-
-void add_forms(const isa::Instruction& in, std::set<std::string>& forms) {
-  const isa::Modifiers& mods = in.modifiers;
-  const bool is_packed = in.encoding == isa::Format::vop3p && !isa::is_mixed_precision(in.opcode);
-  const unsigned plain_halves = (1U << std::min<unsigned>(in.source_count, 3)) - 1;
-  const std::pair<bool, const char*> features[] = {
-      {true, ""},
-      {mods.neg != 0, " neg"},
-      {mods.neg_hi != 0, " neg_hi"},
-      {mods.abs != 0, " abs"},
-      {mods.clamp, " clamp"},
-      {mods.omod != isa::Omod::none, " omod"},
-      {mods.opsel != 0, " op_sel"},
-      {(mods.opsel_hi & plain_halves) != (is_packed ? plain_halves : 0), " op_sel_hi"},
-      {mods.extension == isa::Extension::dpp16, " dpp16"},
-      {mods.extension == isa::Extension::dpp8, " dpp8"},
-      {mods.extension == isa::Extension::sdwa, " sdwa"},
-      {mods.a16, " a16"},
-      {mods.d16, " d16"},
-      {mods.tfe, " tfe"},
-      {mods.gds, " gds"},
-  };
-  for (const auto& [is_present, suffix] : features) {
-    if (is_present) forms.insert(std::string(isa::name(in.opcode)) + suffix);
-  }
 }
 
 // Each of these gives the instruction without its wait, or unchanged.
@@ -248,17 +223,6 @@ ModelAgreement compare_model(const std::vector<DumpedShader>& shaders) {
   result.latency = latency.rank_correlation();
   result.inv_throughput = inv_throughput.rank_correlation();
   return result;
-}
-
-std::set<std::string> forms_in(const std::vector<DumpedShader>& shaders) {
-  std::set<std::string> forms;
-  for (const DumpedShader& shader : shaders) {
-    for (const Decoded& one : decoded(shader)) {
-      if (one.instruction.encoding != isa::Format::vopd) add_forms(one.instruction, forms);
-      if (one.instruction.encoding == isa::Format::vopd) forms.insert("dual issue");
-    }
-  }
-  return forms;
 }
 
 }  // namespace vkgraft::test

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -52,8 +51,5 @@ struct ModelAgreement {
   double inv_throughput = 0;
 };
 ModelAgreement compare_model(const std::vector<DumpedShader>& shaders);
-
-// Every opcode that occurs, and every opcode with each modifier that it has, as in "v_add_f32 clamp".
-std::set<std::string> forms_in(const std::vector<DumpedShader>& shaders);
 
 }  // namespace vkgraft::test

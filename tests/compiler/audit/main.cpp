@@ -1,4 +1,4 @@
-// audit_code [--forms] FOLDER [GPU MESA]: checks the machine code that `vkgraft replay --dump FOLDER` wrote.
+// audit_code FOLDER [GPU MESA]: checks the machine code that `vkgraft replay --dump FOLDER` wrote.
 #include <cstdio>
 #include <exception>
 
@@ -40,17 +40,13 @@ int audit(const std::vector<DumpedShader>& shaders) {
 
 int main(int argc, char** argv) {
   std::vector<std::string> arguments(argv + 1, argv + argc);
-  const bool lists_forms = std::erase(arguments, "--forms") != 0;
   if (arguments.size() == 1) arguments.insert(arguments.end(), {"navi21", "25.0"});
   if (arguments.size() != 3) {
-    std::fputs("usage: audit_code [--forms] DUMP_FOLDER [GPU MESA]\n", stderr);
+    std::fputs("usage: audit_code DUMP_FOLDER [GPU MESA]\n", stderr);
     return 2;
   }
   try {
-    const std::vector<DumpedShader> shaders = read_dump(arguments[0], arguments[1], arguments[2]);
-    if (!lists_forms) return audit(shaders);
-    for (const std::string& form : forms_in(shaders)) std::puts(form.c_str());
-    return 0;
+    return audit(read_dump(arguments[0], arguments[1], arguments[2]));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "audit_code: %s\n", error.what());
     return 2;
