@@ -19,7 +19,7 @@ layout(binding = 1) uniform texture2D flat_textures[];
 layout(binding = 1) uniform utexture3D deep_textures[];
 void main() {
   uint i = gl_LocalInvocationIndex % 5;
-  vec4 texels = texelFetch(flat_textures[nonuniformEXT(i)], ivec2(i), 0) * texelFetch(deep_textures[4], ivec3(1), 0);
+  vec4 texels = texelFetch(flat_textures[nonuniformEXT(i)], ivec2(i), 0) * texelFetch(deep_textures[i / 8], ivec3(1), 0);
   heap[nonuniformEXT(i)].values[gl_GlobalInvocationID.x] += scale + texels;
 })";
 
