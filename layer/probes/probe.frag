@@ -35,7 +35,7 @@ layout(input_attachment_index = 0, set = 0, binding = 3) uniform subpassInput ea
 #elif defined(dual_source)
 layout(location = 0, index = 1) out vec4 second_colour;
 #elif defined(halves)
-layout(location = 2) in f16vec4 half_values;
+layout(location = 2) in float16_t half_value;
 #endif
 
 void main() {
@@ -65,7 +65,7 @@ void main() {
 #elif defined(dual_source)
   second_colour = smooth_value;
 #elif defined(clip)
-  colour.x = gl_ClipDistance[0];
+  colour.x = gl_ClipDistance[0] + gl_ClipDistance[4];
 #elif defined(primitive)
   colour.x = float(gl_PrimitiveID);
 #elif defined(viewport)
@@ -73,8 +73,8 @@ void main() {
 #elif defined(shading_rate)
   colour.x = float(gl_ShadingRateEXT);
 #elif defined(per_vertex)
-  colour += vertex_values[1] * gl_BaryCoordEXT.y;
+  colour += vertex_values[1] + gl_BaryCoordEXT.y;
 #elif defined(halves)
-  colour += vec4(half_values);
+  colour += float(half_value);
 #endif
 }

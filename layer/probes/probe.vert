@@ -16,16 +16,21 @@ layout(location = 2) in vec4 position;
 layout(location = 0) out vec4 smooth_value;
 layout(location = 1) flat out int flat_value;
 #if defined(halves)
-layout(location = 2) out f16vec4 half_values;
+layout(location = 2) out float16_t half_value;
 #elif defined(dynamic_buffer)
 layout(set = 0, binding = 2) uniform Moved { int moved; };
 #endif
 
 void main() {
+#if defined(no_inputs)
+  const vec4 position = vec4(gl_VertexIndex);
+  flat_value = gl_VertexIndex;
+#else
+  flat_value = gl_InstanceIndex;
+#endif
   gl_Position = position;
   gl_PointSize = position.x;
   smooth_value = position;
-  flat_value = gl_InstanceIndex;
 #if defined(scratch)
   float table[300];
   for (int i = 0; i < gl_InstanceIndex; ++i) table[i] = float(i);
@@ -33,7 +38,8 @@ void main() {
 #elif defined(draw_index)
   flat_value = gl_DrawIDARB + gl_BaseInstanceARB;
 #elif defined(clip)
-  gl_ClipDistance[0] = position.y;
+  gl_ClipDistance[0] = gl_ClipDistance[1] = gl_ClipDistance[2] = gl_ClipDistance[3] = position.y;
+  gl_ClipDistance[4] = position.z;
 #elif defined(cull)
   gl_CullDistance[0] = position.y;
 #elif defined(layer)
@@ -45,7 +51,7 @@ void main() {
 #elif defined(shading_rate)
   gl_PrimitiveShadingRateEXT = gl_VertexIndex;
 #elif defined(halves)
-  half_values = f16vec4(position * position);
+  half_value = float16_t(position.x * position.y);
 #elif defined(dynamic_buffer)
   flat_value += moved;
 #endif

@@ -106,7 +106,7 @@ TEST(Process, ALayerBelowIsHarmlessUnlessItHidesTheDriverFromTheProbes) {
   };
   EXPECT_TRUE(is_ours(replay("record")));
   EXPECT_TRUE(fell_back(replay("replace-handles"), "a layer below replaces handles"));
-  EXPECT_TRUE(fell_back(replay("move-registers"), "in the compute shader, regs_pgm_lo is 0"));
+  EXPECT_TRUE(fell_back(replay("move-registers"), "in \"compute\", regs_pgm_lo is 0"));
 }
 
 TEST(Process, StandardOutputIsTheProgramsAlone) {

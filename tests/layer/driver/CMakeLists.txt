@@ -1,0 +1,2 @@
+vkgraft_test(driver vkgraft_layer vkgraft_tools)
+add_dependencies(test_driver vkgraft VkLayer_vkgraft vkgraft_compiler vkgraft_simulator)
