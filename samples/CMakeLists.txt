@@ -1,4 +1,5 @@
 add_subdirectory(offscreen)
 add_subdirectory(compute)
+add_subdirectory(tiles)
 add_subdirectory(torus)
 add_subdirectory(frames)

@@ -1,4 +1,5 @@
 find_package(CLI11 CONFIG REQUIRED)
+find_package(PNG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(spirv_cross_core CONFIG REQUIRED)
 find_package(spirv_cross_glsl CONFIG REQUIRED)
@@ -15,10 +16,11 @@ list(FILTER sources EXCLUDE REGEX "^(main.cpp|system/|screenshot/|validator/)")
 add_library(vkgraft_tools STATIC ${sources})
 target_link_libraries(vkgraft_tools
   PUBLIC vkgraft_tools_system vkgraft_store Vulkan::Headers volk::volk fmt::fmt
-  PRIVATE simdjson::simdjson spirv-cross-glsl spirv-cross-core SPIRV-Tools-static SPIRV-Headers::SPIRV-Headers ZLIB::ZLIB CLI11::CLI11)
+  PRIVATE simdjson::simdjson spirv-cross-glsl spirv-cross-core SPIRV-Tools-static SPIRV-Headers::SPIRV-Headers ZLIB::ZLIB
+    PNG::PNG CLI11::CLI11)
 # The tool's time goes to the driver and the compiler, so it is optimised only as far as is quick to build.
 target_compile_options(vkgraft_tools PRIVATE -O1)
-set_source_files_properties(launch/launch.cpp PROPERTIES COMPILE_DEFINITIONS VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
+set_source_files_properties(launch/installation.cpp PROPERTIES COMPILE_DEFINITIONS VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
 set_source_files_properties(cli/manual.cpp PROPERTIES COMPILE_DEFINITIONS VKGRAFT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cli/parse.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0")
 

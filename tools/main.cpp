@@ -24,6 +24,7 @@ std::vector<Command> all_commands() {
       report_command(),   //
       bisect_command(),   //
       cache_command(),    //
+      doctor_command(),   //
   };
 }
 

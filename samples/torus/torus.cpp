@@ -1,12 +1,8 @@
 // Draws a lit, multisampled torus without a window, and writes it to a PNG file.
-#include <png.h>
-
 #include <cstdio>
-#include <cstdlib>
-#include <stdexcept>
-#include <string>
 
 #include "samples/offscreen/pass.h"
+#include "samples/offscreen/picture.h"
 
 namespace {
 
@@ -34,21 +30,10 @@ void draw_torus(const std::string& path) {
   pass.assembly.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
   pass.draw = [](VkCommandBuffer commands) { vkCmdDraw(commands, 2 * (kSides + 1), kRings, 0, 0); };
   run(device, pass);
-
-  png_image file{.version = PNG_IMAGE_VERSION, .width = kSize, .height = kSize, .format = PNG_FORMAT_RGBA};
-  if (png_image_write_to_file(&file, path.c_str(), 0, device.download(*pass.resolve).data(), 0, nullptr) == 0) {
-    throw std::runtime_error("cannot write " + path + ": " + file.message);
-  }
+  write_png(device, *pass.resolve, path);
   std::printf("drew %u triangles into %s\n", 2 * kSides * kRings, path.c_str());
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc != 2) throw std::runtime_error("give the name of a PNG file to write");
-  draw_torus(argv[1]);
-  return EXIT_SUCCESS;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "sample_torus: %s\n", error.what());
-  return EXIT_FAILURE;
-}
+int main(int argc, char** argv) { return picture_main(argc, argv, draw_torus); }

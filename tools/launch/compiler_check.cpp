@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "compiler/pipeline/interface.h"
+#include "tools/launch/installation.h"
 #include "tools/system/error.h"
 #include "tools/system/files.h"
 
@@ -11,8 +12,7 @@ namespace {
 
 // The library stays loaded.
 const pipeline::Compiler& load_compiler(const std::string& path) {
-  const std::string library =
-      path.empty() ? parent_path(parent_path(own_executable())) + "/lib/libvkgraft_compiler.so" : path;
+  const std::string library = path.empty() ? installation_prefix() + "/lib/libvkgraft_compiler.so" : path;
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!handle) throw Error(std::string("cannot load the compiler: ") + dlerror());
   const auto entry = reinterpret_cast<decltype(&vkgraft_compiler)>(dlsym(handle, pipeline::kEntryPoint));

@@ -11,6 +11,7 @@
 #include "store/files.h"
 #include "store/settings.h"
 #include "tools/launch/compiler_check.h"
+#include "tools/launch/installation.h"
 #include "tools/system/error.h"
 #include "tools/system/files.h"
 
@@ -29,22 +30,28 @@ void set_path(const char* name, const std::string& path) {
   if (!path.empty()) set(name, absolute_path(path));
 }
 
-// The folder that holds bin/, lib/ and share/.
-std::string prefix() { return parent_path(parent_path(own_executable())); }
-
 const std::string& require(const std::string& path, const char* remedy) {
   if (!exists(path)) throw Error(path + " is missing: " + remedy);
   return path;
 }
 
+void add_search_folder(const char* name, const char* by_default, const std::string& folder) {
+  const char* folders = std::getenv(name);
+  if (!folders || !*folders) set(name, by_default);
+  prepend_to_variable(name, folder, ':');
+}
+
 void export_layer(const LaunchOptions& options) {
   if (options.no_layer) return set(store::kDisableVariable, "1");
-  const std::string share = prefix() + "/share";
-  require(prefix() + "/lib/libVkLayer_vkgraft.so", "build the layer");
+  const std::string share = installation_prefix() + "/share";
+  require(installation_prefix() + "/lib/libVkLayer_vkgraft.so", "build the layer");
   require(share + "/vulkan/implicit_layer.d", "build the layer's manifest");
-  const char* data_dirs = std::getenv("XDG_DATA_DIRS");
-  if (!data_dirs || !*data_dirs) set("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
-  prepend_to_variable("XDG_DATA_DIRS", share, ':');
+  add_search_folder("XDG_DATA_DIRS", "/usr/local/share:/usr/share", share);
+  if (!find_manifests().other.empty()) {
+    // Of two layers with one name, newer loaders take the first and older ones the last. They visit a path only once.
+    add_search_folder("XDG_CONFIG_DIRS", "/etc/xdg", share);
+    set("XDG_DATA_DIRS", std::getenv("XDG_DATA_DIRS") + (":" + share + "/."));
+  }
   set(store::kEnableVariable, "1");
 
   if (!options.compiler.empty()) export_side(store::kCompilerVariable, options.compiler);
@@ -65,7 +72,7 @@ void export_layer(const LaunchOptions& options) {
 void export_screenshot(const std::string& path) {
   require(parent_path(absolute_path(path)), "--screenshot needs a folder that exists");
   set_path("VKGRAFT_SCREENSHOT", path);
-  prepend_to_variable("VK_ADD_LAYER_PATH", prefix() + "/share/vkgraft/screenshot", ':');
+  prepend_to_variable("VK_ADD_LAYER_PATH", installation_prefix() + "/share/vkgraft/screenshot", ':');
   prepend_to_variable("VK_INSTANCE_LAYERS", "VK_LAYER_VKGRAFT_screenshot", ':');
 }
 
@@ -90,8 +97,7 @@ void check_settings() {
 
 // Makes the unpacked Mesa the only Vulkan driver, and Zink on top of it the OpenGL driver.
 void export_mesa(const std::string& release, const char* driver_manifest) {
-  const std::string root = VKGRAFT_DEPS_DIR "/mesa-" + release + "/usr";
-  if (!exists(root)) throw Error("Mesa " + release + " is not unpacked under " VKGRAFT_DEPS_DIR ": run scripts/setup");
+  const std::string root = unpacked_mesa(release, driver_manifest);
   const std::string libraries = root + "/lib/x86_64-linux-gnu";
   prepend_to_variable("LD_LIBRARY_PATH", libraries, ':');
   for (const char* name : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}) {
@@ -100,6 +106,7 @@ void export_mesa(const std::string& release, const char* driver_manifest) {
   set_default("DRIRC_CONFIGDIR", root + "/share/drirc.d");
   set("NODEVICE_SELECT", "1");
 
+  if (!exists(libraries + "/dri")) return;  // An installed copy has RADV alone.
   set("LIBGL_DRIVERS_PATH", libraries + "/dri");
   set("GBM_BACKENDS_PATH", libraries + "/gbm");
   set("__EGL_VENDOR_LIBRARY_FILENAMES", root + "/share/glvnd/egl_vendor.d/50_mesa.json");
@@ -114,7 +121,7 @@ void export_simulator(const LaunchOptions& options) {
   }
   // LD_PRELOAD cannot hold a path with a space, so the libraries go by name and their folder in the search path.
   constexpr const char* kSimulator = "libvkgraft_simulator.so";
-  const std::string libraries = prefix() + "/lib";
+  const std::string libraries = installation_prefix() + "/lib";
   prepend_to_variable("LD_LIBRARY_PATH", libraries, ':');
   prepend_to_variable("LD_PRELOAD", "libamdgpu_noop_drm_shim.so", ':');
   require(libraries + "/" + kSimulator, "build the simulator");
@@ -165,8 +172,8 @@ void export_environment(const LaunchOptions& options) {
   if (!options.no_layer) check_settings();
   if (!options.screenshot.empty()) export_screenshot(options.screenshot);
   if (options.simulated()) {
-    export_mesa(options.mesa, "radeon_icd.json");
     export_simulator(options);
+    export_mesa(options.mesa, "radeon_icd.json");  // Last, so that it comes before a Mesa in the prefix.
   } else if (!options.gpu.empty()) {
     export_mesa(options.mesa, "lvp_icd.json");
     set_default("LIBGL_ALWAYS_SOFTWARE", "1");  // Zink refuses a CPU device without it.

@@ -1,0 +1,1 @@
+vkgraft_picture_sample(tiles)
