@@ -18,6 +18,8 @@ vkgraft_collect_targets(product_targets ${PROJECT_SOURCE_DIR})
 add_custom_target(product)
 add_dependencies(product ${product_targets})
 
+include(cmake/install.cmake)
+
 option(VKGRAFT_TESTS "Build the tests" ON)
 if(VKGRAFT_TESTS)
   enable_testing()

@@ -1,0 +1,110 @@
+// Each way of installing vkgraft, as a user with a home folder of their own would go through it.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "store/log_reader.h"
+#include "tests/support/files.h"
+#include "tests/support/paths.h"
+#include "tests/support/process.h"
+
+namespace vkgraft::test {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+class InstallTest : public testing::Test {
+ protected:
+  ProcessResult run(const Strings& command, Strings variables = {}) const {
+    variables.insert(variables.begin(), {"HOME=" + home_.path(), "XDG_DATA_HOME", "XDG_DATA_DIRS", "XDG_CONFIG_HOME",
+                                         "XDG_CONFIG_DIRS", "XDG_STATE_HOME", "XDG_CACHE_HOME", "SUDO_USER"});
+    ProcessResult result = run_process(command, {variables});
+    EXPECT_EQ(result.status, 0) << command[0] << ": " << result.out << result.err;
+    return result;
+  }
+
+  void install(const std::string& prefix) const { run({"cmake", "--install", build_dir(), "--prefix", prefix}); }
+
+  std::string package(const char* generator, std::string_view ending) const {
+    run({"cpack", "--config", build_dir() + "/CPackConfig.cmake", "-G", generator, "-B", home_.file("packages")});
+    return find_files(home_.file("packages"), ending).back();
+  }
+
+  // The tool supplies only the simulated GPU here, and the variable alone must bring the layer in.
+  void expect_layer_by_variable(const std::string& prefix, Strings variables = {}) const {
+    variables.emplace_back("LD_DEBUG=libs");
+    const ProcessResult result =
+        run({prefix + "/bin/vkgraft", "run", "--no-layer", "--gpu", "navi21", "--", "env", "-u", "VKGRAFT_DISABLE",
+             "VKGRAFT=1", prefix + "/libexec/vkgraft/sample_prefix_sum"},
+            variables);
+    expect_only_installed_files(result);
+    const Strings logs = find_files(home_.file(".local/state"), ".jsonl");
+    ASSERT_EQ(logs.size(), 1);
+    EXPECT_EQ(store::read_log(logs[0]).pipelines.at(0).compiler, store::Compiler::vkgraft);
+  }
+
+  // So the checkout may be gone.
+  static void expect_only_installed_files(const ProcessResult& traced) {
+    EXPECT_NE(traced.err.find("libvulkan_radeon"), std::string::npos);
+    for (const std::string& folder : {source_dir(), build_dir()}) {
+      EXPECT_EQ(traced.err.find(folder + "/"), std::string::npos) << "a library came from " << folder;
+    }
+  }
+
+  TempDir home_;
+};
+
+TEST_F(InstallTest, IntoAnyPrefix) {
+  const std::string prefix = home_.file("my tools");
+  install(prefix);
+  expect_layer_by_variable(prefix);
+  run({prefix + "/bin/vkgraft", "doctor", "--self-test", "--gpu", "navi31", "--mesa", "26.1"});
+  for (const char* file : {"man/man1/vkgraft.1", "bash-completion/completions/vkgraft", "doc/vkgraft/LICENSE"}) {
+    EXPECT_TRUE(exists(prefix + "/share/" + file)) << file;
+  }
+
+  // Another build's tool keeps to its own layer.
+  const std::string traced = run({build_dir() + "/bin/vkgraft", "run", "--gpu", "navi21", "--log", "off", "--",
+                                  build_dir() + "/bin/sample_prefix_sum"},
+                                 {"LD_DEBUG=libs"})
+                                 .err;
+  EXPECT_NE(traced.find(build_dir() + "/lib/libvkgraft_compiler.so"), std::string::npos);
+  EXPECT_EQ(traced.find(prefix + "/lib/libvkgraft_compiler.so"), std::string::npos);
+}
+
+// Steam's container has another /usr, so the data folders hold nothing.
+TEST_F(InstallTest, FromTheTarballIntoTheHomeFolder) {
+  const std::string prefix = home_.file(".local");
+  tools::make_directories(prefix);
+  run({"tar", "-C", prefix, "-xf", package("TGZ", ".tar.gz")});
+  EXPECT_FALSE(run({"find", prefix + "/share/vulkan", "-type", "f"}).out.empty());
+  expect_layer_by_variable(prefix, {"XDG_DATA_DIRS=/none"});
+  EXPECT_NE(run({prefix + "/bin/vkgraft", "doctor", "--gpu", "navi21"}).out.find("VKGRAFT=1 turns the layer on"),
+            std::string::npos);
+
+  const std::string i386 = VKGRAFT_DEPS_DIR "/i386";
+  const std::string driver = home_.write(
+      "driver.json", R"({"file_format_version": "1.0.0", "ICD": {"api_version": "1.0.0", "library_path": ")" +
+                         build_dir() + R"(/tests/install/libdriver32.so"}})");
+  const auto run_32_bit = [&](const char* debug) {
+    return run(
+        {i386 + "/lib/i386-linux-gnu/ld-linux.so.2", "--library-path",
+         i386 + "/lib/i386-linux-gnu:" + i386 + "/usr/lib/i386-linux-gnu", build_dir() + "/tests/install/program32"},
+        {"VKGRAFT=1", "VK_DRIVER_FILES=" + driver, "NODEVICE_SELECT=1", debug});
+  };
+  EXPECT_NE(run_32_bit("VK_LOADER_DEBUG=all").err.find("vkgraft.json"), std::string::npos);
+  const ProcessResult quiet = run_32_bit("VK_LOADER_DEBUG=error");
+  EXPECT_EQ(quiet.out + quiet.err, "");
+}
+
+TEST_F(InstallTest, FromTheDebianPackage) {
+  const std::string deb = package("DEB", ".deb");
+  const std::string root = home_.file("root");
+  run({"dpkg-deb", "--extract", deb, root});
+  EXPECT_EQ(run({"dpkg-deb", "--field", deb, "Package"}).out, "vkgraft\n");
+  run({"apt-get", "--simulate", "--no-install-recommends", "install", deb});
+  expect_layer_by_variable(root + "/usr", {"XDG_DATA_DIRS=" + root + "/usr/share"});
+}
+
+}  // namespace
+}  // namespace vkgraft::test
