@@ -2,7 +2,8 @@
 set(private lib/vkgraft)
 
 # What the loader and the tool load lies in lib/, as in the build tree.
-install(TARGETS VkLayer_vkgraft vkgraft_compiler vkgraft_simulator VkLayer_vkgraft_screenshot LIBRARY DESTINATION lib)
+install(TARGETS VkLayer_vkgraft vkgraft_compiler vkgraft_validator vkgraft_simulator VkLayer_vkgraft_screenshot
+  LIBRARY DESTINATION lib)
 install(TARGETS sample_prefix_sum sample_tiles sample_torus RUNTIME DESTINATION libexec/vkgraft)
 install(TARGETS vkgraft RUNTIME_DEPENDENCY_SET needed RUNTIME DESTINATION bin)
 # These two change their names from one distribution to the next, so the tool brings its own.

@@ -22,19 +22,6 @@ HandleMap<const void*, Device>& devices() {
   return map;
 }
 
-VkResult create_with_binaries(PFN_vkCreateDevice create, VkPhysicalDevice physical_device, VkDeviceCreateInfo info,
-                              const AddedExtensions& added, const VkAllocationCallbacks* allocator, VkDevice* handle) {
-  std::vector<const char*> names(info.ppEnabledExtensionNames,
-                                 info.ppEnabledExtensionNames + info.enabledExtensionCount);
-  names.insert(names.end(), added.names().begin(), added.names().end());
-  info.enabledExtensionCount = names.size();
-  info.ppEnabledExtensionNames = names.data();
-  const VkPhysicalDevicePipelineBinaryFeaturesKHR feature{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_BINARY_FEATURES_KHR, const_cast<void*>(info.pNext), VK_TRUE};
-  if (!find_in_chain(info.pNext, feature.sType)) info.pNext = &feature;
-  return create(physical_device, &info, allocator, handle);
-}
-
 radv::Target make_target(const Gpu& gpu, const Features& features, const radv::ProbeFindings& findings) {
   return {.gfx_level = gpu.chip->gfx_level,
           .release = gpu.profile->release,
@@ -174,10 +161,8 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
       reinterpret_cast<PFN_vkCreateDevice>(link->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice"));
 
   const std::shared_ptr<const Gpu> gpu = instance->gpu(physical_device);
-  const bool usable = gpu->unusable.empty();
-  AddedExtensions added = usable ? AddedExtensions(*info, gpu->api_version) : AddedExtensions();
-  const VkResult result = usable ? create_with_binaries(create, physical_device, *info, added, allocator, handle)
-                                 : create(physical_device, info, allocator, handle);
+  AddedExtensions added(*info, *gpu);
+  const VkResult result = added.create(create, physical_device, *info, allocator, handle);
   if (result != VK_SUCCESS) return result;
 
   const DeviceFunctions next(find, *handle);

@@ -40,6 +40,7 @@ namespace vkgraft::layer {
   X(CreateGraphicsPipelines)                         \
   X(CreateRayTracingPipelinesKHR)                    \
   X(DestroyPipeline)                                 \
+  X(GetPipelineExecutableStatisticsKHR)              \
   X(GetPipelineExecutablePropertiesKHR)              \
   X(GetPipelineExecutableInternalRepresentationsKHR) \
   X(GetPipelineKeyKHR)                               \

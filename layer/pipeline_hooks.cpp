@@ -7,6 +7,7 @@
 #include "compiler/radv/profile/binary.h"
 #include "layer/activity/activity.h"
 #include "layer/create/both_sides.h"
+#include "layer/driver/executables.h"
 
 namespace vkgraft::layer {
 namespace {
@@ -59,6 +60,8 @@ template <typename Info, typename Function>
 VkResult create_batch(Device& device, Function next, VkPipelineCache cache, std::span<const Info> infos,
                       const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
   if (device.mode == Mode::inactive) {
+    std::optional<CapturingBatch<Info>> capturing;
+    if (device.added_extensions.gives_statistics()) infos = capturing.emplace(infos).infos();
     return pass_batch(device, infos, pipelines,
                       [&] { return next(device.handle, cache, infos.size(), infos.data(), allocator, pipelines); });
   }

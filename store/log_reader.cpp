@@ -59,6 +59,20 @@ class Fields {
   std::vector<std::string> texts(std::string_view key) { return list<std::string, std::string_view>(key); }
   std::vector<uint64_t> numbers(std::string_view key) { return list<uint64_t>(key); }
 
+  // An object's members, each value as JSON.
+  std::vector<std::pair<std::string, std::string>> members(std::string_view key) {
+    std::vector<std::pair<std::string, std::string>> all;
+    const std::optional<dom::element> member = find(key);
+    dom::object object;
+    if (!member) return all;
+    if (member->get(object) != simdjson::SUCCESS) {
+      valid_ = false;
+      return all;
+    }
+    for (const dom::key_value_pair pair : object) all.emplace_back(pair.key, simdjson::minify(pair.value));
+    return all;
+  }
+
   template <typename Enum, size_t kCount>
   Enum choice(std::string_view key, const std::array<std::string_view, kCount>& names) {
     const size_t index = std::find(names.begin(), names.end(), get<std::string_view>(key)) - names.begin();
@@ -122,6 +136,10 @@ StageRecord read_stage(Fields fields) {
   return stage;
 }
 
+ExecutableRecord read_executable(Fields fields) {
+  return {fields.text("name"), fields.number("subgroup_size"), fields.members("statistics")};
+}
+
 PipelineRecord read_pipeline(Fields& fields, bool& valid) {
   valid &= !fields.text("hash").empty();
   PipelineRecord record{.run = fields.hex("run"),
@@ -138,6 +156,9 @@ PipelineRecord read_pipeline(Fields& fields, bool& valid) {
                         .side = fields.choice<AbSide>("side", kAbSideNames)};
   for (dom::element stage : fields.list<dom::element>("stages"))
     record.stages.push_back(read_stage({dom::element(stage), valid}));
+  for (dom::element executable : fields.list<dom::element>("executables")) {
+    record.executables.push_back(read_executable({dom::element(executable), valid}));
+  }
   return record;
 }
 

@@ -81,6 +81,12 @@ class JsonLine {
     close(']');
   }
 
+  // `value` is JSON already, and `name` may be any text.
+  void member(std::string_view name, std::string_view value) {
+    text(name);
+    line_.append(":").append(value);
+  }
+
   void boolean(bool value) { line_ += value ? "true" : "false"; }
 
   std::string finish() {
@@ -113,6 +119,20 @@ class JsonLine {
 
   std::string line_;
 };
+
+void write_executables(JsonLine& json, const std::vector<ExecutableRecord>& executables) {
+  json.key("executables").open('[');
+  for (const ExecutableRecord& executable : executables) {
+    json.open('{');
+    json.key("name").text(executable.name);
+    json.key("subgroup_size").number(executable.subgroup_size);
+    json.key("statistics").open('{');
+    for (const auto& [name, value] : executable.statistics) json.member(name, value);
+    json.close('}');
+    json.close('}');
+  }
+  json.close(']');
+}
 
 void write_stage(JsonLine& json, const StageRecord& stage) {
   json.open('{');
@@ -173,6 +193,7 @@ std::string to_json_line(const PipelineRecord& record) {
   json.key("stages").open('[');
   for (const StageRecord& stage : record.stages) write_stage(json, stage);
   json.close(']');
+  if (!record.executables.empty()) write_executables(json, record.executables);
   return json.finish();
 }
 

@@ -73,6 +73,14 @@ struct StageRecord {
   bool operator==(const StageRecord&) const = default;
 };
 
+// One of a pipeline's executables, in the driver's own words.
+struct ExecutableRecord {
+  std::string name;
+  uint64_t subgroup_size = 0;
+  std::vector<std::pair<std::string, std::string>> statistics;  // Each value is JSON: a number, a truth value or null.
+  bool operator==(const ExecutableRecord&) const = default;
+};
+
 struct PipelineRecord {
   uint64_t run = 0;  // The `id` of its run record.
   uint64_t hash = 0;
@@ -86,7 +94,8 @@ struct PipelineRecord {
   std::vector<StageRecord> stages;   // Empty where the driver's code was not read. A fast link repeats its libraries'.
   std::string archive;               // From `replay` only, like `archive_hash`.
   uint64_t archive_hash = 0;
-  AbSide side = AbSide::none;  // An A/B test has a record for each side of a pipeline.
+  AbSide side = AbSide::none;                 // An A/B test has a record for each side of a pipeline.
+  std::vector<ExecutableRecord> executables;  // In place of `stages`, where the layer has no profile.
   bool operator==(const PipelineRecord&) const = default;
 };
 

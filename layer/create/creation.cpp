@@ -8,6 +8,7 @@
 #include "layer/create/report.h"
 #include "layer/create/shaders.h"
 #include "layer/driver/binaries.h"
+#include "layer/driver/executables.h"
 #include "layer/status_file.h"
 
 namespace vkgraft::layer {
@@ -316,6 +317,10 @@ void note_unchanged_pipeline(Device& device, Request& request, VkPipeline pipeli
   if (!device.session().wants_driver()) {
     kept.provenance.fallback =
         device.mode == Mode::inactive ? device.inactive_reason : request.contents.obstacle.reason();
+  }
+  if (pipeline && device.mode == Mode::inactive && device.added_extensions.gives_statistics() &&
+      (request.flags & VK_PIPELINE_CREATE_2_CAPTURE_STATISTICS_BIT_KHR)) {
+    kept.provenance.executables = read_executables(device.handle, device.next, pipeline);
   }
   // A ray tracing pipeline can have many stages of one kind, and they would share a name.
   if (request.kind != store::PipelineKind::ray_tracing) dump_spirv(device, request);

@@ -40,7 +40,8 @@ void report(const Device& device, const Request& request, store::AbSide side, Pr
       .note = std::move(provenance.note),
       .create_us = static_cast<uint64_t>(std::chrono::ceil<std::chrono::microseconds>(waited).count()),
       .stages = std::move(provenance.stages),
-      .side = side};
+      .side = side,
+      .executables = std::move(provenance.executables)};
   for (const Stage& stage : request.contents.stages) record.shaders.emplace_back(stage_name(stage.bit));
   const store::Observer* observer = current_observer;
   if (observer && observer->archive) {

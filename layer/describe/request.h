@@ -27,6 +27,7 @@ struct Provenance {
   std::string fallback;
   std::string note;
   std::vector<store::StageRecord> stages;
+  std::vector<store::ExecutableRecord> executables;
 };
 
 // How a library's shaders got into the driver. It decides which links the driver may be trusted with.

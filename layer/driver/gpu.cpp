@@ -89,7 +89,8 @@ std::string find_profile(const store::Settings& settings, const radv::MesaVersio
            choice.profile->version.text();
   }
   gpu.profile = choice.profile;
-  gpu.profile_is_proven = choice.is_built_in && choice.profile->version == version;
+  gpu.profile_is_proven =
+      choice.is_built_in && choice.profile->version == version && !std::getenv(store::kTrialVariable);
   return "";
 }
 
@@ -128,6 +129,9 @@ Gpu examine_gpu(Instance& instance, VkPhysicalDevice physical_device) {
           .extensions = list_extensions(instance, physical_device)};
   gpu.driver = driver_name(instance, physical_device, gpu, properties.driverVersion);
   gpu.unusable = find_support(instance, physical_device, properties.driverVersion, gpu);
+  gpu.wants_statistics = !gpu.profile_is_proven && instance.session.settings().log != store::LogChoice::off &&
+                         gpu.api_version >= VK_API_VERSION_1_1 &&
+                         gpu.has_extension(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
   if (gpu.unusable.empty() && !instance.session.settings().keep_extensions) {
     for (const char* extension : kBypassingExtensions) {
       if (gpu.has_extension(extension)) gpu.hidden_extensions.emplace_back(extension);

@@ -30,6 +30,7 @@ struct Gpu {
   uint32_t device_id = 0;
   uint32_t api_version = 0;  // The lower of the device's and the instance's.
   std::vector<VkExtensionProperties> extensions;
+  bool wants_statistics = false;  // The layer may have no profile that fits, and then logs the driver's own.
 
   std::string unusable;  // Why the layer must leave it alone. If empty, all that follows is set.
   std::shared_ptr<const radv::Profile> profile;

@@ -1,6 +1,5 @@
 #include "layer/driver/profiles.h"
 
-#include <cstdlib>
 #include <vector>
 
 #include "layer/process.h"
@@ -33,11 +32,11 @@ void load_folder(const std::string& folder, std::vector<radv::Profile>& profiles
 
 ProfileChoice choose_profile(const store::Settings& settings, const radv::MesaVersion& version) {
   std::vector<radv::Profile> candidates;
-  const char* named = std::getenv("VKGRAFT_PROFILE");
-  (void)settings;
+  const bool named = !settings.profile_path.empty();
   if (named) {
-    if (std::string fault = load(named, candidates); !fault.empty()) return {.error = fault};
+    if (std::string fault = load(settings.profile_path, candidates); !fault.empty()) return {.error = fault};
   } else {
+    if (!settings.config_folder.empty()) load_folder(settings.config_folder, candidates);
     load_folder(store::parent_folder(own_folder()) + "/share/vkgraft", candidates);
   }
   const size_t files = candidates.size();

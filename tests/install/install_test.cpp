@@ -51,6 +51,26 @@ class InstallTest : public testing::Test {
     }
   }
 
+  // The program and its driver use no C library of their own, so they need no 32-bit toolchain.
+  void expect_32_bit_program_undisturbed() const {
+    const std::string libc = VKGRAFT_DEPS_DIR "/i386/lib/i386-linux-gnu";
+    const std::string loader = VKGRAFT_DEPS_DIR "/i386/usr/lib/i386-linux-gnu";
+    const std::string sources = source_dir() + "/tests/install/program32";
+    run({"cc", "-m32", "-fPIC", "-nostdlib", "-shared", "-o", home_.file("driver.so"), sources + "/driver.c"});
+    run({"cc", "-m32", "-fPIC", "-nostdlib", "-pie", "-o", home_.file("program"), sources + "/program.c",
+         loader + "/libvulkan.so.1", "-Wl,--allow-shlib-undefined,-rpath-link," + libc});
+    const std::string driver = home_.write(
+        "driver.json",
+        R"({"file_format_version": "1.0.0", "ICD": {"api_version": "1.0.0", "library_path": "./driver.so"}})");
+    const auto start = [&](const char* debug) {
+      return run({libc + "/ld-linux.so.2", "--library-path", libc + ":" + loader, home_.file("program")},
+                 {"VKGRAFT=1", "VK_DRIVER_FILES=" + driver, "NODEVICE_SELECT=1", debug});
+    };
+    EXPECT_NE(start("VK_LOADER_DEBUG=all").err.find("vkgraft.json"), std::string::npos);
+    const ProcessResult quiet = start("VK_LOADER_DEBUG=error");
+    EXPECT_EQ(quiet.out + quiet.err, "");
+  }
+
   TempDir home_;
 };
 
@@ -81,20 +101,7 @@ TEST_F(InstallTest, FromTheTarballIntoTheHomeFolder) {
   expect_layer_by_variable(prefix, {"XDG_DATA_DIRS=/none"});
   EXPECT_NE(run({prefix + "/bin/vkgraft", "doctor", "--gpu", "navi21"}).out.find("VKGRAFT=1 turns the layer on"),
             std::string::npos);
-
-  const std::string i386 = VKGRAFT_DEPS_DIR "/i386";
-  const std::string driver = home_.write(
-      "driver.json", R"({"file_format_version": "1.0.0", "ICD": {"api_version": "1.0.0", "library_path": ")" +
-                         build_dir() + R"(/tests/install/libdriver32.so"}})");
-  const auto run_32_bit = [&](const char* debug) {
-    return run(
-        {i386 + "/lib/i386-linux-gnu/ld-linux.so.2", "--library-path",
-         i386 + "/lib/i386-linux-gnu:" + i386 + "/usr/lib/i386-linux-gnu", build_dir() + "/tests/install/program32"},
-        {"VKGRAFT=1", "VK_DRIVER_FILES=" + driver, "NODEVICE_SELECT=1", debug});
-  };
-  EXPECT_NE(run_32_bit("VK_LOADER_DEBUG=all").err.find("vkgraft.json"), std::string::npos);
-  const ProcessResult quiet = run_32_bit("VK_LOADER_DEBUG=error");
-  EXPECT_EQ(quiet.out + quiet.err, "");
+  expect_32_bit_program_undisturbed();
 }
 
 TEST_F(InstallTest, FromTheDebianPackage) {

@@ -77,8 +77,8 @@ void check_settings(const LaunchOptions& options, Findings& findings) {
   try {
     export_environment(options);
     const store::Settings settings = store::read_settings();
-    if (settings.compiler == store::CompilerChoice::driver) {
-      return findings.note("compiler", "the settings leave all compiling to the driver");
+    if (!store::Side{settings.compiler}.uses_library()) {
+      return findings.note("compiler", "the settings choose none of vkgraft's compilers");
     }
     check_compiler(settings.compiler_path, settings.options);
     findings.fine("compiler", settings.compiler_path.empty() ? "vkgraft's own" : settings.compiler_path);

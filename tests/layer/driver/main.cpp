@@ -17,7 +17,9 @@ int main(int argc, char** argv) {
   pairings.insert(pairings.end(), {{"navi33", "26.1"}, {"phoenix", "26.1"}});
   if (std::getenv("TEST_GPU")) pairings = {chosen_pairing()};
   int status = EXIT_SUCCESS;
-  for (const auto& [gpu, mesa] : pairings) {
+  for (const Pairing& pairing : pairings) {
+    const std::string& gpu = pairing.gpu;
+    const std::string& mesa = pairing.mesa;
     std::vector<std::string> command = {"run", "--no-layer", "--no-execute", "--gpu", gpu, "--mesa", mesa, "--"};
     if (gpu != "navi31") command.insert(command.end(), {"env", "GTEST_FILTER=-DriverOptions.*:ProfileText.*"});
     command.insert(command.end(), argv, argv + argc);
