@@ -33,7 +33,7 @@ class CommandProcessor {
 
   void set_registers(uint32_t base, Body body);
   void set_register_pairs(uint32_t base, Body body);
-void load_registers(uint32_t base, Body body);
+  void load_registers(uint32_t base, Body body);
   void set_predication(Body body);
   void dispatch_indirect(Body body);
   void write_data(Body body);

@@ -143,16 +143,16 @@ void Dispatcher::set_local_ids(Wave wave, const Extent& size, LaneMask lanes) {
   }
   const unsigned count = Rsrc2(registers_[kRsrc2]).local_ids;
   if (gpu_.generation() < Generation::gfx11) {
-for (unsigned axis = 0; axis < count && axis < ids.size(); ++axis) wave.set_vgpr(axis, ids[axis], lanes);
-return;
-}
-// All ids share v0. The field of one that is not enabled is known only where the id is zero anyway.
-uint32_t known = ~0u;
-for (unsigned axis = 1; axis < ids.size(); ++axis) {
-for (const unsigned lane : EachLane(lanes)) ids[0][lane] |= ids[axis][lane] << axis * kPackedIdBits;
-if (axis >= count && size[axis] > 1) known &= ~(first_lanes(kPackedIdBits) << axis * kPackedIdBits);
-}
-wave.set_vgpr(0, ids[0], lanes, known);
+    for (unsigned axis = 0; axis < count && axis < ids.size(); ++axis) wave.set_vgpr(axis, ids[axis], lanes);
+    return;
+  }
+  // All ids share v0. The field of one that is not enabled is known only where the id is zero anyway.
+  uint32_t known = ~0u;
+  for (unsigned axis = 1; axis < ids.size(); ++axis) {
+    for (const unsigned lane : EachLane(lanes)) ids[0][lane] |= ids[axis][lane] << axis * kPackedIdBits;
+    if (axis >= count && size[axis] > 1) known &= ~(first_lanes(kPackedIdBits) << axis * kPackedIdBits);
+  }
+  wave.set_vgpr(0, ids[0], lanes, known);
 }
 
 }  // namespace vkgraft::simulator

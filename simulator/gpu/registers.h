@@ -36,17 +36,17 @@ class Registers {
 
   explicit Registers(Generation generation) : generation_(generation) {}
 
-Generation generation() const { return generation_; }
-uint32_t operator[](uint32_t address) const { return values_[index(address)]; }
-// `offset` leads from the field's register to a later one of the same kind.
-uint32_t read(const PerGeneration<Field>& fields, uint32_t offset = 0) const {
-const Field field = fields[generation_];
-return bits((*this)[field.word + offset], field.first, field.count);
-}
-// An address that two registers hold in units of 256 bytes.
-uint64_t read_address(uint32_t low, uint32_t high) const {
-return (uint64_t{bits((*this)[high], 0, 8)} << 32 | (*this)[low]) << 8;
-}
+  Generation generation() const { return generation_; }
+  uint32_t operator[](uint32_t address) const { return values_[index(address)]; }
+  // `offset` leads from the field's register to a later one of the same kind.
+  uint32_t read(const PerGeneration<Field>& fields, uint32_t offset = 0) const {
+    const Field field = fields[generation_];
+    return bits((*this)[field.word + offset], field.first, field.count);
+  }
+  // An address that two registers hold in units of 256 bytes.
+  uint64_t read_address(uint32_t low, uint32_t high) const {
+    return (uint64_t{bits((*this)[high], 0, 8)} << 32 | (*this)[low]) << 8;
+  }
   bool written(uint32_t address) const { return written_[index(address)]; }
 
   void set(uint32_t address, uint32_t value) {
@@ -68,7 +68,7 @@ return (uint64_t{bits((*this)[high], 0, 8)} << 32 | (*this)[low]) << 8;
   }
 
   Generation generation_;
-std::vector<uint32_t> values_ = std::vector<uint32_t>(kEnd / 4);
+  std::vector<uint32_t> values_ = std::vector<uint32_t>(kEnd / 4);
   std::bitset<kEnd / 4> written_;
 };
 

@@ -14,7 +14,9 @@ constexpr unsigned kOffsetBits = 15;
 constexpr uint32_t kOtherBits = 0x5a5u << kOffsetBits;  // Arbitrary, so that code which keeps them is caught.
 constexpr unsigned kOffsets = 7;
 
-const char* name(AttributeRing::Release by) { return by == AttributeRing::Release::position ? "position" : "primitive"; }
+const char* name(AttributeRing::Release by) {
+  return by == AttributeRing::Release::position ? "position" : "primitive";
+}
 
 }  // namespace
 
@@ -38,7 +40,8 @@ AttributeRing::Slot AttributeRing::store(const Wave& wave, uint64_t address) {
           address, parameters_, threads_);
   }
   const unsigned row = offset / kRowBytes, in_row = offset % kRowBytes;
-  const Slot slot{row / parameters_ * kRowThreads + in_row / kParameterBytes, row % parameters_, in_row % kParameterBytes / 4};
+  const Slot slot{row / parameters_ * kRowThreads + in_row / kParameterBytes, row % parameters_,
+                  in_row % kParameterBytes / 4};
   if (slot.parameter >= kMaxParameters) fault("parameter %u does not exist", slot.parameter);
 
   const Release by = slot.parameter < vertex_parameters_ ? Release::position : Release::primitive;

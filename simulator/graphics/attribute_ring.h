@@ -17,7 +17,6 @@ class AttributeRing {
   // The export that lets the hardware read a parameter.
   enum class Release : uint8_t { position, primitive };
 
-  
   explicit AttributeRing(const Registers& registers);
 
   void begin_subgroup(unsigned threads);

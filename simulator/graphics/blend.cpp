@@ -14,14 +14,15 @@ constexpr unsigned kAlpha = 3;
 }  // namespace
 
 Blend::Blend(uint32_t control, Generation generation) : is_enabled_(bit(control, 30)) {
-// GFX11 closed the gap of two before the constant factors.
-const auto factor = [&](unsigned first) {
-const uint32_t code = bits(control, first, 5);
-const bool is_moved = generation >= Generation::gfx11 && code > static_cast<uint32_t>(Factor::source_alpha_saturate);
-return static_cast<Factor>(is_moved ? code + 2 : code);
-};
-const auto equation = [&](unsigned first) {
-return Equation{factor(first), factor(first + 8), static_cast<Function>(bits(control, first + 5, 3))};
+  // GFX11 closed the gap of two before the constant factors.
+  const auto factor = [&](unsigned first) {
+    const uint32_t code = bits(control, first, 5);
+    const bool is_moved =
+        generation >= Generation::gfx11 && code > static_cast<uint32_t>(Factor::source_alpha_saturate);
+    return static_cast<Factor>(is_moved ? code + 2 : code);
+  };
+  const auto equation = [&](unsigned first) {
+    return Equation{factor(first), factor(first + 8), static_cast<Function>(bits(control, first + 5, 3))};
   };
   colour_ = equation(0);
   alpha_ = equation(bit(control, 29) ? 16 : 0);

@@ -21,9 +21,10 @@ constexpr unsigned k3dResource = 2;
 image::Format format_of(const Registers& registers, unsigned index) {
   const uint32_t info = registers[CB_COLOR0_INFO + index * kTargetStride];
   const uint32_t code = registers.read(kColourFormat, index * kTargetStride);
-const image::Format format = image::colour_format(code, static_cast<Numeric>(bits(info, 8, 3)));
+  const image::Format format = image::colour_format(code, static_cast<Numeric>(bits(info, 8, 3)));
   if (!format.valid()) unmodelled("colour format %u", code);
-  if (registers.read(kColourHasDcc, index * kTargetStride) != 0) unmodelled("a colour target with DCC compression (RADV_DEBUG=nodcc turns it off)");
+  if (registers.read(kColourHasDcc, index * kTargetStride) != 0)
+    unmodelled("a colour target with DCC compression (RADV_DEBUG=nodcc turns it off)");
   return format;
 }
 
@@ -75,7 +76,7 @@ ColourTarget::ColourTarget(Memory& memory, const Registers& registers, unsigned 
   if (registers.read(kColourHasFmask, index * kTargetStride) != 0 && samples() > 1) {
     fmask_ = make_attachment(memory, registers, index,
                              {.address = registers.read_address(CB_COLOR0_FMASK + index * kTargetStride,
-                                                      CB_COLOR0_FMASK_BASE_EXT + 4 * index),
+                                                                CB_COLOR0_FMASK_BASE_EXT + 4 * index),
                               .swizzle_mode = bits(registers[CB_COLOR0_ATTRIB3 + 4 * index], 19, 5),
                               .element_bytes = fmask_bytes(samples())});
   }

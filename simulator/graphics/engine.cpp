@@ -20,10 +20,10 @@ enum class Packet : uint8_t {
   draw_indirect_multi = 0x2c,
   draw_index_auto = 0x2d,
   num_instances = 0x2f,
-draw_index_offset_2 = 0x35,
+  draw_index_offset_2 = 0x35,
   draw_index_indirect_multi = 0x38,
   event_write = 0x46,
-event_write_zpass = 0xb1,
+  event_write_zpass = 0xb1,
 };
 
 enum class Event : uint8_t {
@@ -35,7 +35,7 @@ enum class Event : uint8_t {
   stop_statistics,
   sample_statistics = 30,
   sample_stream_0 = 32,
-dump_pixel_counters = 57,
+  dump_pixel_counters = 57,
 };
 
 constexpr uint64_t kResultIsValid = uint64_t{1} << 63;
@@ -63,14 +63,16 @@ class Engine final : public GraphicsEngine {
         draw({.count = word(body, 0), .instances = instances_});
         break;
       case Packet::draw_index_2: draw({word(body, 3), instances_, true, address_at(body, 1), word(body, 0)}); break;
-      case Packet::draw_index_offset_2: draw(indexed_from(word(body, 1), word(body, 0), {word(body, 2), instances_})); break;
-case Packet::draw_indirect: draw_indirect(body, false, 0); break;
+      case Packet::draw_index_offset_2:
+        draw(indexed_from(word(body, 1), word(body, 0), {word(body, 2), instances_}));
+        break;
+      case Packet::draw_indirect: draw_indirect(body, false, 0); break;
       case Packet::draw_index_indirect: draw_indirect(body, true, 0); break;
       case Packet::draw_indirect_multi: draw_indirect_multi(body, false); break;
       case Packet::draw_index_indirect_multi: draw_indirect_multi(body, true); break;
       case Packet::event_write: write_event(body); break;
       case Packet::event_write_zpass: write_passed_samples(address_at(body, 0)); break;
-default: return false;
+      default: return false;
     }
     return true;
   }
@@ -83,14 +85,14 @@ default: return false;
   }
 
   // Makes a draw read the index buffer, of `size` indices, from one of them on.
-DrawCall indexed_from(uint32_t first_index, uint32_t size, DrawCall call) const {
-call.is_indexed = true;
-call.index_address = index_base_ + uint64_t{first_index} * index_bytes(registers_);
-call.readable_indices = size - std::min(size, first_index);
-return call;
-}
+  DrawCall indexed_from(uint32_t first_index, uint32_t size, DrawCall call) const {
+    call.is_indexed = true;
+    call.index_address = index_base_ + uint64_t{first_index} * index_bytes(registers_);
+    call.readable_indices = size - std::min(size, first_index);
+    return call;
+  }
 
-// Indirect draws pass values to the shader in the user registers that the packet names; 0 names none.
+  // Indirect draws pass values to the shader in the user registers that the packet names; 0 names none.
   void set_user_register(uint32_t field, uint32_t value) {
     if (bits(field, 0, 16) != 0) registers_.set(Registers::kShaderBase + 4 * bits(field, 0, 16), value);
   }
@@ -102,7 +104,7 @@ return call;
     const DrawCall call{.count = argument(0), .instances = argument(1)};
     set_user_register(word(body, 1), argument(is_indexed ? 3 : 2));
     set_user_register(word(body, 2), argument(is_indexed ? 4 : 3));
-draw(is_indexed ? indexed_from(argument(2), index_count_, call) : call);
+    draw(is_indexed ? indexed_from(argument(2), index_count_, call) : call);
   }
 
   void draw_indirect_multi(Body body, bool is_indexed) {
@@ -122,9 +124,9 @@ draw(is_indexed ? indexed_from(argument(2), index_count_, call) : call);
     compute_seen_ = gpu_.counters.compute_invocations;
     switch (static_cast<Event>(bits(word(body, 0), 0, 6))) {
       case Event::sample_passed:
-if (gpu_.generation() >= Generation::gfx11) break;
-[[fallthrough]];
-case Event::dump_pixel_counters: return write_passed_samples(address_at(body, 1));
+        if (gpu_.generation() >= Generation::gfx11) break;
+        [[fallthrough]];
+      case Event::dump_pixel_counters: return write_passed_samples(address_at(body, 1));
       case Event::start_statistics: counts_statistics_ = true; break;
       case Event::stop_statistics: counts_statistics_ = false; break;
       case Event::sample_statistics: return write_statistics(address_at(body, 1));
@@ -137,12 +139,13 @@ case Event::dump_pixel_counters: return write_passed_samples(address_at(body, 1)
   }
 
   // GFX11 adds three counters for mesh and task shaders.
-void write_statistics(uint64_t address) {
-gpu_.memory.store(address, statistics_.pipeline);
-if (gpu_.generation() >= Generation::gfx11) gpu_.memory.store(address + sizeof(PipelineStatistics), std::array<uint64_t, 3>{});
-}
+  void write_statistics(uint64_t address) {
+    gpu_.memory.store(address, statistics_.pipeline);
+    if (gpu_.generation() >= Generation::gfx11)
+      gpu_.memory.store(address + sizeof(PipelineStatistics), std::array<uint64_t, 3>{});
+  }
 
-// Each render backend writes its own count. The first has seen all samples.
+  // Each render backend writes its own count. The first has seen all samples.
   void write_passed_samples(uint64_t address) {
     uint64_t count = statistics_.passed_samples;
     for (const unsigned backend : EachLane(gpu_.device.enabled_render_backends_mask)) {

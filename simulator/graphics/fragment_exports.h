@@ -25,7 +25,7 @@ class FragmentExports {
   // Faults unless these channels of a target hold defined values in these lanes.
   void require(unsigned target, unsigned channels, LaneMask lanes) const;
   void require_second_source(unsigned channels, LaneMask lanes) const;
-// Colours are floats or integers, in the order red, green, blue, alpha.
+  // Colours are floats or integers, in the order red, green, blue, alpha.
   image::Texel value(unsigned target, unsigned lane) const {
     const auto& channels = targets_[target].channels;
     return {channels[0][lane], channels[1][lane], channels[2][lane], channels[3][lane]};
@@ -42,16 +42,16 @@ class FragmentExports {
   };
 
   void store(Wave& wave, const Export& data, unsigned index, LaneMask lanes);
-void receive_dual_source(Wave& wave, const Export& data);
-static void receive_words(Wave& wave, const Export& data, LaneMask lanes, Target& target);
-void receive_halves(Wave& wave, const Export& data, LaneMask lanes, Target& target) const;
+  void receive_dual_source(Wave& wave, const Export& data);
+  static void receive_words(Wave& wave, const Export& data, LaneMask lanes, Target& target);
+  void receive_halves(Wave& wave, const Export& data, LaneMask lanes, Target& target) const;
 
   std::array<Target, kMaxColourTargets + 1> targets_;
   bool is_gfx11_;
-bool has_export_space_ = false;
+  bool has_export_space_ = false;
   bool may_kill_;
   bool is_done_ = false;
-unsigned dual_source_exports_ = 0;
+  unsigned dual_source_exports_ = 0;
   std::optional<LaneMask> valid_;
 };
 

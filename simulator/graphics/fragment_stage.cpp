@@ -27,7 +27,8 @@ FragmentStage::Control::Control(const Registers& registers) {
   allows_early_tests = bit(control, 4);
   may_kill = bit(control, 6);
   // GFX11 takes the alpha for coverage from the export to the depth block whenever there is one.
-alpha_goes_with_depth = bit(control, 7) || (registers.generation() >= Generation::gfx11 && registers[SPI_SHADER_Z_FORMAT] != 0);
+  alpha_goes_with_depth =
+      bit(control, 7) || (registers.generation() >= Generation::gfx11 && registers[SPI_SHADER_Z_FORMAT] != 0);
   exports_mask = bit(control, 8);
   has_side_effects = bit(control, 9) || bit(control, 10);
   alpha_to_coverage = bit(registers[DB_ALPHA_TO_MASK], 0) && !bit(control, 11);

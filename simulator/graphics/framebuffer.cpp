@@ -14,9 +14,10 @@ enum class ColourMode : uint8_t { disabled, normal, eliminate_fast_clear, resolv
 Framebuffer::Framebuffer(Memory& memory, const Registers& registers) : depth_stencil(memory, registers) {
   const auto mode = static_cast<ColourMode>(bits(registers[CB_COLOR_CONTROL], 4, 3));
   // GFX11 has neither resolves nor FMASK.
-const ColourMode last_mode = registers.generation() < Generation::gfx11 ? ColourMode::decompress_fmask : ColourMode::eliminate_fast_clear;
-if (mode == ColourMode::decompress || mode > last_mode) unmodelled("DCC decompression");
-if (mode == ColourMode::resolve) resolve = {{{memory, registers, 0}, {memory, registers, 1}}};
+  const ColourMode last_mode =
+      registers.generation() < Generation::gfx11 ? ColourMode::decompress_fmask : ColourMode::eliminate_fast_clear;
+  if (mode == ColourMode::decompress || mode > last_mode) unmodelled("DCC decompression");
+  if (mode == ColourMode::resolve) resolve = {{{memory, registers, 0}, {memory, registers, 1}}};
   // Colours and FMASK are always whole in memory, so the passes that expand them have nothing to do.
   if (mode != ColourMode::normal) return;
 

@@ -19,7 +19,7 @@ enum Register : uint32_t {
   SPI_SHADER_USER_DATA_ADDR_LO_GS = 0xb208,
   SPI_SHADER_PGM_RSRC3_GS = 0xb21c,
   SPI_SHADER_PGM_LO_GS = 0xb220,
-SPI_SHADER_PGM_RSRC1_GS = 0xb228,
+  SPI_SHADER_PGM_RSRC1_GS = 0xb228,
   SPI_SHADER_PGM_RSRC2_GS = 0xb22c,
   SPI_SHADER_USER_DATA_GS_0 = 0xb230,
   SPI_SHADER_PGM_LO_ES = 0xb320,
@@ -60,7 +60,7 @@ SPI_SHADER_PGM_RSRC1_GS = 0xb228,
   SPI_PS_IN_CONTROL = 0x286d8,
   SPI_BARYC_CNTL = 0x286e0,
   SPI_TMPRING_SIZE = 0x286e8,
-SPI_GFX_SCRATCH_BASE_LO = 0x286ec,
+  SPI_GFX_SCRATCH_BASE_LO = 0x286ec,
   SPI_SHADER_IDX_FORMAT = 0x28708,
   SPI_SHADER_POS_FORMAT = 0x2870c,
   SPI_SHADER_Z_FORMAT = 0x28710,
@@ -103,7 +103,7 @@ SPI_GFX_SCRATCH_BASE_LO = 0x286ec,
   CB_COLOR0_INFO = 0x28c70,
   CB_COLOR0_ATTRIB = 0x28c74,
   CB_COLOR0_FDCC_CONTROL = 0x28c78,
-CB_COLOR0_FMASK = 0x28c84,
+  CB_COLOR0_FMASK = 0x28c84,
   CB_COLOR0_BASE_EXT = 0x28e40,
   CB_COLOR0_FMASK_BASE_EXT = 0x28e80,
   CB_COLOR0_ATTRIB2 = 0x28ec0,
@@ -113,9 +113,9 @@ CB_COLOR0_FMASK = 0x28c84,
   VGT_INDEX_TYPE = 0x3090c,
   GE_MULTI_PRIM_IB_RESET_EN = 0x3092c,
   GE_CNTL = 0x3096c,
-GE_VRS_RATE = 0x3098c,
-VGT_GS_OUT_PRIM_TYPE_GFX11 = 0x30998,
-SPI_ATTRIBUTE_RING_BASE = 0x31118,
+  GE_VRS_RATE = 0x3098c,
+  VGT_GS_OUT_PRIM_TYPE_GFX11 = 0x30998,
+  SPI_ATTRIBUTE_RING_BASE = 0x31118,
 
 };
 
@@ -135,16 +135,14 @@ inline float read_float(const Registers& registers, uint32_t address) {
   return std::bit_cast<float>(registers[address]);
 }
 
-
-
 // Of a shader whose RSRC2 register is given.
 inline ScratchRing scratch_ring(const Registers& registers, uint32_t rsrc2) {
-return bit(rsrc2, 0) ? read_scratch_ring(registers, SPI_TMPRING_SIZE, SPI_GFX_SCRATCH_BASE_LO) : ScratchRing{};
+  return bit(rsrc2, 0) ? read_scratch_ring(registers, SPI_TMPRING_SIZE, SPI_GFX_SCRATCH_BASE_LO) : ScratchRing{};
 }
 // Those of the vertices, then those of the primitives.
 inline unsigned parameter_count(const Registers& registers) {
-const uint32_t config = registers[SPI_VS_OUT_CONFIG];
-return bit(config, 7) ? 0 : bits(config, 1, 5) + 1 + bits(config, 8, 5);
+  const uint32_t config = registers[SPI_VS_OUT_CONFIG];
+  return bit(config, 7) ? 0 : bits(config, 1, 5) + 1 + bits(config, 8, 5);
 }
 
 inline unsigned user_sgpr_count(uint32_t rsrc2) { return bits(rsrc2, 1, 5) | bits(rsrc2, 27, 1) << 5; }

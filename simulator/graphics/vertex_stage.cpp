@@ -10,7 +10,8 @@ namespace vkgraft::simulator::graphics {
 namespace {
 
 constexpr unsigned kMaxThreads = 256;
-constexpr unsigned kGroupInfoSgpr = 2, kWaveInfoSgpr = 3, kScratchOffsetSgpr = 5, kRingOffsetSgpr = 5, kFirstUserSgpr = 8;
+constexpr unsigned kGroupInfoSgpr = 2, kWaveInfoSgpr = 3, kScratchOffsetSgpr = 5, kRingOffsetSgpr = 5,
+                   kFirstUserSgpr = 8;
 constexpr unsigned kPrimitiveIdVgpr = 2, kInvocationVgpr = 3, kVertexIdVgpr = 5, kInstanceIdVgpr = 8;
 constexpr unsigned kPackedIndexStride = 10, kPackedIndexBits = 9, kNullPrimitiveBit = 31;
 constexpr auto kFirstPosition = static_cast<unsigned>(isa::ExportTarget::pos0);
@@ -21,7 +22,9 @@ constexpr auto kFirstParameter = static_cast<unsigned>(isa::ExportTarget::param0
 constexpr unsigned kUsesPointSize = 16, kUsesLayer = 18, kUsesViewport = 19, kHasMiscVector = 21, kHasDistances = 22;
 
 // A 16-bit varying fills one half of a channel.
-LaneMask wholly_unwritten(const Wave& wave, unsigned vgpr) { return wave.unwritten(vgpr, 0xffff) & wave.unwritten(vgpr, 0xffff0000); }
+LaneMask wholly_unwritten(const Wave& wave, unsigned vgpr) {
+  return wave.unwritten(vgpr, 0xffff) & wave.unwritten(vgpr, 0xffff0000);
+}
 
 // Stores an export's channels in each active lane's thread, as `target(lane)` gives it.
 template <typename Target>
@@ -50,7 +53,8 @@ void VertexStage::begin_draw() {
   if (!bit(stages, 13)) unmodelled("a vertex shader outside NGG, as transform feedback needs");
   is_passthrough_ = bit(stages, 25);
   needs_allocation_ = !bit(stages, 26);
-  kind_ = static_cast<PrimitiveKind>(std::min(registers_.read(kOutputPrimitive), static_cast<uint32_t>(PrimitiveKind::rectangle)));
+  kind_ = static_cast<PrimitiveKind>(
+      std::min(registers_.read(kOutputPrimitive), static_cast<uint32_t>(PrimitiveKind::rectangle)));
 
   const uint32_t rsrc2 = registers_[SPI_SHADER_PGM_RSRC2_GS];
   shader_ = {.stage = Stage::vertex,
@@ -60,14 +64,14 @@ void VertexStage::begin_draw() {
              .shared_vgprs = bits(rsrc2, 28, 4) * 8,
              .lds_bytes = bits(rsrc2, 19, 8) * kVertexLdsGranule,
              .scratch = scratch_ring(registers_, rsrc2),
-.wgp_mode = bit(registers_[SPI_SHADER_PGM_RSRC1_GS], 27)};
+             .wgp_mode = bit(registers_[SPI_SHADER_PGM_RSRC1_GS], 27)};
 
   position_count_ = 0;
   while (position_count_ < kMaxPositions && bits(registers_[SPI_SHADER_POS_FORMAT], 4 * position_count_, 4) != 0) {
     ++position_count_;
   }
   parameter_count_ = parameter_count(registers_);
-if (gpu_.generation() >= Generation::gfx11) ring_.emplace(registers_);
+  if (gpu_.generation() >= Generation::gfx11) ring_.emplace(registers_);
   check_resources();
   threads_.resize(kMaxThreads);
 }
@@ -83,7 +87,6 @@ void VertexStage::check_resources() const {
     fault("SPI_SHADER_IDX_FORMAT is not one word for each primitive");
   if (gpu_.generation() == Generation::gfx10_3 && shader_.wgp_mode) fault("an NGG shader in WGP mode hangs GFX10.3");
 
-  
   if (!needs_allocation_ && (gpu_.device.chip->needs_allocation_message || !is_passthrough_)) {
     fault("passthrough without GS_ALLOC_REQ is not available on this chip or in this mode");
   }
@@ -109,7 +112,7 @@ unsigned VertexStage::run(const Subgroup& subgroup) {
     thread.exported_primitive = false;
   }
   if (ring_) ring_->begin_subgroup(std::max(input_.vertices, input_.primitives));
-waves_.start(shader_, wave_count, *this);
+  waves_.start(shader_, wave_count, *this);
   for (unsigned i = 0; i < wave_count; ++i) launch(waves_.wave(i), subgroup, wave_count);
   waves_.run();
   if (!allocated_) fault("the vertex shader ended without GS_ALLOC_REQ");
@@ -127,7 +130,7 @@ void VertexStage::launch(Wave wave, const Subgroup& subgroup, unsigned wave_coun
   wave.set_sgpr(kGroupInfoSgpr, input_.vertices << 12 | input_.primitives << 22);
   wave.set_sgpr(kWaveInfoSgpr, vertices | primitives << 8 | wave.index() << 24 | wave_count << 28);
   wave.set_scratch_offset(kScratchOffsetSgpr);
-if (ring_) wave.set_sgpr(kRingOffsetSgpr, ring_->offset_word());
+  if (ring_) wave.set_sgpr(kRingOffsetSgpr, ring_->offset_word());
   wave.set_user_sgprs(kFirstUserSgpr, registers_, SPI_SHADER_USER_DATA_GS_0, user_sgpr_count(rsrc2));
 
   const auto fill = [&](unsigned vgpr, unsigned lanes, const auto& value_of) {
@@ -179,7 +182,7 @@ void VertexStage::export_data(Wave& wave, const Export& data) {
   if (!is_parameter) return export_position(wave, data, data.target - kFirstPosition);
 
   if (ring_) fault("parameters cannot be exported on this GPU: they go through the attribute ring");
-const unsigned parameter = data.target - kFirstParameter;
+  const unsigned parameter = data.target - kFirstParameter;
   if (parameter >= parameter_count_) {
     fault("parameter %u is exported, but SPI_VS_OUT_CONFIG has room for %u", parameter, parameter_count_);
   }
@@ -189,16 +192,16 @@ const unsigned parameter = data.target - kFirstParameter;
 }
 
 void VertexStage::store_attribute(Wave& wave, const SwizzledStore& store) {
-if (!ring_) return StageHooks::store_attribute(wave, store);
-const Lanes& values = wave.vgpr(store.vgpr, store.lanes);
-const LaneMask unwritten = wholly_unwritten(wave, store.vgpr);
-for (const unsigned lane : EachLane(store.lanes)) {
-const auto [thread, parameter, channel] = ring_->store(wave, store.addresses[lane] + store.offset);
-Parameters& parameters = threads_[thread].parameters;
-parameters.values[parameter][channel] = values[lane];
-parameters.written[parameter] &= ~(1u << channel);
-if (!has_lane(unwritten, lane)) parameters.written[parameter] |= 1u << channel;
-}
+  if (!ring_) return StageHooks::store_attribute(wave, store);
+  const Lanes& values = wave.vgpr(store.vgpr, store.lanes);
+  const LaneMask unwritten = wholly_unwritten(wave, store.vgpr);
+  for (const unsigned lane : EachLane(store.lanes)) {
+    const auto [thread, parameter, channel] = ring_->store(wave, store.addresses[lane] + store.offset);
+    Parameters& parameters = threads_[thread].parameters;
+    parameters.values[parameter][channel] = values[lane];
+    parameters.written[parameter] &= ~(1u << channel);
+    if (!has_lane(unwritten, lane)) parameters.written[parameter] |= 1u << channel;
+  }
 }
 
 void VertexStage::export_position(Wave& wave, const Export& data, unsigned position) {
@@ -208,7 +211,7 @@ void VertexStage::export_position(Wave& wave, const Export& data, unsigned posit
   if (data.done != (position + 1 == position_count_)) {
     fault("the last of %u position exports, and no other, must be marked done", position_count_);
   }
-if (ring_ && data.done) ring_->release(wave, AttributeRing::Release::position);
+  if (ring_ && data.done) ring_->release(wave, AttributeRing::Release::position);
   Thread* threads = &threads_[wave.index() * wave.size()];
   for (const unsigned lane : EachLane(wave.exec())) {
     if (threads[lane].exported_positions != first_lanes(position))
@@ -221,7 +224,7 @@ if (ring_ && data.done) ring_->release(wave, AttributeRing::Release::position);
 
 void VertexStage::export_primitive(Wave& wave, const Export& data) {
   if (!data.done || data.enabled != 1) fault("a primitive export must have one channel and be marked done");
-if (ring_) ring_->release(wave, AttributeRing::Release::primitive);
+  if (ring_) ring_->release(wave, AttributeRing::Release::primitive);
   Thread* threads = &threads_[wave.index() * wave.size()];
   const Lanes& words = wave.vgpr(data.vgprs[0], wave.exec());
   const LaneMask unknown_null = wave.unwritten(data.vgprs[0], 1u << kNullPrimitiveBit);

@@ -41,7 +41,7 @@ class VertexStage final : StageHooks {
 
   void store_attribute(Wave& wave, const SwizzledStore& store) override;
 
-void check_resources() const;
+  void check_resources() const;
   void launch(Wave wave, const Subgroup& subgroup, unsigned wave_count) const;
   void export_position(Wave& wave, const Export& data, unsigned position);
   void export_primitive(Wave& wave, const Export& data);
@@ -54,7 +54,7 @@ void check_resources() const;
   std::vector<Thread> threads_;
 
   ShaderSetup shader_;
-std::optional<AttributeRing> ring_;  // From GFX11 on, in place of parameter exports.
+  std::optional<AttributeRing> ring_;  // From GFX11 on, in place of parameter exports.
   PrimitiveKind kind_ = PrimitiveKind::triangle;
   bool is_passthrough_ = false;
   bool needs_allocation_ = true;

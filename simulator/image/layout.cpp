@@ -39,7 +39,7 @@ Tile tile_of(const SurfaceShape& shape) {
   if (is_thick) {
     constexpr unsigned kWidth4K[] = {16, 8, 8, 8, 4}, kHeight4K[] = {16, 16, 16, 8, 8};
     tile.width = kWidth4K[log2_element] * (tile.log2_bytes >= kLog2LargeTile ? 4 : 1);
-tile.height = kHeight4K[log2_element] << (tile.log2_bytes - kLog2MediumTile) / 3;
+    tile.height = kHeight4K[log2_element] << (tile.log2_bytes - kLog2MediumTile) / 3;
   } else {
     const unsigned log2_width = (log2_texels + 1 - log2_samples % 2) / 2;
     tile.width = 1u << log2_width;

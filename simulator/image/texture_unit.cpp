@@ -20,16 +20,18 @@ void execute_image_instruction(Wave& wave, const isa::Instruction& instruction) 
 }
 
 uint32_t common_format(Generation generation, uint32_t field) {
-// Beyond the formats that buffers have too, GFX11 keeps three runs.
-constexpr uint32_t kBufferFormats = 64;
-struct Run { uint8_t first, count, common; };
-constexpr Run kRuns[] = {{64, 3, 128}, {67, 6, 132}, {109, 14, 169}};
-if (generation < Generation::gfx11) return field;
-if (field < kBufferFormats) return static_cast<uint32_t>(isa::find_buffer_format(field, generation));
-for (const Run run : kRuns) {
-if (field - run.first < run.count) return field - run.first + run.common;
-}
-unmodelled("format %u", field);
+  // Beyond the formats that buffers have too, GFX11 keeps three runs.
+  constexpr uint32_t kBufferFormats = 64;
+  struct Run {
+    uint8_t first, count, common;
+  };
+  constexpr Run kRuns[] = {{64, 3, 128}, {67, 6, 132}, {109, 14, 169}};
+  if (generation < Generation::gfx11) return field;
+  if (field < kBufferFormats) return static_cast<uint32_t>(isa::find_buffer_format(field, generation));
+  for (const Run run : kRuns) {
+    if (field - run.first < run.count) return field - run.first + run.common;
+  }
+  unmodelled("format %u", field);
 }
 
 BufferFormat buffer_format(uint32_t code) {

@@ -18,9 +18,10 @@ namespace {
 
 // Runs before the initialisers of the GPU's code, which is compiled for x86-64-v3.
 [[gnu::constructor(101)]] void require_cpu_features() {
-if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(F16C) && CPU_FEATURE_ACTIVE(BMI2)) return;
-std::fputs("vkgraft simulator: this CPU lacks AVX2, FMA, F16C or BMI2, which the simulated GPU needs\n", stderr);
-_exit(kFaultExitStatus);
+  if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(F16C) && CPU_FEATURE_ACTIVE(BMI2))
+    return;
+  std::fputs("vkgraft simulator: this CPU lacks AVX2, FMA, F16C or BMI2, which the simulated GPU needs\n", stderr);
+  _exit(kFaultExitStatus);
 }
 
 // Never destroyed: drivers still call in from exit handlers.

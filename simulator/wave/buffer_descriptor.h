@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 
-
 #include "simulator/wave/wave_state.h"
 
 namespace vkgraft::simulator {
@@ -13,9 +12,9 @@ struct BufferDescriptor {
   enum class Channel : uint8_t { zero = 0, one = 1, x = 4 };
 
   static constexpr PerGeneration<Field> kFormat{{3, 12, 7}, {3, 12, 6}};
-static constexpr PerGeneration<Field> kSwizzle{{1, 31, 1}, {1, 30, 2}};
+  static constexpr PerGeneration<Field> kSwizzle{{1, 31, 1}, {1, 30, 2}};
 
-// From four SGPRs, which must be written.
+  // From four SGPRs, which must be written.
   BufferDescriptor(const WaveState& wave, isa::Operand operand) {
     std::array<uint32_t, 4> words{};
     for (unsigned i = 0; i < words.size(); ++i) {
@@ -28,20 +27,21 @@ static constexpr PerGeneration<Field> kSwizzle{{1, 31, 1}, {1, 30, 2}};
     format = read_field(words, kFormat[wave.generation]);
     bounds = static_cast<Bounds>(bits(words[3], 28, 2));
     const uint32_t swizzle = read_field(words, kSwizzle[wave.generation]);
-element_bytes = swizzle != 0 ? 2u << swizzle : 0;
-index_stride = 8u << bits(words[3], 21, 2);
-adds_lane = bit(words[3], 23);
+    element_bytes = swizzle != 0 ? 2u << swizzle : 0;
+    index_stride = 8u << bits(words[3], 21, 2);
+    adds_lane = bit(words[3], 23);
     is_image = bits(words[3], 30, 2) != 0;
   }
 
   // In a swizzled buffer, the same element of `index_stride` records lies side by side.
-uint64_t address(uint32_t index, uint32_t offset) const {
-if (element_bytes == 0) return base + uint64_t{index} * stride + offset;
-const uint32_t within = offset % element_bytes;
-return base + (uint64_t{index / index_stride} * stride + offset - within) * index_stride + index % index_stride * element_bytes + within;
-}
+  uint64_t address(uint32_t index, uint32_t offset) const {
+    if (element_bytes == 0) return base + uint64_t{index} * stride + offset;
+    const uint32_t within = offset % element_bytes;
+    return base + (uint64_t{index / index_stride} * stride + offset - within) * index_stride +
+           index % index_stride * element_bytes + within;
+  }
 
-// Only the check by bytes counts the scalar offset.
+  // Only the check by bytes counts the scalar offset.
   bool contains(uint32_t index, uint64_t offset, uint32_t scalar_offset) const {
     switch (bounds) {
       case Bounds::index_and_offset: return index < records && offset < stride;
@@ -59,8 +59,8 @@ return base + (uint64_t{index / index_stride} * stride + offset - within) * inde
   uint32_t format;  // As the generation numbers it.
   Bounds bounds;
   uint32_t element_bytes;  // Zero unless it is swizzled.
-uint32_t index_stride;
-bool adds_lane;
+  uint32_t index_stride;
+  bool adds_lane;
   bool is_image;
 };
 

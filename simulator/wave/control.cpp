@@ -19,7 +19,7 @@ void do_nothing(WaveState& /*wave*/, const Op& /*op*/) {}
 
 void end_wave(WaveState& wave, const Op& /*op*/) {
   wave.waits.wait({0, 0, 0});
-  wave.wait_for_stores( 0);
+  wave.wait_for_stores(0);
   Wave view(wave);
   wave.group->hooks->end(view);
   wave.status = Status::ended;
@@ -63,8 +63,6 @@ void set_pc(WaveState& wave, const Op& op) {
   wave.jump(target);
 }
 
-
-
 void wait_for_all(WaveState& wave, const Op& op) { wave.wait(isa::WaitCounts::unpack(op.instruction.modifiers.imm)); }
 
 void wait_for_one(WaveState& wave, const Op& op) {
@@ -74,13 +72,14 @@ void wait_for_one(WaveState& wave, const Op& op) {
     case Opcode::s_waitcnt_vmcnt: return wave.wait({.vm = count});
     case Opcode::s_waitcnt_expcnt: return wave.wait({.exp = count});
     case Opcode::s_waitcnt_lgkmcnt: return wave.wait({.lgkm = count});
-    default: return wave.wait_for_stores( count);
+    default: return wave.wait_for_stores(count);
   }
 }
 
 // Within one compute unit, LDS operations that have left their waves are served in order.
 void wait_for_dependencies(WaveState& wave, const Op& op) {
-if (isa::Dependencies::unpack(op.instruction.modifiers.imm).vm_vsrc == 0 && !wave.group->shader.wgp_mode) wave.sent_lds = wave.waits.issued(Queue::lds);
+  if (isa::Dependencies::unpack(op.instruction.modifiers.imm).vm_vsrc == 0 && !wave.group->shader.wgp_mode)
+    wave.sent_lds = wave.waits.issued(Queue::lds);
 }
 
 void enter_barrier(WaveState& wave, const Op& /*op*/) { wave.status = Status::at_barrier; }
@@ -127,25 +126,26 @@ void get_hardware_register(WaveState& wave, const Op& op) {
 }
 
 void read_clock(WaveState& wave, const Op& op) {
-const isa::Operand target = op.instruction.definitions[0];
-wave.write_scalar(target, Scalar(wave.gpu->counters.modelled_cycles + wave.clock));
-wave.waits.begin_scalar_load(isa::code(target.reg()), target.dwords(), wave.clock + op.latency);
+  const isa::Operand target = op.instruction.definitions[0];
+  wave.write_scalar(target, Scalar(wave.gpu->counters.modelled_cycles + wave.clock));
+  wave.waits.begin_scalar_load(isa::code(target.reg()), target.dwords(), wave.clock + op.latency);
 }
 
 // The wave's scratch goes with its VGPRs.
 void free_vgprs(WaveState& wave) {
-if (wave.last_scratch_store > wave.waits.finished(Queue::store)) fault("the VGPRs are freed before the wait for a store to scratch (vscnt)");
-wave.vgpr_count = 0;
+  if (wave.last_scratch_store > wave.waits.finished(Queue::store))
+    fault("the VGPRs are freed before the wait for a store to scratch (vscnt)");
+  wave.vgpr_count = 0;
 }
 
 void ask_message(WaveState& wave, const Op& op) {
-if (op.instruction.modifiers.imm != static_cast<uint16_t>(isa::Message::get_realtime)) unmodelled("this message");
-read_clock(wave, op);
+  if (op.instruction.modifiers.imm != static_cast<uint16_t>(isa::Message::get_realtime)) unmodelled("this message");
+  read_clock(wave, op);
 }
 
 void send_message(WaveState& wave, const Op& op) {
-const auto message = static_cast<isa::Message>(op.instruction.modifiers.imm);
-if (wave.generation >= Generation::gfx11 && message == isa::Message::dealloc_vgprs) return free_vgprs(wave);
+  const auto message = static_cast<isa::Message>(op.instruction.modifiers.imm);
+  if (wave.generation >= Generation::gfx11 && message == isa::Message::dealloc_vgprs) return free_vgprs(wave);
   Wave view(wave);
   wave.group->hooks->send_message(view, op.instruction.modifiers.imm);
 }
@@ -186,7 +186,7 @@ Handler prepare_control(Op& op) {
     case Opcode::s_inst_prefetch:
     case Opcode::s_icache_inv:
     case Opcode::s_delay_alu: return do_nothing;
-case Opcode::s_waitcnt_depctr: return wait_for_dependencies;
+    case Opcode::s_waitcnt_depctr: return wait_for_dependencies;
     case Opcode::s_endpgm: return end_wave;
     case Opcode::s_code_end: return stop_at_padding;
     case Opcode::s_getpc_b64: return get_pc;
@@ -206,10 +206,10 @@ case Opcode::s_waitcnt_depctr: return wait_for_dependencies;
     case Opcode::s_getreg_b32: return get_hardware_register;
     case Opcode::s_sendmsg: return send_message;
     case Opcode::s_memtime:
-case Opcode::s_memrealtime: return read_clock;
-case Opcode::s_sendmsg_rtn_b32:
-case Opcode::s_sendmsg_rtn_b64: return ask_message;
-case Opcode::exp: return op.instruction.modifiers.row ? nullptr : export_data;
+    case Opcode::s_memrealtime: return read_clock;
+    case Opcode::s_sendmsg_rtn_b32:
+    case Opcode::s_sendmsg_rtn_b64: return ask_message;
+    case Opcode::exp: return op.instruction.modifiers.row ? nullptr : export_data;
     default: return nullptr;
   }
 }

@@ -83,12 +83,12 @@ void permute_rows(WaveState& wave, const Op& op) {
 }
 
 void swap_wave_halves(WaveState& wave, const Op& op) {
-if (wave.size != kMaxLanes) return;
-Route route;
-for (const unsigned lane : EachLane(wave.exec())) route.add(lane, lane ^ kHalfWave);
-Vector result;
-gather(wave, op.instruction.sources[0].index(), route, result);
-wave.write_vgpr(op.instruction.definitions[0].index(), result, wave.exec());
+  if (wave.size != kMaxLanes) return;
+  Route route;
+  for (const unsigned lane : EachLane(wave.exec())) route.add(lane, lane ^ kHalfWave);
+  Vector result;
+  gather(wave, op.instruction.sources[0].index(), route, result);
+  wave.write_vgpr(op.instruction.definitions[0].index(), result, wave.exec());
 }
 
 void read_lane(WaveState& wave, const Op& op) {
@@ -126,18 +126,19 @@ void swap_registers(WaveState& wave, const Op& op) {
 
 // The two may be in the same register.
 void swap_halves(WaveState& wave, const Op& op) {
-const isa::Instruction& instruction = op.instruction;
-const std::array vgprs{instruction.definitions[0].index(), instruction.sources[0].index()};
-const std::array shifts{(instruction.modifiers.opsel & isa::kOpselResult) != 0 ? 16 : 0, bit(instruction.modifiers.opsel, 0) ? 16 : 0};
-std::array old{wave.read_vgpr(vgprs[0], wave.exec()), wave.read_vgpr(vgprs[1], wave.exec())};
-for (unsigned to = 0; to < old.size(); ++to) {
-Vector& moved = old[1 - to];
-for (unsigned lane = 0; lane < kMaxLanes && shifts[0] != shifts[1]; ++lane) {
-moved.value[lane] = std::rotl(moved.value[lane], 16);
-moved.twin[lane] = std::rotl(moved.twin[lane], 16);
-}
-wave.write_vgpr(vgprs[to], moved, wave.exec(), 0xffffu << shifts[to]);
-}
+  const isa::Instruction& instruction = op.instruction;
+  const std::array vgprs{instruction.definitions[0].index(), instruction.sources[0].index()};
+  const std::array shifts{(instruction.modifiers.opsel & isa::kOpselResult) != 0 ? 16 : 0,
+                          bit(instruction.modifiers.opsel, 0) ? 16 : 0};
+  std::array old{wave.read_vgpr(vgprs[0], wave.exec()), wave.read_vgpr(vgprs[1], wave.exec())};
+  for (unsigned to = 0; to < old.size(); ++to) {
+    Vector& moved = old[1 - to];
+    for (unsigned lane = 0; lane < kMaxLanes && shifts[0] != shifts[1]; ++lane) {
+      moved.value[lane] = std::rotl(moved.value[lane], 16);
+      moved.twin[lane] = std::rotl(moved.twin[lane], 16);
+    }
+    wave.write_vgpr(vgprs[to], moved, wave.exec(), 0xffffu << shifts[to]);
+  }
 }
 
 void move_relative(WaveState& wave, const Op& op) {
@@ -216,12 +217,12 @@ LaneMask fetch_dpp_source(const WaveState& wave, const isa::Instruction& instruc
 }
 
 void fetch_from_quad(const WaveState& wave, unsigned vgpr, unsigned position, Vector& fetched) {
-
-const Vector& from = wave.read_vgpr(vgpr, whole_quads(wave.exec()) & kQuadStarts << position);
-fetched.unwritten = (from.unwritten >> position & kQuadStarts) * 0xf & wave.exec();
-for (unsigned lane = 0; lane < kMaxLanes; lane += 4) std::fill_n(&fetched.value[lane], 4, from.value[lane + position]);
-if (fetched.unwritten == 0) return;
-for (unsigned lane = 0; lane < kMaxLanes; lane += 4) std::fill_n(&fetched.twin[lane], 4, from.twin[lane + position]);
+  const Vector& from = wave.read_vgpr(vgpr, whole_quads(wave.exec()) & kQuadStarts << position);
+  fetched.unwritten = (from.unwritten >> position & kQuadStarts) * 0xf & wave.exec();
+  for (unsigned lane = 0; lane < kMaxLanes; lane += 4)
+    std::fill_n(&fetched.value[lane], 4, from.value[lane + position]);
+  if (fetched.unwritten == 0) return;
+  for (unsigned lane = 0; lane < kMaxLanes; lane += 4) std::fill_n(&fetched.twin[lane], 4, from.twin[lane + position]);
 }
 
 Handler prepare_cross_lane(Op& op) {
@@ -232,8 +233,8 @@ Handler prepare_cross_lane(Op& op) {
     case Opcode::v_readfirstlane_b32: return read_lane;
     case Opcode::v_writelane_b32: return write_lane;
     case Opcode::v_swap_b32: return swap_registers;
-case Opcode::v_swap_b16: return swap_halves;
-case Opcode::v_permlane64_b32: return swap_wave_halves;
+    case Opcode::v_swap_b16: return swap_halves;
+    case Opcode::v_permlane64_b32: return swap_wave_halves;
     case Opcode::v_movrels_b32:
     case Opcode::v_movreld_b32: return move_relative;
     case Opcode::ds_swizzle_b32:

@@ -13,7 +13,7 @@ class Hazards {
  public:
   void reset(unsigned wave_size);
   // Faults if the instruction comes too early. A dual-issue pair counts as one.
-void step(const isa::Instruction& instruction);
+  void step(const isa::Instruction& instruction);
 
  private:
   using Vgprs = std::bitset<isa::kVgprCount>;
@@ -22,7 +22,7 @@ void step(const isa::Instruction& instruction);
   // Vector ALU instructions are numbered from 1, and so are the transcendental ones among them.
   struct Vgpr {
     uint64_t used_by = 0, written_by = 0;
-    uint64_t exec_version = 0;  // When it was written.
+    uint64_t exec_version = 0;                  // When it was written.
     uint64_t slow_writer = 0, slow_number = 0;  // The last transcendental instruction to write it, in both numberings.
   };
   enum Counter : uint8_t { kLoads, kStores, kLds, kCounters };
@@ -38,13 +38,13 @@ void step(const isa::Instruction& instruction);
   void step_control(const isa::Instruction& instruction);
   void wait(isa::Dependencies dependencies);
   void wait_for_vector_results(unsigned outstanding);
-  
+
   void release_memory_operands();
 
   bool is_wave64_ = true;
   uint64_t issued_ = 0, finished_ = 0;  // Of the vector ALU.
   uint64_t slow_issued_ = 0, last_slow_ = 0;
-  uint64_t exec_version_ = 0;  // Counts the scalar writes of exec.
+  uint64_t exec_version_ = 0;        // Counts the scalar writes of exec.
   bool compared_into_exec_ = false;  // By the last vector ALU instruction.
   bool follows_nop_ = false;
   std::array<Vgpr, isa::kVgprCount> vgprs_;

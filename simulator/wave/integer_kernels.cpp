@@ -120,10 +120,14 @@ T maximum3(T a, T b, T c) {
   return std::max(std::max(a, b), c);
 }
 template <typename T>
-T max_of_min(T a, T b, T c) { return std::max(std::min(a, b), c); }
+T max_of_min(T a, T b, T c) {
+  return std::max(std::min(a, b), c);
+}
 
 template <typename T>
-T min_of_max(T a, T b, T c) { return std::min(std::max(a, b), c); }
+T min_of_max(T a, T b, T c) {
+  return std::min(std::max(a, b), c);
+}
 
 template <typename T>
 T median(T a, T b, T c) {
@@ -209,14 +213,14 @@ i64 dot(u32 a, u32 b, T c) {
 // The condition says which of the two sources are signed.
 template <unsigned width, bool saturates>
 void mixed_dot(const KernelIo& io) {
-for (size_t lane = 0; lane < io.lanes; ++lane) {
-const auto factor = [&](unsigned source, unsigned index) {
-return (bit(io.condition, source) ? part<width, true> : part<width, false>)(io.low[source][lane], index);
-};
-i64 sum = static_cast<i32>(io.low[2][lane]);
-for (unsigned i = 0; i < 32 / width; ++i) sum += factor(0, i) * factor(1, i);
-io.result_low[lane] = saturates ? saturate<i32>(sum) : static_cast<u32>(sum);
-}
+  for (size_t lane = 0; lane < io.lanes; ++lane) {
+    const auto factor = [&](unsigned source, unsigned index) {
+      return (bit(io.condition, source) ? part<width, true> : part<width, false>)(io.low[source][lane], index);
+    };
+    i64 sum = static_cast<i32>(io.low[2][lane]);
+    for (unsigned i = 0; i < 32 / width; ++i) sum += factor(0, i) * factor(1, i);
+    io.result_low[lane] = saturates ? saturate<i32>(sum) : static_cast<u32>(sum);
+  }
 }
 
 // With `masked`, parts in which the reference `b` is zero do not count.
@@ -248,14 +252,14 @@ constexpr AluRow kRows[] = {
     {v_or_b32, each<bit_or>},
     {v_xor_b32, each<bit_xor>},
     {v_mov_b16, each<copy>},
-{v_cvt_u32_u16, each<copy>},
-signed16(v_cvt_i32_i16, each<copy>),
-{v_cndmask_b16, each<select>},
-{v_not_b16, each<bit_not>},
-{v_and_b16, each<bit_and>},
-{v_or_b16, each<bit_or>},
-{v_xor_b16, each<bit_xor>},
-{v_xnor_b32, each<bit_xnor>},
+    {v_cvt_u32_u16, each<copy>},
+    signed16(v_cvt_i32_i16, each<copy>),
+    {v_cndmask_b16, each<select>},
+    {v_not_b16, each<bit_not>},
+    {v_and_b16, each<bit_and>},
+    {v_or_b16, each<bit_or>},
+    {v_xor_b16, each<bit_xor>},
+    {v_xnor_b32, each<bit_xnor>},
     {v_xor3_b32, each<xor3>},
     {v_or3_b32, each<or3>},
     {v_add3_u32, each<add3>},
@@ -354,10 +358,10 @@ signed16(v_cvt_i32_i16, each<copy>),
     {v_max3_i32, each<maximum3<i32>>},
     signed16(v_max3_i16, each<maximum3<i32>>),
     {v_minmax_u32, each<max_of_min<u32>>},
-{v_minmax_i32, each<max_of_min<i32>>},
-{v_maxmin_u32, each<min_of_max<u32>>},
-{v_maxmin_i32, each<min_of_max<i32>>},
-{v_med3_u32, each<median<u32>>},
+    {v_minmax_i32, each<max_of_min<i32>>},
+    {v_maxmin_u32, each<min_of_max<u32>>},
+    {v_maxmin_i32, each<min_of_max<i32>>},
+    {v_med3_u32, each<median<u32>>},
     {v_med3_u16, each<median<u32>>},
     {v_med3_i32, each<median<i32>>},
     signed16(v_med3_i16, each<median<i32>>),
@@ -370,8 +374,8 @@ signed16(v_cvt_i32_i16, each<copy>),
     clampable<dot<4, u32>, u32>(v_dot8_u32_u4),
     clampable<dot<4, i32>, i32>(v_dot8_i32_i4),
     {v_dot4_i32_iu8, mixed_dot<8, false>, mixed_dot<8, true>},
-{v_dot8_i32_iu4, mixed_dot<4, false>, mixed_dot<4, true>},
-clampable<sum_differences<8>, u32>(v_sad_u8),
+    {v_dot8_i32_iu4, mixed_dot<4, false>, mixed_dot<4, true>},
+    clampable<sum_differences<8>, u32>(v_sad_u8),
     clampable<sum_differences<8, false, 16>, u32>(v_sad_hi_u8),
     clampable<sum_differences<8, true>, u32>(v_msad_u8),
     clampable<sum_differences<16>, u32>(v_sad_u16),

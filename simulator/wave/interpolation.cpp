@@ -72,20 +72,19 @@ void interpolate(WaveState& wave, const Op& op) {
 
 // GFX11 interpolates in the vector ALU. Each quad with an active lane gets P0, P10, P20 and zero.
 void load_parameters(WaveState& wave, const Op& op) {
-
-constexpr Parameter kOrder[] = {Parameter::p0, Parameter::p10, Parameter::p20};
-const LaneMask quads = any_in_quad(wave.exec());
-Vector result;
-result.value = {};
-LaneMask unwritten = 0;
-for (unsigned position = 0; quads != 0 && position < std::size(kOrder); ++position) {
-Lanes values{};
-unwritten |= fetch_parameter(wave, op.instruction.modifiers, kOrder[position], values) & quads << position;
-for (const unsigned first : EachLane(quads)) result.value[first + position] = values[first];
-}
-result.spoil(unwritten);
-wave.begin(Queue::parameter_load);
-wave.load_vgpr_lanes(op.instruction.definitions[0].index(), result, whole_quads(quads));
+  constexpr Parameter kOrder[] = {Parameter::p0, Parameter::p10, Parameter::p20};
+  const LaneMask quads = any_in_quad(wave.exec());
+  Vector result;
+  result.value = {};
+  LaneMask unwritten = 0;
+  for (unsigned position = 0; quads != 0 && position < std::size(kOrder); ++position) {
+    Lanes values{};
+    unwritten |= fetch_parameter(wave, op.instruction.modifiers, kOrder[position], values) & quads << position;
+    for (const unsigned first : EachLane(quads)) result.value[first + position] = values[first];
+  }
+  result.spoil(unwritten);
+  wave.begin(Queue::parameter_load);
+  wave.load_vgpr_lanes(op.instruction.definitions[0].index(), result, whole_quads(quads));
 }
 
 void move_parameter(WaveState& wave, const Op& op) {
@@ -99,7 +98,7 @@ void move_parameter(WaveState& wave, const Op& op) {
 }  // namespace
 
 Handler prepare_interpolation(Op& op) {
-if (op.instruction.opcode == Opcode::lds_param_load) return load_parameters;
+  if (op.instruction.opcode == Opcode::lds_param_load) return load_parameters;
   if (op.instruction.opcode == Opcode::v_interp_p1lv_f16) return nullptr;  // For GPUs with 16 LDS banks.
   return op.instruction.opcode == Opcode::v_interp_mov_f32 ? move_parameter : interpolate;
 }

@@ -22,7 +22,7 @@ struct Op {
   isa::Instruction instruction;
   const AluRow* alu = nullptr;  // Vector ALU only.
   Access access;                // Memory only.
-std::vector<Op> halves;  // Of a dual-issue pair.
+  std::vector<Op> halves;       // Of a dual-issue pair.
   uint32_t offset = 0;          // In words from the program's address.
   uint32_t target = kNoTarget;  // Of a branch, as an index.
   uint16_t vgpr_end = 0;        // One past the highest VGPR that it names.

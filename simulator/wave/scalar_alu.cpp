@@ -27,8 +27,6 @@ struct Result {
   std::optional<bool> scc;  // Without it, an instruction that writes scc says whether the value is non-zero.
 };
 
-
-
 uint64_t quad_mask(uint64_t mask) {
   uint64_t result = 0;
   for (const unsigned lane : EachLane(any_in_quad(mask))) result |= lane_bit(lane / 4);

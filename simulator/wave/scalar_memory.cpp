@@ -34,8 +34,6 @@ void load_from_buffer(WaveState& wave, const Op& op) {
   load(wave, op, buffer.base, uint64_t{buffer.records} * (buffer.stride != 0 ? buffer.stride : 1));
 }
 
-
-
 void invalidate(WaveState& wave, const Op& op) {
   if (op.instruction.opcode == Opcode::s_dcache_inv) wave.group->caches.invalidate_scalar();
 }

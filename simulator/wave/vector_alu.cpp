@@ -27,10 +27,13 @@ bool mixes_precision(Opcode opcode) {
 bool mixes_signs(Opcode opcode) { return opcode == Opcode::v_dot4_i32_iu8 || opcode == Opcode::v_dot8_i32_iu4; }
 
 bool starts_interpolation(Opcode opcode) {
-return opcode == Opcode::v_interp_p10_f32 || opcode == Opcode::v_interp_p10_f16_f32 || opcode == Opcode::v_interp_p10_rtz_f16_f32;
+  return opcode == Opcode::v_interp_p10_f32 || opcode == Opcode::v_interp_p10_f16_f32 ||
+         opcode == Opcode::v_interp_p10_rtz_f16_f32;
 }
 
-bool rounds_toward_zero(Opcode opcode) { return opcode == Opcode::v_interp_p10_rtz_f16_f32 || opcode == Opcode::v_interp_p2_rtz_f16_f32; }
+bool rounds_toward_zero(Opcode opcode) {
+  return opcode == Opcode::v_interp_p10_rtz_f16_f32 || opcode == Opcode::v_interp_p2_rtz_f16_f32;
+}
 
 bool is_packed_pair(const isa::OpcodeInfo& info) {
   return isa::is_packed(info.definitions[0].type) && isa::is_packed(info.sources[0].type);
@@ -71,8 +74,8 @@ class Execution {
         lanes_(wave.exec()) {}
 
   // Reads the sources and works out the results, but writes nothing yet.
-void run() {
-fetch_from_other_lanes();
+  void run() {
+    fetch_from_other_lanes();
     count_ = lanes_ >> kHalfWave != 0 ? kMaxLanes : kHalfWave;
     const bool known = check_sources();
     mask_ = Scalar(evaluate(Sample::value, results_[0].value, results_[1].value));
@@ -83,10 +86,10 @@ fetch_from_other_lanes();
       // Two samples of a one-bit result agree too often by chance.
       if (info_.format == isa::Format::vopc) mask_.twin = mask_.value ^ (lanes_with_unknown_sources() & lanes_);
     }
-    }
+  }
 
   void write_results() {
-Scalar mask = mask_;
+    Scalar mask = mask_;
     const LaneMask uncertain = wave_.uncertain_lanes();
     mask.twin = (mask.twin & ~uncertain) | (~mask.value & uncertain);
     if (info_.has(isa::kWritesExec)) wave_.write_scalar(isa::exec(wave_.size), mask);
@@ -100,21 +103,21 @@ Scalar mask = mask_;
     }
   }
 
-private:
-void fetch_from_other_lanes() {
-const isa::Extension extension = instruction_.modifiers.extension;
-if (extension == isa::Extension::dpp16 || extension == isa::Extension::dpp8) {
-lanes_ = fetch_dpp_source(wave_, instruction_, fetched_[0]);
-fetched_sources_ = 1;
-} else if (info_.format == isa::Format::vinterp) {
-// A quad's lanes hold P0, P10 and P20.
-wave_.wait({.exp = instruction_.modifiers.wait_exp});
-const bool is_first = starts_interpolation(instruction_.opcode);
-fetch_from_quad(wave_, instruction_.sources[0].index(), is_first ? 1 : 2, fetched_[0]);
-if (is_first) fetch_from_quad(wave_, instruction_.sources[2].index(), 0, fetched_[2]);
-fetched_sources_ = is_first ? 0b101 : 1;
-}
-}
+ private:
+  void fetch_from_other_lanes() {
+    const isa::Extension extension = instruction_.modifiers.extension;
+    if (extension == isa::Extension::dpp16 || extension == isa::Extension::dpp8) {
+      lanes_ = fetch_dpp_source(wave_, instruction_, fetched_[0]);
+      fetched_sources_ = 1;
+    } else if (info_.format == isa::Format::vinterp) {
+      // A quad's lanes hold P0, P10 and P20.
+      wave_.wait({.exp = instruction_.modifiers.wait_exp});
+      const bool is_first = starts_interpolation(instruction_.opcode);
+      fetch_from_quad(wave_, instruction_.sources[0].index(), is_first ? 1 : 2, fetched_[0]);
+      if (is_first) fetch_from_quad(wave_, instruction_.sources[2].index(), 0, fetched_[2]);
+      fetched_sources_ = is_first ? 0b101 : 1;
+    }
+  }
 
   // Hardware reads a scalar source as 32 bits even when it then picks a half.
   Scalar read_scalar_source(unsigned index, Type type) const {
@@ -127,11 +130,11 @@ fetched_sources_ = is_first ? 0b101 : 1;
   // Checks the waits, and says whether all that the active lanes read is known.
   bool check_sources() {
     LaneMask unknown = 0;
-for (unsigned index = 0; index < source_count_; ++index) {
-if (bit(fetched_sources_, index)) {
-unknown |= fetched_[index].unwritten;
-continue;
-}
+    for (unsigned index = 0; index < source_count_; ++index) {
+      if (bit(fetched_sources_, index)) {
+        unknown |= fetched_[index].unwritten;
+        continue;
+      }
       const isa::Operand operand = instruction_.sources[index];
       if (operand.is_vgpr()) {
         for (unsigned i = 0; i < operand.dwords(); ++i)
@@ -194,7 +197,9 @@ continue;
       if (lanes.high != nullptr) io.high[index] = lanes.high->data();
     }
     const Type type = pass == Pass::only ? info_.definitions[0].type : half_of(info_.definitions[0].type);
-    const ScopedRounding rounding(rounds_toward_zero(instruction_.opcode) ? Rounding::toward_zero : isa::is_float(type) ? wave_.mode.rounding(type) : Rounding::nearest);
+    const ScopedRounding rounding(rounds_toward_zero(instruction_.opcode) ? Rounding::toward_zero
+                                  : isa::is_float(type)                   ? wave_.mode.rounding(type)
+                                                                          : Rounding::nearest);
     (instruction_.modifiers.clamp && op_.alu->saturating != nullptr ? op_.alu->saturating : op_.alu->kernel)(io);
     finish_float_result(low, high, type, instruction_.modifiers, wave_.mode, count_);
   }
@@ -226,36 +231,35 @@ continue;
 
   bool makes_mask() const { return info_.format == isa::Format::vopc || info_.definition_count == 2; }
 
-
   WaveState& wave_;
   const Op& op_;
   const isa::Instruction& instruction_;
   const isa::OpcodeInfo& info_;
   const unsigned source_count_;
-  LaneMask lanes_;      // Those that are written.
-  unsigned count_ = 0;  // Those that are computed, from lane 0.
+  LaneMask lanes_;                // Those that are written.
+  unsigned count_ = 0;            // Those that are computed, from lane 0.
   unsigned fetched_sources_ = 0;  // A bit for each that comes from other lanes.
   uint32_t written_bits_ = ~0u;
   Scalar scalars_[kMaxAluSources];
   Vector fetched_[kMaxAluSources];
-Scalar mask_;
+  Scalar mask_;
   Vector results_[2];
   WideLanes rooms_[kMaxAluSources];
   Lanes carry_;
 };
 
 void execute(WaveState& wave, const Op& op) {
-Execution execution(wave, op);
-execution.run();
-execution.write_results();
+  Execution execution(wave, op);
+  execution.run();
+  execution.write_results();
 }
 
 void execute_pair(WaveState& wave, const Op& op) {
-Execution first(wave, op.halves[0]), second(wave, op.halves[1]);
-first.run();
-second.run();
-first.write_results();
-second.write_results();
+  Execution first(wave, op.halves[0]), second(wave, op.halves[1]);
+  first.run();
+  second.run();
+  first.write_results();
+  second.write_results();
 }
 
 const AluRow* find_row(Opcode opcode) {
@@ -276,21 +280,21 @@ bool has_unmodelled_modifier(const Op& op) {
   if (modifiers.clamp && !isa::is_float(info.definitions[0].type) && op.alu->saturating == nullptr) return true;
   const bool is_dot =
       info.format == isa::Format::vop3p && !is_packed_pair(info) && !mixes_precision(instruction.opcode);
-  return is_dot &&
-         (modifiers.opsel != 0 || bits(modifiers.opsel_hi, 0, 2) != 3 || (modifiers.neg != 0 && !mixes_signs(instruction.opcode)) || modifiers.neg_hi != 0);
+  return is_dot && (modifiers.opsel != 0 || bits(modifiers.opsel_hi, 0, 2) != 3 ||
+                    (modifiers.neg != 0 && !mixes_signs(instruction.opcode)) || modifiers.neg_hi != 0);
 }
 
 }  // namespace
 
 Handler prepare_vector_alu(Op& op) {
-if (op.instruction.encoding == isa::Format::vopd) {
-for (const isa::Instruction& half : isa::dual_halves(op.instruction)) {
-if (prepare_vector_alu(op.halves.emplace_back(Op{.instruction = half})) == nullptr) return nullptr;
-}
-return execute_pair;
-}
-const Opcode opcode = op.instruction.opcode;
-if (mixes_signs(opcode)) op.condition = op.instruction.modifiers.neg;
+  if (op.instruction.encoding == isa::Format::vopd) {
+    for (const isa::Instruction& half : isa::dual_halves(op.instruction)) {
+      if (prepare_vector_alu(op.halves.emplace_back(Op{.instruction = half})) == nullptr) return nullptr;
+    }
+    return execute_pair;
+  }
+  const Opcode opcode = op.instruction.opcode;
+  if (mixes_signs(opcode)) op.condition = op.instruction.modifiers.neg;
   op.alu = isa::info(opcode).format == isa::Format::vopc ? comparison_row(opcode, op.condition) : find_row(opcode);
   return op.alu != nullptr && !has_unmodelled_modifier(op) ? execute : nullptr;
 }

@@ -18,14 +18,14 @@ const char* describe(Queue queue) {
     case Queue::lds:
     case Queue::gds: return "its load (lgkmcnt)";
     case Queue::parameter_load: return "its load (expcnt)";
-default: return "the export that reads it (expcnt)";
+    default: return "the export that reads it (expcnt)";
   }
 }
 
 }  // namespace
 
 void Waits::reset(Generation generation) {
-loads_hold_all_lanes_ = generation >= Generation::gfx11;
+  loads_hold_all_lanes_ = generation >= Generation::gfx11;
   finished_ = issued_;
   release_claims();
   issued_ = finished_ = {};
@@ -72,7 +72,7 @@ uint64_t Waits::wait(isa::WaitCounts counts) {
   changed |= leave_at_most(Queue::lds, counts.lgkm);
   changed |= leave_at_most(Queue::gds, counts.lgkm);
   changed |= leave_at_most(Queue::parameter_load, counts.exp);
-for (const Queue queue : kExportQueues) changed |= leave_at_most(queue, counts.exp);
+  for (const Queue queue : kExportQueues) changed |= leave_at_most(queue, counts.exp);
   const uint64_t ready = changed ? release_claims() : 0;
   // Scalar loads finish in any order, so only a count of zero says anything about them.
   if (counts.lgkm != 0) return ready;
@@ -93,10 +93,11 @@ uint64_t Waits::release_claims() {
 }
 
 void Waits::check_claims(unsigned vgpr, LaneMask lanes) const {
-for (const Claim& claim : claims_) {
-const bool holds_all = loads_hold_all_lanes_ && claim.writes && claim.queue != Queue::parameter_load && claim.lanes != 0;
-if (claim.vgpr == vgpr && (holds_all ? lanes : claim.lanes & lanes) != 0) report(claim, "overwritten");
-}
+  for (const Claim& claim : claims_) {
+    const bool holds_all =
+        loads_hold_all_lanes_ && claim.writes && claim.queue != Queue::parameter_load && claim.lanes != 0;
+    if (claim.vgpr == vgpr && (holds_all ? lanes : claim.lanes & lanes) != 0) report(claim, "overwritten");
+  }
 }
 
 void Waits::check_exec_write() const {

@@ -13,7 +13,18 @@
 namespace vkgraft::simulator {
 
 // Operations of one queue finish in order. Queues that share a counter finish in any order among each other.
-enum class Queue : uint8_t { vector_memory, store, lds, gds, color_export, position_export, other_export, gds_read, parameter_load, count };
+enum class Queue : uint8_t {
+  vector_memory,
+  store,
+  lds,
+  gds,
+  color_export,
+  position_export,
+  other_export,
+  gds_read,
+  parameter_load,
+  count
+};
 
 // What a wave has started and not waited for. The simulator performs each operation at once, and keeps its
 // registers off limits until a wait proves that hardware would have finished it.
@@ -30,7 +41,7 @@ class Waits {
 
   // Returns the modelled time at which the wait ends.
   uint64_t wait(isa::WaitCounts counts);
-void wait_for_stores(uint32_t outstanding) { leave_at_most(Queue::store, outstanding); }
+  void wait_for_stores(uint32_t outstanding) { leave_at_most(Queue::store, outstanding); }
 
   void check_read(unsigned vgpr, LaneMask lanes) const {
     if ((loading_[vgpr] & lanes) != 0) report(vgpr, lanes, "read");
@@ -60,14 +71,14 @@ void wait_for_stores(uint32_t outstanding) { leave_at_most(Queue::store, outstan
   static constexpr size_t index(Queue queue) { return static_cast<size_t>(queue); }
   bool leave_at_most(Queue queue, uint32_t outstanding);
   uint64_t release_claims();
-void check_claims(unsigned vgpr, LaneMask lanes) const;
+  void check_claims(unsigned vgpr, LaneMask lanes) const;
   [[noreturn]] void report(unsigned vgpr, LaneMask lanes, const char* access) const;
   [[noreturn]] static void report(const Claim& claim, const char* access);
   [[noreturn]] static void report_scalar(unsigned code, const char* access);
 
   std::array<uint32_t, static_cast<size_t>(Queue::count)> issued_{}, finished_{};
   bool loads_hold_all_lanes_ = false;  // Against the ALU, even those that they do not write.
-Claim current_;
+  Claim current_;
   std::vector<Claim> claims_;
   std::array<LaneMask, isa::kVgprCount> loading_{}, in_use_{};  // The claims, by register.
   std::bitset<isa::code(isa::Reg::zero)> scalar_loading_;

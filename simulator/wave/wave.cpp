@@ -6,8 +6,8 @@
 namespace vkgraft::simulator {
 
 ScratchRing read_scratch_ring(const Registers& registers, uint32_t size_register, uint32_t base_register) {
-if (registers.generation() < Generation::gfx11) return {bits(registers[size_register], 12, 13) * 1024};
-return {bits(registers[size_register], 12, 15) * 256, registers.read_address(base_register, base_register + 4)};
+  if (registers.generation() < Generation::gfx11) return {bits(registers[size_register], 12, 13) * 1024};
+  return {bits(registers[size_register], 12, 15) * 256, registers.read_address(base_register, base_register + 4)};
 }
 
 void StageHooks::export_data(Wave& /*wave*/, const Export& /*data*/) { fault("this stage cannot export"); }
@@ -44,7 +44,7 @@ void Wave::set_user_sgprs(unsigned first, const Registers& registers, uint32_t u
 }
 
 void Wave::set_scratch_offset(unsigned sgpr) {
-if (state_->generation < Generation::gfx11 && state_->scratch_offset() != 0) set_sgpr(sgpr, state_->scratch_offset());
+  if (state_->generation < Generation::gfx11 && state_->scratch_offset() != 0) set_sgpr(sgpr, state_->scratch_offset());
 }
 
 LaneMask Wave::exec() const { return state_->known_exec(); }

@@ -15,8 +15,8 @@ struct WaveState;
 struct GroupState;
 
 struct ScratchRing {
-uint32_t bytes_per_wave = 0;  // Zero unless the shader enables scratch.
-uint64_t address = 0;  // From GFX11 on. Before, the shader finds the ring itself.
+  uint32_t bytes_per_wave = 0;  // Zero unless the shader enables scratch.
+  uint64_t address = 0;         // From GFX11 on. Before, the shader finds the ring itself.
 };
 
 // From a TMPRING_SIZE register, and the first of the two that hold the ring's address.
@@ -46,10 +46,10 @@ struct Export {
 
 // One register of a store to a swizzled buffer.
 struct SwizzledStore {
-const std::array<uint64_t, kMaxLanes>& addresses;
-LaneMask lanes;
-unsigned vgpr;
-unsigned offset;  // Added to each address.
+  const std::array<uint64_t, kMaxLanes>& addresses;
+  LaneMask lanes;
+  unsigned vgpr;
+  unsigned offset;  // Added to each address.
 };
 
 // The three values that the rasteriser leaves in LDS for one channel of an attribute, in the order of the
@@ -69,8 +69,8 @@ class StageHooks {
   virtual LaneMask interpolation_parameter(Wave& wave, uint32_t attribute, uint32_t channel, Parameter which,
                                            Lanes& values);
   // The only swizzled buffer is the attribute ring of GFX11. Unwritten values may go there.
-virtual void store_attribute(Wave& wave, const SwizzledStore& store);
-// s_endpgm.
+  virtual void store_attribute(Wave& wave, const SwizzledStore& store);
+  // s_endpgm.
   virtual void end(Wave& /*wave*/) {}
 };
 
@@ -93,7 +93,7 @@ class Wave {
   // Copies `count` user-data registers to the SGPRs from `first` on; those never written stay unwritten.
   void set_user_sgprs(unsigned first, const Registers& registers, uint32_t user_data_address, unsigned count);
   // Does nothing without scratch, or on a GPU that sets up a wave's scratch itself.
-void set_scratch_offset(unsigned sgpr);
+  void set_scratch_offset(unsigned sgpr);
 
   // These fault when the value is unwritten or its load was not waited for.
   LaneMask exec() const;
@@ -106,10 +106,10 @@ void set_scratch_offset(unsigned sgpr);
   LaneMask unwritten(unsigned index, uint32_t bit_mask = ~0u) const;
 
   // How many stores the wave has begun, and how many of those a wait has shown to be finished.
-uint32_t stores_begun() const;
-uint32_t stores_finished() const;
+  uint32_t stores_begun() const;
+  uint32_t stores_finished() const;
 
-// A vector memory instruction calls one of these once, also when exec is empty, after reading its operands.
+  // A vector memory instruction calls one of these once, also when exec is empty, after reading its operands.
   void begin_load(LoadPath path);  // Also an atomic that returns.
   void begin_store();
   // Writes `bit_mask` of a register in the active lanes, as a result of the load just begun. The lanes in

@@ -22,7 +22,8 @@ std::string describe_position(const WaveState& wave, const Program& program) {
   std::string position = text("\n  in wave %u (wave%u) of the %s shader at %#" PRIx64, wave.index, wave.size,
                               name(wave.group->shader.stage), program.address);
   if (wave.current == nullptr || wave.current->instruction.opcode == isa::Opcode::invalid) return position;
-  return position + text(", byte %#x: ", wave.current->offset * 4) + isa::to_string(wave.current->instruction, wave.generation);
+  return position + text(", byte %#x: ", wave.current->offset * 4) +
+         isa::to_string(wave.current->instruction, wave.generation);
 }
 
 void take_turn(WaveState& wave) {
@@ -37,7 +38,7 @@ void take_turn(WaveState& wave) {
       wave.clock += op.issue_cycles;
       if (op.vgpr_end > wave.vgpr_count) wave.check_vgpr_count(op.vgpr_end);
       if (wave.generation >= Generation::gfx11) wave.hazards.step(op.instruction);
-op.execute(wave, op);
+      op.execute(wave, op);
     }
     if (wave.status != Status::ended && wave.steps >= limit) {
       throw Fault{FaultKind::step_limit, text("the wave reached the limit of %" PRIu64 " instructions", limit)};

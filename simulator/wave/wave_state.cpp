@@ -42,7 +42,7 @@ void WaveState::start(GroupState& owner, unsigned wave_index) {
   const ShaderSetup& shader = owner.shader;
   group = &owner;
   gpu = &owner.gpu;
-generation = gpu->generation();
+  generation = gpu->generation();
   index = wave_index;
   size = shader.wave_size;
   status = Status::running;
@@ -59,32 +59,33 @@ generation = gpu->generation();
   vgprs.assign(unwritten.vgprs.begin(), unwritten.vgprs.begin() + vgpr_count);
   for (Vector& vgpr : vgprs) vgpr.unwritten = all_lanes();
   waits.reset(generation);
-hazards.reset(size);
+  hazards.reset(size);
 
-  flat_scratch = generation < Generation::gfx11 ? Scalar(0, ~uint64_t{0}) : Scalar(shader.scratch.address + scratch_offset());
-last_scratch_store = 0;
+  flat_scratch =
+      generation < Generation::gfx11 ? Scalar(0, ~uint64_t{0}) : Scalar(shader.scratch.address + scratch_offset());
+  last_scratch_store = 0;
   scratch.reset(0);
   sent_lds = 0;
-unwaited_lds = {};
+  unwaited_lds = {};
 }
 
 // Never zero, so that code which forgets to add it is caught. The driver's ring has room for at least 16 waves.
 uint32_t WaveState::scratch_offset() const { return (1 + index % 8) * group->shader.scratch.bytes_per_wave; }
 
 void WaveState::begin_store() {
-begin(Queue::store);
-group->caches.begin_store(index);
+  begin(Queue::store);
+  group->caches.begin_store(index);
 }
 
 void WaveState::wait(isa::WaitCounts counts) {
-const uint64_t end = std::max(clock, waits.wait(counts));
-stalled += end - clock;
-clock = end;
+  const uint64_t end = std::max(clock, waits.wait(counts));
+  stalled += end - clock;
+  clock = end;
 }
 
 void WaveState::wait_for_stores(unsigned outstanding) {
-waits.wait_for_stores(outstanding);
-group->caches.wait_for_stores(index, outstanding);
+  waits.wait_for_stores(outstanding);
+  group->caches.wait_for_stores(index, outstanding);
 }
 
 void WaveState::jump(uint64_t address) {
@@ -161,13 +162,13 @@ void WaveState::load_vgpr(unsigned vgpr, const Vector& data, uint32_t bit_mask) 
 }
 
 void WaveState::load_vgpr_lanes(unsigned vgpr, const Vector& data, LaneMask lanes, uint32_t bit_mask) {
-waits.will_write(vgpr, lanes);
-store_vgpr(vgpr, data, lanes, bit_mask);
+  waits.will_write(vgpr, lanes);
+  store_vgpr(vgpr, data, lanes, bit_mask);
 }
 
 void WaveState::check_vgpr_count(unsigned end) const {
   if (end > 0 && vgpr_count == 0) fault("v%u is used after the wave freed its VGPRs", end - 1);
-if (end > vgpr_count) fault("v%u is beyond the %u VGPRs that the shader declares", end - 1, vgpr_count);
+  if (end > vgpr_count) fault("v%u is beyond the %u VGPRs that the shader declares", end - 1, vgpr_count);
 }
 
 }  // namespace vkgraft::simulator

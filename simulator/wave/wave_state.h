@@ -56,22 +56,22 @@ struct WaveState {
   // By the ALU, and as a result of the operation last begun in `waits`.
   void write_vgpr(unsigned vgpr, const Vector& data, LaneMask lanes, uint32_t bit_mask = ~0u);
   void load_vgpr(unsigned vgpr, const Vector& data, uint32_t bit_mask = ~0u);
-void load_vgpr_lanes(unsigned vgpr, const Vector& data, LaneMask lanes, uint32_t bit_mask = ~0u);
+  void load_vgpr_lanes(unsigned vgpr, const Vector& data, LaneMask lanes, uint32_t bit_mask = ~0u);
   void check_vgpr_count(unsigned end) const;
 
   void begin(Queue queue, LoadPath path = LoadPath::memory) { waits.begin(queue, clock + current->latency, path); }
   // An operation that vscnt counts.
-void begin_store();
-void wait_for_stores(unsigned outstanding);
-// Lets modelled time pass until the counts are reached.
-void wait(isa::WaitCounts counts);
-void jump(uint64_t address);
-// Of its part of the scratch ring; zero without scratch.
-uint32_t scratch_offset() const;
+  void begin_store();
+  void wait_for_stores(unsigned outstanding);
+  // Lets modelled time pass until the counts are reached.
+  void wait(isa::WaitCounts counts);
+  void jump(uint64_t address);
+  // Of its part of the scratch ring; zero without scratch.
+  uint32_t scratch_offset() const;
 
   GroupState* group = nullptr;
   Gpu* gpu = nullptr;
-Generation generation = Generation::gfx10_3;
+  Generation generation = Generation::gfx10_3;
   unsigned index = 0;
   unsigned size = 0;
   Status status = Status::ended;
@@ -92,13 +92,13 @@ Generation generation = Generation::gfx10_3;
   unsigned own_vgprs = 0;  // Those after them are shared between the halves.
   unsigned vgpr_count = 0;
   Waits waits;
-Hazards hazards;  // From GFX11 on.
+  Hazards hazards;  // From GFX11 on.
 
   Scalar flat_scratch;
-  TrackedBytes scratch;  // Empty until first used.
-uint32_t last_scratch_store = 0;  // Its number among the stores.
+  TrackedBytes scratch;             // Empty until first used.
+  uint32_t last_scratch_store = 0;  // Its number among the stores.
   uint32_t sent_lds = 0;  // The LDS operations that are sure to be ahead of any that another wave starts from now on.
-// The LDS operations that were outstanding as the wave entered the barrier that the group last passed.
+  // The LDS operations that were outstanding as the wave entered the barrier that the group last passed.
   struct {
     uint32_t after = 0, last = 0;
   } unwaited_lds;

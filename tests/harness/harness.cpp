@@ -17,7 +17,7 @@ constexpr unsigned kShownDifferences = 4;
 
 std::vector<std::string> launch_arguments(Way way, const RunOptions& options, const std::string& log) {
   std::vector<std::string> arguments = (way == Way::lavapipe ? Pairing{"lavapipe", "25.0"} : options.pairing).options();
-arguments.insert(arguments.begin(), "run");
+  arguments.insert(arguments.begin(), "run");
   if (way == Way::ours) {
     arguments.insert(arguments.end(), {"--no-cache", "--log", log});
     if (!options.compiler_options.empty()) arguments.insert(arguments.end(), {"--options", options.compiler_options});

@@ -20,8 +20,8 @@ constexpr simulator::PerGeneration<const char*> kProcessor{"-mcpu=gfx1030", "-mc
 constexpr simulator::PerGeneration<uint32_t> kScratchGranule{1024, 256};
 
 simulator::Gpu& with_chip(simulator::Gpu& gpu, std::string_view chip) {
-gpu.device.chip = simulator::find_chip(chip);
-return gpu;
+  gpu.device.chip = simulator::find_chip(chip);
+  return gpu;
 }
 
 Words set_registers(uint32_t address, const Words& values) {
@@ -47,8 +47,8 @@ Words assemble(const std::string& text, uint32_t wave_size, isa::Generation gene
   std::replace(lines.begin(), lines.end(), ';', '\n');
   const TempDir folder;
   const std::string object = folder.file("shader.o");
-  const ProcessResult result = run_process({"llvm-mc-19", "-triple=amdgcn", kProcessor[generation], "-filetype=obj", "-o",
-                                            object, "-mattr=+wavefrontsize" + std::to_string(wave_size)},
+  const ProcessResult result = run_process({"llvm-mc-19", "-triple=amdgcn", kProcessor[generation], "-filetype=obj",
+                                            "-o", object, "-mattr=+wavefrontsize" + std::to_string(wave_size)},
                                            {.input = lines});
   if (result.status != 0) throw std::runtime_error("llvm-mc-19 failed:\n" + result.err);
   return text_section(read_file(object));
@@ -83,7 +83,9 @@ Words Bench::bind(const std::string& assembly, const Header& header) {
   const uint32_t rsrc2 =
       (header.scratch_bytes_per_wave != 0 ? 1 : 0) | header.user_sgprs << 1 | header.lds_bytes / 512 << 15;
   return set_registers(0xB81C, {header.invocations, 1, 1}) + set_registers(0xB830, {kCode >> 8, 0}) +
-         set_registers(0xB848, {rsrc1, rsrc2}) + set_registers(0xB860, {header.scratch_bytes_per_wave / kScratchGranule[gpu.generation()] << 12}) + set_registers(0xB840, {kScratch >> 8, 0}) +
+         set_registers(0xB848, {rsrc1, rsrc2}) +
+         set_registers(0xB860, {header.scratch_bytes_per_wave / kScratchGranule[gpu.generation()] << 12}) +
+         set_registers(0xB840, {kScratch >> 8, 0}) +
          set_registers(0xB900, {kScratch, 0, kData, 0, kData, 0, kBufferBytes, kRawBuffer});
 }
 

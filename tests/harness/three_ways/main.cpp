@@ -65,8 +65,8 @@ void set_option(Arguments& arguments, const std::string& option, const std::stri
     arguments.options.compiler_options = value;
   } else if (option == "--gpu") {
     arguments.options.pairing.gpu = value;
-} else if (option == "--mesa") {
-arguments.options.pairing.mesa = value;
+  } else if (option == "--mesa") {
+    arguments.options.pairing.mesa = value;
   } else if (option == "--dump") {
     arguments.options.dump_folder = value;
   } else if (option == "--wave") {
