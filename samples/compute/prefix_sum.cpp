@@ -11,7 +11,7 @@ namespace {
 constexpr uint32_t kGroupSize = 256;
 constexpr uint32_t kGroups = 16;
 constexpr uint32_t kShader[] = {
-#include "prefix_sum.inc"
+#include "prefix_sum.comp.inc"
 };
 
 uint32_t collatz_steps(uint32_t number) {

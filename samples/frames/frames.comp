@@ -1,7 +1,8 @@
 #version 450
-// Stirs each word of a buffer. No two pipelines have the same code, and every fourth does more work.
+// Stirs each word of a buffer. No two pipelines have the same code.
 layout(local_size_x = 64) in;
 layout(constant_id = 0) const uint kPipeline = 0;
+layout(constant_id = 1) const uint kRounds = 2;
 layout(binding = 0) buffer Words { uint words[]; };
 
 uint stir(uint x, uint round) {
@@ -11,6 +12,6 @@ uint stir(uint x, uint round) {
 
 void main() {
   uint x = words[gl_LocalInvocationID.x];
-  for (uint round = 0; round < (kPipeline % 4 == 3 ? 24 : 2); ++round) x = stir(x, round);
+  for (uint round = 0; round < kRounds; ++round) x = stir(x, round);
   words[gl_LocalInvocationID.x] = x;
 }

@@ -13,13 +13,15 @@ namespace {
 using namespace vkgraft::offscreen;
 
 constexpr uint32_t kWords = 64;  // As in frames.comp.
+constexpr uint32_t kHeavyFactor = 12;
 constexpr uint32_t kShader[] = {
-#include "frames.inc"
+#include "frames.comp.inc"
 };
 
 struct Options {
   unsigned long frames = 400;
   unsigned long pipelines = 8;
+  unsigned long rounds = 2;  // Of a light pass.
 };
 
 Options read_options(int argc, char** argv) {
@@ -28,10 +30,13 @@ Options read_options(int argc, char** argv) {
     const std::string name = argv[i];
     char* end = nullptr;
     const unsigned long number = i + 1 < argc ? std::strtoul(argv[i + 1], &end, 10) : 0;
-    if ((name != "--frames" && name != "--pipelines") || number == 0 || *end != '\0') {
-      throw std::runtime_error("the options are --frames N and --pipelines N");
-    }
-    (name == "--frames" ? options.frames : options.pipelines) = number;
+    unsigned long* target = name == "--frames"      ? &options.frames
+                            : name == "--pipelines" ? &options.pipelines
+                            : name == "--rounds"    ? &options.rounds
+                                                    : nullptr;
+    if (!target || number == 0 || *end != '\0')
+      throw std::runtime_error("the options are --frames N, --pipelines N and --rounds N");
+    *target = number;
   }
   return options;
 }
@@ -44,7 +49,8 @@ void run_frames(const Options& options) {
   const ComputeLayout layout = make_compute_layout(device, {{.buffer = buffer.handle}}, 0);
   std::vector<VkPipeline> pipelines(options.pipelines);
   for (uint32_t i = 0; i < pipelines.size(); ++i) {
-    pipelines[i] = make_compute_pipeline(device, layout, kShader, {&i, 1});
+    const uint32_t constants[] = {i, static_cast<uint32_t>(options.rounds) * (i % 4 == 3 ? kHeavyFactor : 1)};
+    pipelines[i] = make_compute_pipeline(device, layout, kShader, constants);
     device.name(pipelines[i], ((i % 4 == 3 ? "heavy pass " : "light pass ") + std::to_string(i)).c_str());
   }
 

@@ -1,1 +1,0 @@
-vkgraft_picture_sample(tiles)
