@@ -44,12 +44,15 @@ radv::Target make_target(const Gpu& gpu, const Features& features, const radv::P
 store::Digest environment_digest(const Device& device, const CompilerLibrary& compiler) {
   VkPipelineBinaryKeyKHR driver{VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
   device.next.GetPipelineKeyKHR(device.handle, nullptr, &driver);
+  // An archive does not say whether its game enabled smooth lines, so only the keys of pipelines that may have them do.
+  radv::Target target = device.target;
+  target.smooth_lines = false;
   return store::DigestBuilder()
       .add(driver.key)
       .add(device.gpu->device_id)
       .add_text(device.gpu->profile->name)
       .add(device.card)
-      .add(device.target)
+      .add(target)
       .add(own_build())
       .add_text(compiler.build)
       .add(compiler.options)
@@ -200,8 +203,12 @@ VkResult get_pipeline_key(VkDevice handle, const VkPipelineCreateInfoKHR* info, 
   // Under rules, replacements or a folder of binaries, the code may differ in any run.
   const Side& side = device.sides.front();
   const bool is_plain = device.sides.size() == 1 && side.uses_library() && side.ruled.empty() && !side.replacements;
-  const store::Digest mixed =
-      store::DigestBuilder().add(key->key).add(side.environment).add(is_plain ? 0 : device.run_id).finish();
+  const store::Digest mixed = store::DigestBuilder()
+                                  .add(key->key)
+                                  .add(side.environment)
+                                  .add(device.target)
+                                  .add(is_plain ? 0 : device.run_id)
+                                  .finish();
   std::memcpy(key->key, &mixed, std::min<size_t>(sizeof mixed, key->keySize));
   return VK_SUCCESS;
 }

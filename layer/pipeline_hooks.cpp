@@ -32,13 +32,14 @@ VkResult pass_batch(Device& device, std::span<const Info> infos, VkPipeline* pip
   return result;
 }
 
-// Alone in its call, a derivative has to name its base by handle.
+// Alone in its call, a derivative has to name its base by handle. If the base failed, it is a derivative no more.
 template <typename Info>
 Info without_base_index(Info info, std::span<const VkPipeline> earlier) {
   const bool derives = pipeline_flags(info.flags, info.pNext) & VK_PIPELINE_CREATE_2_DERIVATIVE_BIT;
   if (derives && info.basePipelineIndex >= 0 && static_cast<size_t>(info.basePipelineIndex) < earlier.size()) {
     info.basePipelineHandle = earlier[info.basePipelineIndex];
     info.basePipelineIndex = -1;
+    if (!info.basePipelineHandle) info.flags &= ~VK_PIPELINE_CREATE_DERIVATIVE_BIT;
   }
   return info;
 }

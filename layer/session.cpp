@@ -1,5 +1,6 @@
 #include "layer/session.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,6 +24,7 @@ bool only_the_driver(const std::vector<store::Side>& sides) {
 
 // A log that is large is searched, not parsed. Its events end in the experiment and their name.
 void read_earlier_runs(const std::string& log_path, AbPlan& plan) {
+  if (struct stat file{}; stat(log_path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return;
   const std::string log = store::read_file(log_path).value_or("");
   const std::string marker = "\"" + store::to_hex(plan.experiment) + R"(","event":")";
   for (size_t at = 0; (at = log.find(marker, at)) != std::string::npos;) {

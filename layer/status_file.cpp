@@ -1,8 +1,10 @@
 #include "layer/status_file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <utility>
 
 #include "layer/session.h"
@@ -14,6 +16,7 @@ StatusFile::StatusFile(const std::string& path) {
   store::make_folders(store::parent_folder(path));
   descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
   if (descriptor_ < 0) warn_once("cannot write the status file " + path + ": " + store::last_error());
+  if (descriptor_ >= 0) flock(descriptor_, LOCK_SH | LOCK_NB);
 }
 
 StatusFile::~StatusFile() {
@@ -41,9 +44,11 @@ void StatusFile::set_ab(std::string text) {
   show_state();
 }
 
+// A launcher that ends must not speak for its game, which holds a lock too.
 void StatusFile::turn_off() {
   const std::lock_guard lock(mutex_);
-  show("vkgraft off");
+  length_ = SIZE_MAX;
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) show("vkgraft off");
   off_ = true;
 }
 

@@ -80,7 +80,8 @@ std::optional<Difference> compare(const std::vector<Pair>& pairs, Series series)
   for (size_t i = 0; i < count; ++i) squares += std::pow(b[i] - ratio * a[i], 2);
   const double error = std::sqrt(squares * count / (count - 1)) / total_a;
   const double reach = t_quantile(0.975, count - 1) * error;
-  return Difference{ratio - 1, ratio - 1 - reach, ratio - 1 + reach, reach + t_quantile(0.8, count - 1) * error};
+  return Difference{ratio - 1, std::max(ratio - reach, 0.0) - 1, ratio - 1 + reach,
+                    reach + t_quantile(0.8, count - 1) * error};
 }
 
 // The blocks of the latest run, or all whole runs if it is one. Submissions count only if nothing was presented.

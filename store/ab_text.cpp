@@ -18,6 +18,13 @@ std::string fixed(double value, int decimals) {
   return {text, std::to_chars(text, text + sizeof text, value, std::chars_format::fixed, decimals).ptr};
 }
 
+// A modelled time can be far below a microsecond.
+std::string four_digits(double value) {
+  constexpr int kMostDecimals = 8;
+  return fixed(value,
+               value > 0 ? std::clamp(3 - static_cast<int>(std::floor(std::log10(value))), 0, kMostDecimals) : 0);
+}
+
 std::string percent(double fraction) { return fixed(100 * fraction, 2) + "%"; }
 std::string change(double fraction) { return (fraction >= 0 ? "+" : "") + percent(fraction); }
 
@@ -47,9 +54,9 @@ std::string table(const AbResult& result, bool modelled) {
   const bool frames = result.unit == Unit::frame;
   return row("", "A", "B", result.gpu ? "B against A (95% interval)" : "") +
          row(frames ? "Frames" : "Submissions", std::to_string(a.frames), std::to_string(b.frames)) +
-         row(modelled ? "GPU busy, ms (modelled)" : "GPU busy, ms", fixed(a.gpu_ms, 4), fixed(b.gpu_ms, 4),
+         row(modelled ? "GPU busy, ms (modelled)" : "GPU busy, ms", four_digits(a.gpu_ms), four_digits(b.gpu_ms),
              interval(result.gpu)) +
-         row(frames ? "Frame time, ms" : "Between submissions, ms", fixed(a.frame_ms, 4), fixed(b.frame_ms, 4),
+         row(frames ? "Frame time, ms" : "Between submissions, ms", four_digits(a.frame_ms), four_digits(b.frame_ms),
              interval(result.frame)) +
          row(frames ? "Average FPS" : "Submissions a second", fixed(a.fps, 1), fixed(b.fps, 1)) +
          row("1% low", fixed(a.low_fps, 1), fixed(b.low_fps, 1));
@@ -80,7 +87,7 @@ std::string pipeline_table(const AbResult& result) {
     const PipelineDifference& pipeline = result.pipelines[i];
     std::string rest = change(pipeline.share);
     if (!pipeline.name.empty()) rest.append("  ").append(printable(pipeline.name));
-    text += row(to_hex(pipeline.hash), fixed(pipeline.a_us, 2), fixed(pipeline.b_us, 2), rest);
+    text += row(to_hex(pipeline.hash), four_digits(pipeline.a_us), four_digits(pipeline.b_us), rest);
   }
   return text;
 }

@@ -22,6 +22,7 @@ constexpr std::string_view kPerRunSuffix = ".vkgraft.jsonl";
 constexpr std::chrono::milliseconds kGatherTime{50};
 // With a stalled disk, the program waits rather than lose records or fill its memory.
 constexpr size_t kLargestBacklog = size_t{16} << 20;
+constexpr size_t kKeptCapacity = size_t{256} << 10;
 
 void delete_old_logs(const std::string& folder, const LogLimits& limits) {
   std::vector<FolderEntry> logs = list_folder(folder, kPerRunSuffix);
@@ -110,6 +111,7 @@ class LogWriter::Backlog {
     }
     writer_.write_now(writing_);
     writing_.clear();
+    if (writing_.capacity() > kKeptCapacity) writing_.shrink_to_fit();
   }
 
  private:

@@ -287,7 +287,7 @@ void Activity::conclude() {
   times_calls_ = false;
   show_progress();
   store::Activity results = experiment_->results();
-  if (is_watched() || results.blocks.empty() || told_of_repeats_) return;
+  if (is_watched() || results.events.empty() || told_of_repeats_) return;
   const std::string& log = device_.session().log().path();
   const std::string hint = log.empty() ? "" : "`vkgraft report " + log + "` shows ";
   if (device_.session().ab_plan().whole_run) {

@@ -36,6 +36,8 @@ struct Batch {
 // What the program does with its pipelines on one device: the counts, and the A/B test. Safe for any thread.
 class Activity {
  public:
+  using Pipelines = QuickMap<VkPipeline, WatchedPipeline, 15>;
+
   Activity(const Device& device, PFN_vkSetDeviceLoaderData set_loader_data, store::RunRecord run);
   ~Activity();
   Activity(const Activity&) = delete;
@@ -44,7 +46,7 @@ class Activity {
   const ActivityFunctions next;
 
   void add_pipeline(VkPipeline handle, const Request& request, VkPipeline twin, bool differs);
-  const WatchedPipeline* find_pipeline(VkPipeline handle) { return pipelines_.find(handle); }
+  Pipelines& pipelines() { return pipelines_; }
   VkPipeline twin_of(VkPipeline handle);
   VkPipeline remove_pipeline(VkPipeline handle);  // Gives its twin.
 
@@ -66,8 +68,6 @@ class Activity {
   void note_present();
 
  private:
-  using Pipelines = QuickMap<VkPipeline, WatchedPipeline, 15>;
-
   void start_experiment();
   void add_recording(const std::shared_ptr<Recording>& recording, std::vector<std::shared_ptr<Recording>>& timed);
   void prepare_batch(Batch& batch, bool measured, Submission& submission);

@@ -111,22 +111,35 @@ bool attempt(Function function) {
   }
 }
 
-[[gnu::noinline]] void count_binding(Recording& recording, Bound& bound, Usage* usage, bool is_graphics) {
-  bound.use = recording.uses.size();
-  if (attempt([&] { recording.uses.push_back({usage, is_graphics}); })) bound.usage = usage;
+// Gives the pipeline that the driver is to bind.
+[[gnu::always_inline]] inline VkPipeline rebind(CommandBuffer& commands, Bound& bound, const WatchedPipeline& watched,
+                                                VkPipeline pipeline) {
+  commands.unbind(bound);
+  bound.differs = watched.differs;
+  if (commands.binds_twins && watched.twin) bound.replaced = std::exchange(pipeline, watched.twin);
+  return pipeline;
 }
 
-VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline) {
+[[gnu::noinline]] void bind_slowly(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline) {
   CommandBuffer& commands = *command_buffers.find(handle);
+  const WatchedPipeline* found = commands.activity->pipelines().find(pipeline);
+  const WatchedPipeline watched = found ? *found : WatchedPipeline{};
   Bound& bound = commands.bound[to_bind_point(point)];
-  commands.unbind(bound);
-  if (const WatchedPipeline* watched = commands.activity->find_pipeline(pipeline)) {
-    bound.differs = watched->differs;
-    if (commands.binds_twins && watched->twin) bound.replaced = std::exchange(pipeline, watched->twin);
-    if (watched->usage)
-      count_binding(*commands.recording, bound, watched->usage, point == VK_PIPELINE_BIND_POINT_GRAPHICS);
+  commands.activity->next.CmdBindPipeline(handle, point, rebind(commands, bound, watched, pipeline));
+  std::vector<Recording::Use>& uses = commands.recording->uses;
+  bound.use = uses.size();
+  if (watched.usage && attempt([&] { uses.push_back({watched.usage, point == VK_PIPELINE_BIND_POINT_GRAPHICS}); })) {
+    bound.usage = watched.usage;
   }
-  commands.activity->next.CmdBindPipeline(handle, point, pipeline);
+}
+
+// Like a draw, it usually calls nothing but the driver, and so saves no registers.
+VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline) {
+  CommandBuffer* commands = command_buffers.find_quickly(handle);
+  const WatchedPipeline* watched = commands ? commands->activity->pipelines().find_quickly(pipeline) : nullptr;
+  if (!watched || watched->usage) return bind_slowly(handle, point, pipeline);
+  pipeline = rebind(*commands, commands->bound[to_bind_point(point)], *watched, pipeline);
+  commands->activity->next.CmdBindPipeline(handle, point, pipeline);
 }
 
 // A draw or a dispatch. The usual way through it is a look-up, an increment and a jump.

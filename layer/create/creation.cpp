@@ -95,6 +95,11 @@ class Creation {
     if (side_.compiler == store::CompilerChoice::driver || !side_.refusal.empty())
       return leave_to_driver(side_.refusal);
 
+    // Such a link can only be plain, and RADV 25.0 would leak the libraries' shaders that its binaries replace.
+    if (request_.is_optimised_link() && must_relink_plainly() && !libraries_retain()) {
+      return leave_to_driver("its libraries are nested too deeply");
+    }
+
     Shaders shaders = find_shaders();
     if (!shaders.binaries.empty()) {
       const VkResult result = import(shaders);
@@ -138,11 +143,11 @@ class Creation {
     DriverCall call(device_, arguments_);
     call.supply(handles.handles());
     std::vector<VkPipeline> wrapped;
-    if (must_relink_plainly() && !(request_.is_optimised_link() && libraries_retain())) {
-      call.remove_flags(kOptimise | kRetain);
-    } else if (request_.is_optimised_link()) {
+    if (request_.is_optimised_link()) {
       wrapped = wrapped_libraries();
       call.replace_libraries(wrapped);
+    } else if (must_relink_plainly()) {
+      call.remove_flags(kOptimise | kRetain);
     }
     result = call_driver(call);
     if (result != VK_SUCCESS) return result;

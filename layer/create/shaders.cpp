@@ -27,9 +27,9 @@ class DefaultFloatingPoint {
   std::fenv_t saved_{};
 };
 
-store::Digest cache_key(const Side& side, const pipeline::Description& description) {
+store::Digest cache_key(const Device& device, const Side& side, const pipeline::Description& description) {
   store::DigestBuilder digest;
-  digest.add(side.environment);
+  digest.add(side.environment).add(device.target.smooth_lines && description.graphics.fragment.lines_may_be_smooth);
   pipeline::serialise(description, [&](const void* data, size_t size) {
     digest.add_text({static_cast<const char*>(data), size});
   });
@@ -107,7 +107,7 @@ Shaders obtain_shaders(const Device& device, const Side& side, const Request& re
   const bool has_spirv =
       std::all_of(stages.begin(), stages.end(), [](const auto& stage) { return stage.spirv.size > 0; });
   may_compile &= has_spirv;
-  const store::Digest key = device.cache ? cache_key(side, description) : store::Digest{};
+  const store::Digest key = device.cache ? cache_key(device, side, description) : store::Digest{};
   // Only a compilation prints its IR.
   if (device.cache && !(may_compile && side.library->options.print_ir)) {
     for (const Stage& stage : request.contents.stages) remember_identifier(device, stage);

@@ -144,7 +144,6 @@ const Extension kExtensions[] = {
     {"VK_AMD_shader_ballot"},
     with<VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD>("VK_AMD_shader_early_and_late_fragment_tests"),
     {"VK_AMD_shader_explicit_vertex_parameter"},
-    {"VK_AMD_shader_fragment_mask"},
     {"VK_AMD_shader_image_load_store_lod"},
     {"VK_AMD_shader_trinary_minmax"},
     {"VK_AMD_texture_gather_bias_lod"},
