@@ -20,4 +20,5 @@ set_target_properties(${stand_ins} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_C
 vkgraft_test(layer vkgraft_layer volk::volk)
 target_sources(test_layer PRIVATE ${modules})
 target_compile_definitions(test_layer PRIVATE VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
-add_dependencies(test_layer vkgraft VkLayer_vkgraft vkgraft_compiler vkgraft_simulator sample_prefix_sum ${stand_ins})
+add_dependencies(test_layer vkgraft VkLayer_vkgraft vkgraft_compiler vkgraft_simulator vkgraft_validator
+  sample_frames sample_prefix_sum sample_torus ${stand_ins})

@@ -1,6 +1,9 @@
 // Valid use of Vulkan only: the validation layer watches these too.
 #include <malloc.h>
 
+#include <atomic>
+#include <thread>
+
 #include "tests/layer/pipelines.h"
 
 namespace vkgraft::test {
@@ -138,6 +141,9 @@ TEST(Memory, OptimisedLinksLeaveNothingBehind) {
   const auto cycle = [&] {
     std::vector<VkPipeline> made = graphics.four_libraries();
     made.push_back(graphics.link(made, kOptimise));
+    made.push_back(graphics.link({made[1], made[2]}, kLibrary | kRetain));
+    made.push_back(graphics.link({made[0], made.back()}, kLibrary | kRetain));
+    made.push_back(graphics.link({made.back(), made[3]}, kOptimise));
     context.records.clear();
     context.destroy_last(made.size());
   };
@@ -147,6 +153,56 @@ TEST(Memory, OptimisedLinksLeaveNothingBehind) {
   for (size_t i = 0; i < kCycles; ++i) cycle();
   // One leaked shader is over a kilobyte.
   EXPECT_LT(mallinfo2().uordblks, before + kCycles * 200);
+}
+
+// The end of any device waits for its instance's cache and log, whose backlogs have limits of their own.
+void wait_for_writers(const Context& context) {
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
+  const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queue};
+  VkDevice another = VK_NULL_HANDLE;
+  check(vkCreateDevice(context.gpu, &info, nullptr, &another));
+  vkDestroyDevice(another, nullptr);
+}
+
+// Each pipeline is new, so each is compiled, cached and logged. TEST_PIPELINES sets their number.
+TEST(Memory, StaysFlatUnderManyPipelinesFromEightThreads) {
+  constexpr uint32_t kThreads = 8;
+  const char* chosen = std::getenv("TEST_PIPELINES");
+  const uint32_t total = chosen ? std::stoul(chosen) : 100'000;
+  const TempDir folder;
+  Context context({.variables = {{"VKGRAFT_CACHE", folder.path()},
+                                 {"VKGRAFT_CACHE_LIMIT", "8M"},
+                                 {"VKGRAFT_LOG", folder.file("log")},
+                                 {"VKGRAFT_LOG_AT_ONCE", "0"}}});
+  const Compute model(context, 0);
+  std::atomic<uint32_t> next = 0;
+  const auto bytes_in_use_after = [&](uint32_t count) {
+    std::vector<std::jthread> threads(kThreads);
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        for (uint32_t i = 0; i < count / kThreads; ++i) {
+          const Constant constant(next++);
+          VkComputePipelineCreateInfo info = model.info;
+          info.stage.pSpecializationInfo = &constant.info;
+          VkPipeline pipeline = VK_NULL_HANDLE;
+          EXPECT_EQ(vkCreateComputePipelines(context.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), VK_SUCCESS);
+          vkDestroyPipeline(context.device, pipeline, nullptr);
+        }
+      });
+    }
+    threads.clear();
+    wait_for_writers(context);
+    return mallinfo2().uordblks;
+  };
+  const size_t early = bytes_in_use_after(total / 5);
+  const size_t late = bytes_in_use_after(total - total / 5);
+  RecordProperty("growth", std::to_string(static_cast<int64_t>(late - early)));
+  // One allocation that each pipeline left behind would come to 2.5 MB.
+  EXPECT_LT(late, early + (size_t{1} << 20));
+  const std::string log = read_file(folder.file("log"));
+  EXPECT_EQ(std::count(log.begin(), log.end(), '\n'), 3 + next);
+  EXPECT_EQ(log.find(R"("compiler":"driver")"), std::string::npos);
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ void expect_valid(const std::string& filter, Strings environment) {
 
 TEST(Process, TheValidationLayerBelowSeesOnlyValidCalls) {
   expect_valid(
-      "Creation.*:Libraries.*:Descriptors.*",
+      "Creation.*:Libraries.*:Descriptors.*:Sides.*",
       {"VK_LAYER_PATH=" + kNewValidation + "/share/vulkan/explicit_layer.d", "VK_INSTANCE_LAYERS=" + kValidation});
 }
 
@@ -80,6 +80,43 @@ TEST(Process, TheValidationLayerAboveSeesNothingAmiss) {
   const TempDir folder;
   expect_valid("Libraries.AFastLink*:Creation.ABatch*:Creation.AnImported*",
                {put_above(folder, kNewValidation + "/lib/x86_64-linux-gnu/libVkLayer_khronos_validation.so")});
+}
+
+TEST(Process, TheSamplesAndAReplayAreValidAboveAndBelow) {
+  const TempDir folder;
+  const std::string libraries = kNewValidation + "/lib/x86_64-linux-gnu";
+  add_layer(folder, libraries + "/libVkLayer_khronos_validation.so");
+  // The tool looks for its files beside the running executable, which here is the dynamic linker.
+  tools::make_directories(folder.file("bin"));
+  run_process({"cp", libraries + "/ld-linux-x86-64.so.2", folder.file("bin/ld.so")});
+  run_process({"ln", "-s", build_dir() + "/lib", folder.path()});
+  run_process({"mkdir", "-p", folder.file("share/vulkan/implicit_layer.d")});
+  const std::string shaders = build_dir() + "/tests/layer/";
+  run_vkgraft(
+      {"compile", "--archive", folder.file("draw.foz"), shaders + "cover.vert.spv", shaders + "paint.frag.spv"});
+
+  const std::string bin = build_dir() + "/bin/";
+  const std::string ours = build_dir() + "/share";
+  const std::pair<Strings, const char*> programs[] = {
+      {{bin + "sample_prefix_sum"}, "VKGRAFT_COUNT=1"},
+      {{bin + "sample_frames", "--frames", "40", "--pipelines", "2"}, "VKGRAFT_B=driver"},
+      {{bin + "sample_torus", folder.file("torus.png")}, "VKGRAFT_SIM_NO_EXECUTE=1"},
+      {{bin + "vkgraft", "replay", folder.file("draw.foz")}, "VKGRAFT_OPTIONS=validate"}};
+  for (const std::string& order : {folder.path() + ":" + ours, ours + ":" + folder.path()}) {
+    for (auto [command, setting] : programs) {
+      command.insert(command.begin(),
+                     {folder.file("bin/ld.so"), "--library-path", libraries + ":" + inherited("LD_LIBRARY_PATH")});
+      const ProcessResult result = run_process(
+          command,
+          {{"XDG_DATA_DIRS=" + order, "VKGRAFT_LOG=" + folder.file("log"), "VKGRAFT_CACHE=off", setting,
+            "VKGRAFT_AB_PIPELINES=1", "VK_LOADER_DEBUG=layer", "VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING=false"}});
+      EXPECT_EQ(result.status, 0) << result.err;
+      EXPECT_NE(result.err.find("Inserted device layer \"VK_LAYER_TEST_other\""), std::string::npos) << result.err;
+      EXPECT_EQ((result.out + result.err).find("VUID"), std::string::npos) << result.out << result.err;
+      EXPECT_TRUE(is_ours(store::read_log(folder.file("log")).pipelines.at(0)));
+      std::remove(folder.file("log").c_str());
+    }
+  }
 }
 
 // Debian 12's would drop our binaries on their way down, and the driver would compile what we log as ours.
@@ -107,6 +144,17 @@ TEST(Process, ALayerBelowIsHarmlessUnlessItHidesTheDriverFromTheProbes) {
   EXPECT_TRUE(is_ours(replay("record")));
   EXPECT_TRUE(fell_back(replay("replace-handles"), "a layer below replaces handles"));
   EXPECT_TRUE(fell_back(replay("move-registers"), "in \"compute\", regs_pgm_lo is 0"));
+}
+
+TEST(Process, TheRunAfterALostDevicePointsToBisect) {
+  const TempDir folder;
+  const std::string state = "XDG_STATE_HOME=" + folder.path();
+  add_layer(folder, build_dir() + "/tests/layer/libstand_in_layer.so");
+  const std::string below = "XDG_DATA_DIRS=" + inherited("XDG_DATA_DIRS") + ":" + folder.path();
+  EXPECT_NE(run_process(sample(), {{state, below, "STAND_IN=lose-device", "VKGRAFT_CACHE=off"}}).status, 0);
+  EXPECT_NE(run_sample({state}).run.note.find("lost device. If that does not happen without vkgraft, `vkgraft bisect`"),
+            std::string::npos);
+  EXPECT_EQ(run_sample({state}).run.note, "");
 }
 
 TEST(Process, StandardOutputIsTheProgramsAlone) {

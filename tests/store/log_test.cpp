@@ -1,4 +1,7 @@
 #include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <csignal>
 
 #include "store/files.h"
 #include "store/log_reader.h"
@@ -74,6 +77,42 @@ TEST(LogWriter, ATornLineOfAnEarlierRunCostsOnlyItself) {
   EXPECT_EQ(read_log(settings.log_path).runs.size(), 1);
 }
 
+// The writer's thread is at work when the kill comes.
+TEST(LogWriter, AKilledGameLeavesWholeRecordsInOrder) {
+  const test::TempDir folder;
+  const Settings settings{.log = LogChoice::path, .log_path = folder.file("log")};
+  const auto play = [&] {
+    LogWriter log(settings, "game");
+    for (uint64_t hash = 1; read_file(settings.log_path).value_or("").empty(); ++hash, usleep(1000)) {
+      log.write(to_json_line(PipelineRecord{.hash = hash}));
+    }
+    log.write(to_json_line(kRun));
+    raise(SIGKILL);
+  };
+  EXPECT_EXIT(play(), testing::KilledBySignal(SIGKILL), "");
+  const Log log = read_log(settings.log_path);
+  ASSERT_FALSE(log.pipelines.empty());
+  EXPECT_EQ(log.pipelines.back().hash, log.pipelines.size());
+  EXPECT_EQ(log.error, "");
+}
+
+TEST(LogWriter, ExitWritesWhatWaitsAndAForkDoesNotWriteItTwice) {
+  const test::TempDir folder;
+  const Settings settings{.log = LogChoice::path, .log_path = folder.file("log")};
+  LogWriter parent(settings, "game");
+  parent.write(to_json_line(kRun));
+  const auto child = [&] {
+    parent.write(to_json_line(kPipeline));
+    LogWriter never_destroyed(settings, "game");
+    never_destroyed.write(to_json_line(kPipeline));
+    std::exit(0);
+  };
+  EXPECT_EXIT(child(), testing::ExitedWithCode(0), "");
+  parent.flush();
+  EXPECT_EQ(read_log(settings.log_path).runs.size(), 1);
+  EXPECT_EQ(read_log(settings.log_path).pipelines.size(), 2);
+}
+
 TEST(LogWriter, OldPerRunLogsAreDeleted) {
   const test::TempDir folder;
   test::write_file(folder.path() + "/kept.jsonl", "the user's");
@@ -98,6 +137,7 @@ TEST(Settings, DefaultsFollowTheXdgVariables) {
   setenv(kCacheLimitVariable, "1,5G", 1);
   EXPECT_EQ(read_settings().cache_limit, kDefaultCacheLimit);
   EXPECT_EQ(read_settings().problems.size(), 1);
+  unsetenv(kCacheLimitVariable);
 }
 
 TEST(Settings, SizesHaveBinaryUnits) {

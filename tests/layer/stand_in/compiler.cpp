@@ -50,6 +50,7 @@ std::string unusual(const radv::Target& target) {
 }
 
 const Result* compile(const radv::Target* target, const Options* options, const Description* description) {
+  if (behaves("crash")) std::abort();
   if (behaves("tell-offsets")) return refuse(offsets(description->layout));
   if (behaves("tell-target")) return refuse(unusual(*target));
   if (behaves("refuse-pairs") && description->stages.size == 2) return refuse("two stages");

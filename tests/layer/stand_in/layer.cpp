@@ -1,5 +1,5 @@
 // Another layer, which takes the creation of compute pipelines as a recorder does. The variable STAND_IN can make it
-// replace their handles, or change the driver's binaries as a patched Mesa might.
+// replace their handles, lose the device, or change the driver's binaries as a patched Mesa might.
 #include <algorithm>
 #include <cstdlib>
 #include <string_view>
@@ -64,6 +64,8 @@ VkResult get_binary_data(VkDevice device, const VkPipelineBinaryDataInfoKHR* inf
   return result;
 }
 
+VkResult lose_device(VkQueue) { return VK_ERROR_DEVICE_LOST; }
+
 template <typename Function>
 PFN_vkVoidFunction any(Function function) {
   return reinterpret_cast<PFN_vkVoidFunction>(function);
@@ -73,6 +75,7 @@ PFN_vkVoidFunction device_function(VkDevice device, const char* text) {
   const std::string_view name = text;
   if (name == "vkGetDeviceProcAddr") return any(device_function);
   if (name == "vkCreateComputePipelines") return any(create_pipelines);
+  if (name == "vkQueueWaitIdle" && behaves("lose-device")) return any(lose_device);
   if (name == "vkDestroyPipeline") return any(destroy_pipeline);
   if (name == "vkGetPipelineBinaryDataKHR") return any(get_binary_data);
   return next_for_device(device, text);
