@@ -101,6 +101,17 @@ TEST_P(ControlOpcodes, PartsOfAnAddress) {
   });
 }
 
+// The first wave runs first, and reads what the second writes.
+TEST_P(ControlOpcodes, Barrier) {
+  ASSERT_EQ(bench.run("v_lshlrev_b32 v1, 2, v0; ds_write_b32 v1, v0" THEN
+                      "s_barrier; v_xor_b32 v2, 256, v1; ds_read_b32 v2, v2" THEN
+                      "buffer_store_dword v2, v1, s[4:7], 0 offen",
+                      {.invocations = 128}),
+            "");
+  EXPECT_EQ(bench.data[3], 67U);
+  EXPECT_EQ(bench.data[67], 3U);
+}
+
 // m0 holds the base in its high half, and the size in its low one.
 TEST_P(ControlOpcodes, GlobalDataShare) {
   expect_rows(
