@@ -2,6 +2,9 @@
 if(NOT VKGRAFT_FUZZ)
   vkgraft_test(fuzz vkgraft_tools)
   target_sources(test_fuzz PRIVATE ../tools/game_archive.cpp)
+  # Only so that it keeps compiling.
+  add_library(fuzz_main OBJECT libfuzzer/main.cpp)
+  target_compile_definitions(fuzz_main PRIVATE VKGRAFT_FUZZ_READER=read_log)
   return()
 endif()
 

@@ -64,7 +64,8 @@ Likeness check_compile(Words words, uint64_t hash, const std::string& folder) {
   });
   if (result.status != 0) return Likeness::not_compiled;
   for (const store::FolderEntry& file : store::list_folder(scratch.path(), ".bin")) {
-    const std::string programs = fmt::format("{}/{}{}", folder, store::to_hex(hash), file.name.substr(file.name.find('.')));
+    const std::string programs =
+        fmt::format("{}/{}{}", folder, store::to_hex(hash), file.name.substr(file.name.find('.')));
     if (store::read_file(programs) != read_file(scratch.file(file.name))) return Likeness::other_code;
   }
   return Likeness::same;
@@ -79,22 +80,26 @@ const char* in_words(Likeness likeness) {
 }  // namespace
 
 std::string write_reproducer(const Session& session, const Finding& finding, const std::string& summary) {
-  const std::string folder = session.out.empty() ? "vkgraft-bisect-" + store::to_hex(finding.pipelines.back()) : session.out;
+  const std::string folder =
+      session.out.empty() ? "vkgraft-bisect-" + store::to_hex(finding.pipelines.back()) : session.out;
   make_directories(folder);
   std::string script = fmt::format(
       "#!/bin/sh\n# Compiles what vkgraft bisect found. README.txt says more.\nset -e\n"
-      "vkgraft=$(command -v {} || echo vkgraft)\ncd \"$(dirname \"$0\")\"\n", shell_word(own_executable()));
+      "vkgraft=$(command -v {} || echo vkgraft)\ncd \"$(dirname \"$0\")\"\n",
+      shell_word(own_executable()));
   std::string notes;
   for (const uint64_t hash : finding.pipelines) {
     const std::string name = store::to_hex(hash);
     const Words modules = copy_dumps(hash, folder);
     if (modules.empty()) {
-      notes += fmt::format("The launches left no dump of {}. Launch once with VKGRAFT_DUMP=DIR to get its shaders.\n", name);
+      notes +=
+          fmt::format("The launches left no dump of {}. Launch once with VKGRAFT_DUMP=DIR to get its shaders.\n", name);
       continue;
     }
     const Words faulty = compile_words(session, {}, modules);
     script += script_line(faulty, name + ".bad.txt") + fmt::format("cat {}.bad.txt\n", name);
-    if (!finding.switches.empty()) script += script_line(compile_words(session, finding.switches, modules), name + ".good.txt");
+    if (!finding.switches.empty())
+      script += script_line(compile_words(session, finding.switches, modules), name + ".good.txt");
     notes += fmt::format("For {}, vkgraft compile {}.\n", name, in_words(check_compile(faulty, hash, folder)));
   }
   write_file(folder + "/reproduce.sh", script);

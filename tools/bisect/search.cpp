@@ -58,20 +58,25 @@ class Search {
   Finding run() {
     if (!is_bad({.is_first = true})) return {Finding::Kind::no_fault};
     if (evidence_.pipelines.empty()) return {Finding::Kind::nothing_compiled};
-    const std::optional<Places> culprits = needed_items(evidence_.pipelines.size(), [&](const Places& ours, size_t suspects) {
-      return is_bad({.ours = pick(evidence_.pipelines, ours), .steps_left = steps_for(suspects) + steps_for(evidence_.switches.size()) + 1});
-    });
+    const std::optional<Places> culprits =
+        needed_items(evidence_.pipelines.size(), [&](const Places& ours, size_t suspects) {
+          return is_bad({.ours = pick(evidence_.pipelines, ours),
+                         .steps_left = steps_for(suspects) + steps_for(evidence_.switches.size()) + 1});
+        });
     if (!culprits) return {Finding::Kind::erratic};
     if (culprits->empty()) return {Finding::Kind::also_with_driver};
 
     Finding finding{Finding::Kind::found, pick(evidence_.pipelines, *culprits)};
     const Test cures = [&](const Places& off, size_t suspects) {
-      return !is_bad({.ours = finding.pipelines, .switches_off = pick(evidence_.switches, off), .steps_left = steps_for(suspects)});
+      return !is_bad({.ours = finding.pipelines,
+                      .switches_off = pick(evidence_.switches, off),
+                      .steps_left = steps_for(suspects)});
     };
     const size_t count = evidence_.switches.size();
     if (count == 0) return finding;
     finding.survives_all_switches = !cures(first(count), 2 * count);
-    if (!finding.survives_all_switches) finding.switches = pick(evidence_.switches, needed_items(count, cures).value_or(Places{}));
+    if (!finding.survives_all_switches)
+      finding.switches = pick(evidence_.switches, needed_items(count, cures).value_or(Places{}));
     return finding;
   }
 

@@ -25,7 +25,7 @@ Turns the layer on.
 Keeps it off, whatever VKGRAFT says.
 .TP
 .B VKGRAFT_COMPILER, VKGRAFT_OPTIONS, VKGRAFT_LOG, VKGRAFT_CACHE, VKGRAFT_DUMP, VKGRAFT_A, VKGRAFT_B
-As the options of the same names. The manual's page formats.md lists all variables.
+As the options of the same names. The manual's page settings.md lists all variables.
 .SH FILES
 .TP
 .I $XDG_CACHE_HOME/vkgraft

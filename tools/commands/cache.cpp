@@ -26,7 +26,8 @@ struct CacheOptions {
 uint64_t bytes_on_disk(const std::string& folder) {
   const std::string stem = file_name(Database::path_in(folder));
   uint64_t bytes = 0;
-  for (const store::FolderEntry& file : store::list_folder(folder, "")) bytes += file.name.starts_with(stem) ? file.size : 0;
+  for (const store::FolderEntry& file : store::list_folder(folder, ""))
+    bytes += file.name.starts_with(stem) ? file.size : 0;
   return bytes;
 }
 
@@ -84,7 +85,9 @@ Command cache_command() {
                   .summary = "Show, shrink or delete the cache of compiled pipelines",
                   .examples = {"vkgraft cache info", "vkgraft cache prune --limit 200M"},
                   .run = [] { return manage_cache(options); }};
-  command.argument("ACTION", options.action, "Show its size; drop the least recently used entries beyond the limit; delete it")
+  command
+      .argument("ACTION", options.action,
+                "Show its size; drop the least recently used entries beyond the limit; delete it")
       .one_of({"info", "prune", "clear"});
   command.option("--cache", "DIR", options.folder, "The cache (default: VKGRAFT_CACHE, or $XDG_CACHE_HOME/vkgraft)");
   const auto set_limit = [](const std::string& text) {

@@ -87,8 +87,8 @@ int diff(const DiffOptions& options) {
   std::fflush(stdout);
   if (options.limit && study.shaders.empty()) throw Error("--fail-above: the two sides have no shader in common");
   if (failed) {
-    store::warn(fmt::format("{} got {:.2f}% worse over all {} compared shaders, which is above {}%", study.ranking.label,
-                            worsening(study), study.shaders.size(), *options.limit));
+    store::warn(fmt::format("{} got {:.2f}% worse over all {} compared shaders, which is above {}%",
+                            study.ranking.label, worsening(study), study.shaders.size(), *options.limit));
   }
   return failed ? kFailure : kSuccess;
 }
@@ -97,12 +97,13 @@ int diff(const DiffOptions& options) {
 
 Command diff_command() {
   static DiffOptions options;
-  Command command{.name = "diff",
-                  .summary = "Compare the shader statistics of two logs or CSV files",
-                  .notes = "Where a log counted draws and dispatches, shaders are ranked by their change times that use.",
-                  .examples = {"vkgraft diff --by latency aco.jsonl ours.jsonl",
-                               "vkgraft diff --fail-above 0.5 --json main.csv branch.jsonl"},
-                  .run = [] { return diff(options); }};
+  Command command{
+      .name = "diff",
+      .summary = "Compare the shader statistics of two logs or CSV files",
+      .notes = "Where a log counted draws and dispatches, shaders are ranked by their change times that use.",
+      .examples = {"vkgraft diff --by latency aco.jsonl ours.jsonl",
+                   "vkgraft diff --fail-above 0.5 --json main.csv branch.jsonl"},
+      .run = [] { return diff(options); }};
   add_ranking_options(command, options.ranking);
   const auto set_limit = [](const std::string& text) {
     constexpr double kLargest = 1e6;

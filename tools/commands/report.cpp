@@ -84,18 +84,23 @@ Option::Setter output(ReportOptions& options, std::string& target) {
 
 Command report_command() {
   static ReportOptions options;
-  Command command{.name = "report",
-                  .summary = "Summarise one log or compare two: in the terminal, as CSV or as a web page",
-                  .notes = "The log of an A/B test holds two sides. Without a file, --csv and --html write to the standard output.",
-                  .examples = {"vkgraft report --last",
-                               "vkgraft report aco.jsonl ours.jsonl --dump aco-dump,our-dump --html report.html"},
-                  .run = [] { return report(options); }};
+  Command command{
+      .name = "report",
+      .summary = "Summarise one log or compare two: in the terminal, as CSV or as a web page",
+      .notes = "The log of an A/B test holds two sides. Without a file, --csv and --html write to the standard output.",
+      .examples = {"vkgraft report --last",
+                   "vkgraft report aco.jsonl ours.jsonl --dump aco-dump,our-dump --html report.html"},
+      .run = [] { return report(options); }};
   command.flag("--last", options.last, "The newest log under $XDG_STATE_HOME/vkgraft, as the only or second one");
   command.option("--csv", "FILE", output(options, options.csv), "Write each shader's statistics in Fossilize's columns")
       .if_bare(kStandardOutput);
-  command.option("--html", "FILE", output(options, options.html), "Write a self-contained page").if_bare(kStandardOutput);
-  command.list("--dump", "DIR[,DIR]", [](const std::string& folder) { options.page.dumps.push_back(folder); },
-               "Each log's dumps, to show the code in the page").needs("--html");
+  command.option("--html", "FILE", output(options, options.html), "Write a self-contained page")
+      .if_bare(kStandardOutput);
+  command
+      .list(
+          "--dump", "DIR[,DIR]", [](const std::string& folder) { options.page.dumps.push_back(folder); },
+          "Each log's dumps, to show the code in the page")
+      .needs("--html");
   command.option("--code", "N", number(options.page.most_listings),
                  "How many shaders' code the page holds, the highest ranked first (default: 500)");
   add_ranking_options(command, options.ranking);

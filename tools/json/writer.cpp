@@ -31,7 +31,9 @@ JsonWriter& JsonWriter::number(double value) {
   char* const end = digits + sizeof digits;
   // Whole numbers get no exponent, so that readers take them for integers.
   const bool is_whole = std::abs(value) < kLargestExact && value == std::trunc(value);
-  return add({digits, (is_whole ? std::to_chars(digits, end, static_cast<int64_t>(value)) : std::to_chars(digits, end, value)).ptr});
+  return add(
+      {digits,
+       (is_whole ? std::to_chars(digits, end, static_cast<int64_t>(value)) : std::to_chars(digits, end, value)).ptr});
 }
 
 }  // namespace vkgraft::tools

@@ -1,9 +1,9 @@
 #include "tools/reflect/specialise.h"
 
 #include <map>
-#include <utility>
 #include <span>
 #include <spirv/unified1/spirv.hpp11>
+#include <utility>
 
 #include "store/hash.h"
 #include "tools/reflect/validate.h"
@@ -16,7 +16,8 @@ std::map<uint64_t, uint64_t> parse_values(std::string_view text) {
   std::map<uint64_t, uint64_t> values;
   for (const std::string_view line : split(text, '\n')) {
     const std::vector<std::string_view> words = split(line, ' ');
-    if (words.size() == 2) values[store::from_hex(words[0]).value_or(UINT64_MAX)] = store::from_hex(words[1]).value_or(0);
+    if (words.size() == 2)
+      values[store::from_hex(words[0]).value_or(UINT64_MAX)] = store::from_hex(words[1]).value_or(0);
   }
   return values;
 }
@@ -31,7 +32,8 @@ class Specialiser {
     const spv::Op opcode{words[0] & spv::OpCodeMask};
     if (words.size() < 3) return;
     const bool has_literal = words.size() > 3;
-    if (opcode == spv::Op::OpDecorate && has_literal && spv::Decoration{words[2]} == spv::Decoration::SpecId && by_id_.contains(words[3])) {
+    if (opcode == spv::Op::OpDecorate && has_literal && spv::Decoration{words[2]} == spv::Decoration::SpecId &&
+        by_id_.contains(words[3])) {
       by_result_[words[1]] = by_id_[words[3]];
     }
     if (opcode == spv::Op::OpTypeInt && has_literal && words[2] > 0 && words[2] < kWordBits && words[3] != 0) {
@@ -40,7 +42,8 @@ class Specialiser {
     if (!by_result_.contains(words[2])) return;
     uint64_t value = by_result_[words[2]];
     if (opcode == spv::Op::OpSpecConstantTrue || opcode == spv::Op::OpSpecConstantFalse) {
-      words[0] += static_cast<uint32_t>(value ? spv::Op::OpSpecConstantTrue : spv::Op::OpSpecConstantFalse) - static_cast<uint32_t>(opcode);
+      words[0] += static_cast<uint32_t>(value ? spv::Op::OpSpecConstantTrue : spv::Op::OpSpecConstantFalse) -
+                  static_cast<uint32_t>(opcode);
     } else if (opcode == spv::Op::OpSpecConstant) {
       // A narrow signed literal fills its word with its sign.
       value = (value ^ sign_bits_[words[1]]) - sign_bits_[words[1]];

@@ -47,7 +47,8 @@ std::string cell_of(const Column& column, const Row& row) {
     case Holds::duration: return std::to_string(row.pipeline.create_us * csv::kNsPerUs);
     case Holds::stage: return text_cell(executable_name(row.stage.stage));
     // A spreadsheet would round a number of this length.
-    case Holds::own_hash: return row.pipeline.hash == row.pipeline.archive_hash ? "" : "0x" + store::to_hex(row.pipeline.hash);
+    case Holds::own_hash:
+      return row.pipeline.hash == row.pipeline.archive_hash ? "" : "0x" + store::to_hex(row.pipeline.hash);
     case Holds::code_hash: return std::to_string(static_cast<uint32_t>(row.stage.statistics.code_hash));
     case Holds::statistic: return std::to_string(row.stage.statistics.*column.member);
     case Holds::more_spills: return "0";

@@ -47,7 +47,8 @@ void write_shaders(JsonWriter& json, const Study& study) {
     write_list(json, key, study.shaders, [&](const ShaderRow& row) { json.number(value_of(row)); });
   };
   json.open('{');
-  for (const auto& [key, member] : {std::pair("stage", &ShaderRow::stage), std::pair("program", &ShaderRow::program), std::pair("name", &ShaderRow::name)}) {
+  for (const auto& [key, member] : {std::pair("stage", &ShaderRow::stage), std::pair("program", &ShaderRow::program),
+                                    std::pair("name", &ShaderRow::name)}) {
     numbers(key, [&, field = member](const ShaderRow& row) {
       const auto [place, is_new] = places.try_emplace(row.*field, texts.size());
       if (is_new) texts.push_back(row.*field);

@@ -58,7 +58,8 @@ Input read_input(const std::string& path) { return parse_input(path, read_file(p
 std::vector<std::string> recent_logs(int64_t newer_than_ns) {
   const std::string folder = store::read_settings().log_folder;
   std::vector<store::FolderEntry> files = store::list_folder(folder, ".vkgraft.jsonl");
-  std::stable_sort(files.begin(), files.end(), [](const auto& a, const auto& b) { return a.modified_ns > b.modified_ns; });
+  std::stable_sort(files.begin(), files.end(),
+                   [](const auto& a, const auto& b) { return a.modified_ns > b.modified_ns; });
   std::vector<std::string> paths;
   for (const store::FolderEntry& file : files) {
     if (file.size > 0 && file.modified_ns > newer_than_ns) paths.push_back(folder + "/" + file.name);

@@ -29,7 +29,8 @@ std::vector<const PipelineRecord*> records_of(const store::Log& log, AbSide side
 Side make_side(const Input& input, AbSide which, bool by_own_hash) {
   Side side{.name = input.name, .input = &input, .records = records_of(input.log, which)};
   if (input.has_two_sides()) side.name += which == AbSide::a ? ", side A" : ", side B";
-  for (const PipelineRecord* record : side.records) side.pipelines[by_own_hash ? record->hash : fossilize_hash(*record)] = record;
+  for (const PipelineRecord* record : side.records)
+    side.pipelines[by_own_hash ? record->hash : fossilize_hash(*record)] = record;
   return side;
 }
 
@@ -39,7 +40,8 @@ bool has_shaders(const PipelineRecord& record) {
 
 template <typename Score>
 std::vector<const ShaderRow*> highest_first(std::vector<const ShaderRow*> rows, Score score) {
-  std::stable_sort(rows.begin(), rows.end(), [&](const ShaderRow* a, const ShaderRow* b) { return score(*a) > score(*b); });
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](const ShaderRow* a, const ShaderRow* b) { return score(*a) > score(*b); });
   return rows;
 }
 
@@ -81,7 +83,8 @@ Study::Study(std::vector<Input> inputs, const StudyOptions& options)
   const Input& first = inputs_.front();
   const Input& last = inputs_[two_inputs ? 1 : 0];
   const bool by_own_hash = first.has_own_hashes && last.has_own_hashes;
-  if (two_inputs || first.has_two_sides()) sides.push_back(make_side(first, two_inputs ? AbSide::b : AbSide::a, by_own_hash));
+  if (two_inputs || first.has_two_sides())
+    sides.push_back(make_side(first, two_inputs ? AbSide::b : AbSide::a, by_own_hash));
   sides.push_back(make_side(last, AbSide::b, by_own_hash));
   for (const store::RunRecord& run : last.log.runs) programs_[run.id] = program_name(run);
   pair_up();
@@ -143,7 +146,8 @@ void Study::count_use(const store::Log& log) {
   for (const PipelineRecord& record : log.pipelines) {
     if (!record.stages.empty()) pipelines[record.hash] = &record;
     if (record.kind != store::PipelineKind::library || record.source == store::Source::linked) continue;
-    for (const store::StageRecord& stage : record.stages) library_by_code.emplace(stage.statistics.code_hash, record.hash);
+    for (const store::StageRecord& stage : record.stages)
+      library_by_code.emplace(stage.statistics.code_hash, record.hash);
   }
   for (const store::UseRecord& use : uses_) {
     const auto credit = [&](ShaderRow& row) {

@@ -40,8 +40,8 @@ Creation creation_of(const Side& side);
 struct ShaderRow {
   const store::PipelineRecord* pipeline;  // The last side's.
   std::string_view stage;
-  std::string_view program;  // Or the archive.
-  std::string_view name;     // The program's debug name.
+  std::string_view program;               // Or the archive.
+  std::string_view name;                  // The program's debug name.
   const store::ShaderStatistics* before;  // With one side, the same as `after`.
   const store::ShaderStatistics* after;
   uint64_t before_us = 0;

@@ -48,9 +48,11 @@ void print_creation(const Side& side) {
   if (!side.input->is_csv) {
     fmt::print("  {:>7}  compiled by vkgraft ({:.1f}%)\n", creation.ours, 100.0 * creation.ours / with_shaders);
     if (creation.from_cache > 0) fmt::print("  {:>13}  from the cache\n", creation.from_cache);
-    fmt::print("  {:>7}  compiled by the driver ({:.1f}%)\n", creation.drivers, 100.0 * creation.drivers / with_shaders);
+    fmt::print("  {:>7}  compiled by the driver ({:.1f}%)\n", creation.drivers,
+               100.0 * creation.drivers / with_shaders);
   }
-  for (const auto& [reason, count] : std::span(creation.fallbacks).first(std::min(kMostReasons, creation.fallbacks.size()))) {
+  for (const auto& [reason, count] :
+       std::span(creation.fallbacks).first(std::min(kMostReasons, creation.fallbacks.size()))) {
     fmt::print("  {:>13}  {}\n", count, printable(reason));
   }
   if (creation.fallbacks.size() > kMostReasons) {

@@ -14,12 +14,15 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 std::string printable(std::string_view text) {
   std::string out(text);
-  std::replace_if(out.begin(), out.end(), [](unsigned char c) { return std::iscntrl(c); }, '?');
+  std::replace_if(
+      out.begin(), out.end(), [](unsigned char c) { return std::iscntrl(c); }, '?');
   return out;
 }
 
 std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) || std::string_view("_-+=.,/:").find(c) != std::string_view::npos; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) || std::string_view("_-+=.,/:").find(c) != std::string_view::npos;
+  };
   if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
   std::string out = "'";
   for (const char c : text) out += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
