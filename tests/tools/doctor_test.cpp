@@ -94,9 +94,7 @@ TEST_F(DoctorTest, SaysWhyNotAndWhatToDo) {
 }
 
 TEST_F(DoctorTest, TheSelfTestCatchesWrongCodeAndACrash) {
-  const auto with_fault = [&](const char* fault) {
-    return run_with_fault({"doctor", "--self-test"}, fault);
-  };
+  const auto with_fault = [&](const char* fault) { return run_with_fault({"doctor", "--self-test"}, fault); };
   expect_failure(with_fault("129:131"), "torus gives another result");  // Adding floats subtracts.
   expect_failure(with_fault("128:0"), "prefix_sum fails with vkgraft's code: it crashed");
 }
