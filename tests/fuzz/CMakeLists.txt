@@ -1,6 +1,6 @@
 # With VKGRAFT_FUZZ, which scripts/fuzz sets, each reader becomes a libFuzzer program of only the sources that it needs.
 if(NOT VKGRAFT_FUZZ)
-  vkgraft_test(fuzz vkgraft_tools)
+  vkgraft_test(fuzz vkgraft_tools vkgraft_spirv)
   target_sources(test_fuzz PRIVATE ../tools/game_archive.cpp)
   # Only so that it keeps compiling.
   add_library(fuzz_main OBJECT libfuzzer/main.cpp)
@@ -22,3 +22,5 @@ endfunction()
 vkgraft_fuzzer(archive tools/foz/*.cpp tools/json/json.cpp)
 vkgraft_fuzzer(log tools/report/input.cpp tools/report/csv_*.cpp tools/report/study.cpp)
 vkgraft_fuzzer(cache)
+vkgraft_fuzzer(spirv)
+target_link_libraries(fuzz_spirv PRIVATE vkgraft_spirv)

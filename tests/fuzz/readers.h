@@ -10,6 +10,7 @@ namespace vkgraft::fuzz {
 size_t read_archive(std::string_view bytes);
 size_t read_log(std::string_view bytes);  // Or a CSV file.
 size_t read_cache(std::string_view bytes);
+size_t read_spirv(std::string_view bytes);
 
 // The file of a cache that holds what read_cache asks for.
 std::string sound_cache();

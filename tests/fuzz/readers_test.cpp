@@ -9,6 +9,7 @@
 #include "store/activity_records.h"
 #include "tests/tools/game_archive.h"
 #include "tools/foz/archive.h"
+#include "tools/foz/shader_module.h"
 #include "tools/report/csv.h"
 #include "tools/report/study.h"
 #include "tools/system/files.h"
@@ -26,6 +27,18 @@ std::vector<std::string> archive_seeds() {
     tools::foz::ArchiveWriter writer;
     writer.add(key, archive.read(key));
     std::memset(seeds.emplace_back(writer.bytes()).data() + kChecksumOffset, 0, sizeof(uint32_t));
+  }
+  return seeds;
+}
+
+std::vector<std::string> spirv_seeds() {
+  const tools::TempDir folder;
+  const tools::foz::Archive archive(folder.write("game.foz", test::game_archive()));
+  std::vector<std::string> seeds;
+  for (const tools::foz::Key key : archive.keys()) {
+    if (key.tag != tools::foz::Tag::shader_module) continue;
+    const std::vector<uint32_t> code = tools::foz::read_shader_module(archive, key.hash);
+    seeds.emplace_back(reinterpret_cast<const char*>(code.data()), code.size() * sizeof(uint32_t));
   }
   return seeds;
 }
@@ -62,6 +75,7 @@ void shake(const std::string& reader, size_t (*read)(std::string_view), const st
 }
 
 TEST(Fuzz, Archive) { shake("archive", read_archive, archive_seeds(), 1000); }
+TEST(Fuzz, Spirv) { shake("spirv", read_spirv, spirv_seeds(), 1000); }
 TEST(Fuzz, Log) { shake("log", read_log, log_seeds(), 300); }
 TEST(Fuzz, Cache) { shake("cache", read_cache, {sound_cache()}, 50); }
 
