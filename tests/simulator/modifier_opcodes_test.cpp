@@ -179,10 +179,10 @@ class ModifierOpcodes : public OpcodeCases {
     if (!isa::is_float(type) || has_word(plain_.opcode, "mixhi") || has_word(plain_.opcode, "pkrtz")) return;
     const auto clamped = [](double x) { return std::fmin(std::fmax(x, 0), 1) + 0.0; };
     compare(with([](auto& m) { m.clamp = true; }), inputs_, inputs_, on_floats(type, clamped));
-    for (const auto& [omod, factor] :
+    for (const std::pair<isa::Omod, double>& scale :
          {std::pair{isa::Omod::mul2, 2.0}, {isa::Omod::mul4, 4.0}, {isa::Omod::div2, 0.5}}) {
-      compare(with([&](auto& m) { m.omod = omod; }), inputs_, inputs_,
-              on_floats(type, [=](double x) { return x * factor + 0.0; }));
+      compare(with([&](auto& m) { m.omod = scale.first; }), inputs_, inputs_,
+              on_floats(type, [=](double x) { return x * scale.second + 0.0; }));
     }
   }
 

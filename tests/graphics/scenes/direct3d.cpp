@@ -63,7 +63,7 @@ void sparse_residency(Scene& scene) {
       result.w = result.w * 31 + digest(code, t);
     })";
   for (const std::string which : {"nonuniformEXT(i / 3 % 2)", "one", "0"}) {
-    run_in_each_stage(scene, which, {set}, {"\n#define WHICH " + which + declarations, statements});
+    run_in_each_stage(scene, which, {set}, {joined({"\n#define WHICH ", which, declarations}), statements});
   }
 }
 
