@@ -62,7 +62,7 @@ void map_code_of_library(const void* address) {
   Dl_info info{};
   if (!dladdr(address, &info)) return;
   for (const auto& segment : segments_of(info.dli_fbase)) {
-    if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X)) continue;
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W)) continue;
     const size_t within_page = segment.p_vaddr % getpagesize();
     // Kernels before 5.14 refuse it, and map the pages as they are used.
     madvise(static_cast<char*>(info.dli_fbase) + segment.p_vaddr - within_page, within_page + segment.p_memsz,

@@ -17,7 +17,8 @@ std::string library_holding(const void* address);
 // The path of the first loaded shared object whose file name contains `part`, or nothing.
 std::string library_named(std::string_view part);
 
-// Maps the code of the shared object that holds `address` in one call, which is cheaper than a fault for each part.
+// Maps the code and constants of the shared object that holds `address` in one call, which is cheaper than a fault for
+// each part.
 void map_code_of_library(const void* address);
 
 std::string own_folder();

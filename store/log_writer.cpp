@@ -179,7 +179,7 @@ void LogWriter::open_file() {
 
 void LogWriter::write(std::string_view line) {
   if (!enabled()) return;
-  if (has_backlog()) return backlog_->add(line);
+  if (has_backlog() && line_count_++ >= kLinesWorthAThread) return backlog_->add(line);
   write_now(line);
 }
 

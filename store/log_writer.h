@@ -22,7 +22,10 @@ class LogWriter {
   bool enabled() const { return enabled_.load(std::memory_order_relaxed); }
   const std::string& path() const { return path_; }
 
-  // Returns at once. A thread writes the line a moment later, unless the settings want it at once.
+  // Starting and ending a thread takes as long as writing so many lines, so a program with fewer gets none.
+  static constexpr uint64_t kLinesWorthAThread = 20;
+
+  // Beyond those, it returns at once and a thread writes the line a moment later, unless the settings forbid that.
   void write(std::string_view line);
 
   // Returns when all lines are in the file. The destructor and the exit of the process do this too.
@@ -40,6 +43,7 @@ class LogWriter {
   int descriptor_ = -1;
   std::atomic<bool> enabled_ = false;
   std::atomic<int64_t> bytes_left_ = INT64_MAX;
+  std::atomic<uint64_t> line_count_ = 0;
   const unsigned forks_;
   std::unique_ptr<Backlog> backlog_;
 };

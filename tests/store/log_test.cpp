@@ -78,12 +78,17 @@ TEST(LogWriter, ATornLineOfAnEarlierRunCostsOnlyItself) {
 }
 
 // The writer's thread is at work when the kill comes.
+void use_up_the_direct_lines(LogWriter& log) {
+  for (uint64_t i = 0; i < LogWriter::kLinesWorthAThread; ++i) log.write("\n");
+}
+
 TEST(LogWriter, AKilledGameLeavesWholeRecordsInOrder) {
   const test::TempDir folder;
   const Settings settings{.log = LogChoice::path, .log_path = folder.file("log")};
   const auto play = [&] {
     LogWriter log(settings, "game");
-    for (uint64_t hash = 1; read_file(settings.log_path).value_or("").empty(); ++hash, usleep(1000)) {
+    use_up_the_direct_lines(log);
+    for (uint64_t hash = 1; read_log(settings.log_path).pipelines.empty(); ++hash, usleep(1000)) {
       log.write(to_json_line(PipelineRecord{.hash = hash}));
     }
     log.write(to_json_line(kRun));
@@ -100,10 +105,12 @@ TEST(LogWriter, ExitWritesWhatWaitsAndAForkDoesNotWriteItTwice) {
   const test::TempDir folder;
   const Settings settings{.log = LogChoice::path, .log_path = folder.file("log")};
   LogWriter parent(settings, "game");
+  use_up_the_direct_lines(parent);
   parent.write(to_json_line(kRun));
   const auto child = [&] {
     parent.write(to_json_line(kPipeline));
     LogWriter never_destroyed(settings, "game");
+    use_up_the_direct_lines(never_destroyed);
     never_destroyed.write(to_json_line(kPipeline));
     std::exit(0);
   };
