@@ -17,7 +17,7 @@ function(vkgraft_fuzzer reader)
   add_executable(fuzz_${reader} libfuzzer/main.cpp ${reader}.cpp ${sources})
   target_compile_definitions(fuzz_${reader} PRIVATE VKGRAFT_FUZZ_READER=read_${reader})
   target_link_libraries(fuzz_${reader} PRIVATE vkgraft_store vkgraft_tools_system Vulkan::Headers volk::volk_headers
-    fmt::fmt simdjson::simdjson ZLIB::ZLIB -fsanitize=fuzzer)
+    fmt::fmt-header-only simdjson::simdjson ZLIB::ZLIB -fsanitize=fuzzer)
 endfunction()
 vkgraft_fuzzer(archive tools/foz/*.cpp tools/json/json.cpp)
 vkgraft_fuzzer(log tools/report/input.cpp tools/report/csv_*.cpp tools/report/study.cpp)
