@@ -14,7 +14,7 @@ from .replay import OURS, RADV, Key, Program, Record, Run, Runner, Side
 from .table import Column, Table, ratio
 
 # A short program is measured again, to get past noise, until either limit is reached.
-MOST_ROUNDS = 5
+MOST_ROUNDS = 25
 SECONDS_PER_PROGRAM = 4
 # Two threads cannot share one pipeline, so a short program is repeated until its last one counts for little.
 SUSTAINED_MS_PER_DEVICE = 40
