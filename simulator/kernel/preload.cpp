@@ -3,10 +3,13 @@
 #include <dlfcn.h>
 #include <linux/sync_file.h>
 #include <sys/ioctl.h>
-#include <sys/platform/x86.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
+
+// glibc 2.36 uses C's name for the type in this header, and only GCC knows it in C++.
+#define _Bool bool
+#include <sys/platform/x86.h>
 
 #include <cstdarg>
 #include <cstdio>

@@ -83,8 +83,8 @@ void invariant_positions(Scene& scene) {
                                      "vec4(asin(a.xy * 1.8 - 1.08), acos(b.xy * 1.8 - 1.08))",
                                      "vec4(atan(a.xy * 6.0 - 3.0), tanh(b.xy * 24.0 - 13.0))",
                                      "atan(a - 0.6, b - 0.6)",
-                                     "vec4(asin(float16_t(a.x - 0.5)), acos(float16_t(a.y - 0.5)), atan(float16_t(b.x "
-                                     "* 4.0)), tanh(float16_t(b.y)))",
+                                     "vec4(asin(float16_t(a.x - 0.5)), acos(float16_t(a.y - 0.5)), c.xy)",
+                                     "vec4(atan(float16_t(b.x * 4.0)), tanh(float16_t(b.y)), c.xy)",
                                      "vec4(atan(f16vec2(a.xy - 0.6), f16vec2(b.xy - 0.6)), tan(c.x), sinh(c.y))",
                                      "vec4(cosh(a.x), asinh(a.y), acosh(a.z + 1.0), atanh(a.w - 0.5))",
                                      "vec4(refract(a.xyz, b.xyz, c.x), log(d.x))",
