@@ -12,7 +12,7 @@
 namespace vkgraft::pipeline {
 
 // Goes up with every change to a struct that this header reaches.
-inline constexpr uint32_t kInterfaceVersion = 1;
+inline constexpr uint32_t kInterfaceVersion = 2;
 
 // What a list of options means to one build of the library. Equal options have equal bytes.
 struct Options {
