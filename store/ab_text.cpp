@@ -4,6 +4,7 @@
 
 #include "store/ab_result.h"
 #include "store/hash.h"
+#include "store/printable.h"
 
 // The layer prints this too, inside a program whose locale must not matter.
 namespace vkgraft::store {
@@ -40,13 +41,6 @@ std::string row(std::string label, const std::string& a, const std::string& b, c
 std::string interval(const std::optional<Difference>& difference) {
   if (!difference) return "";
   return change(difference->estimate) + " (" + change(difference->low) + " to " + change(difference->high) + ")";
-}
-
-// A game's text must not steer the terminal.
-std::string printable(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == '\x7f'; }, '?');
-  return text;
 }
 
 std::string table(const AbResult& result, bool modelled) {

@@ -9,6 +9,7 @@
 
 #include "store/files.h"
 #include "store/hash.h"
+#include "store/printable.h"
 #include "store/settings.h"
 #include "store/settings_file.h"
 #include "tools/json/json.h"
@@ -162,7 +163,7 @@ void Session::record(Verdict verdict, const std::vector<std::string>& logs) {
 void Session::prepare_by_hand(const Trial& trial) const {
   std::string rules = "# Written by vkgraft bisect. vkgraft bisect reset removes it.\n";
   for (const std::string& program : programs) {
-    const bool can_be_named = !program.empty() && printable(program) == program;
+    const bool can_be_named = !program.empty() && store::printable(program) == program;
     rules += fmt::format("[{}]\n{}", can_be_named ? program : "*", rules_of(trial));
     if (keeps_dumps(trial)) rules += fmt::format("dump = \"{}\"\n", dump_folder());
   }

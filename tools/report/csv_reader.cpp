@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "store/hash.h"
+#include "store/printable.h"
 #include "store/settings_file.h"
 #include "tools/report/csv.h"
 #include "tools/report/csv_columns.h"
@@ -152,7 +153,7 @@ struct RowValues {
     const auto checked = [&](std::optional<uint64_t> value, const char* expected) {
       if (value) return *value;
       throw Error(fmt::format("{} is \"{}\", which is not {}. If a spreadsheet changed it, import that column as text",
-                              column.title, printable(cell), expected));
+                              column.title, store::printable(cell), expected));
     };
     const auto number = [&] { return cell.empty() ? 0 : checked(whole_number(cell), "a whole number"); };
     const bool has_prefix = cell.starts_with("0x") || cell.starts_with("0X");

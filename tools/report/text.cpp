@@ -7,6 +7,7 @@
 #include <set>
 
 #include "store/hash.h"
+#include "store/printable.h"
 #include "tools/system/text.h"
 
 namespace vkgraft::tools {
@@ -23,7 +24,7 @@ std::string duration(uint64_t us) {
 void print_runs(const Side& side) {
   std::set<std::string> said;
   const auto say = [&](const std::string& line) {
-    if (said.insert(line).second) fmt::print("  {}\n", printable(line));
+    if (said.insert(line).second) fmt::print("  {}\n", store::printable(line));
   };
   const std::vector<store::RunRecord>& runs = side.input->log.runs;
   if (runs.empty()) return;
@@ -53,7 +54,7 @@ void print_creation(const Side& side) {
   }
   for (const auto& [reason, count] :
        std::span(creation.fallbacks).first(std::min(kMostReasons, creation.fallbacks.size()))) {
-    fmt::print("  {:>13}  {}\n", count, printable(reason));
+    fmt::print("  {:>13}  {}\n", count, store::printable(reason));
   }
   if (creation.fallbacks.size() > kMostReasons) {
     fmt::print("  {:>13}  and {}\n", "", counted(creation.fallbacks.size() - kMostReasons, "rarer reason"));
@@ -70,7 +71,7 @@ std::string origin(const Study& study, const ShaderRow& shader) {
   out += shader.program;
   if (fossilize_hash(pipeline) != pipeline.hash) out += " " + store::to_hex(pipeline.archive_hash);
   if (!shader.name.empty()) out.append("  ").append(shader.name);
-  return printable(out);
+  return store::printable(out);
 }
 
 void print_ranking(const Study& study, const char* title, const std::vector<const ShaderRow*>& shaders, size_t top) {
@@ -80,7 +81,7 @@ void print_ranking(const Study& study, const char* title, const std::vector<cons
              shaders.size());
   for (const ShaderRow* shader : std::span(shaders).first(std::min(top, shaders.size()))) {
     const uint64_t before = shader->before->*metric.member;
-    fmt::print("  {}.{:<9} {:>7}", store::to_hex(shader->pipeline->hash), printable(shader->stage), before);
+    fmt::print("  {}.{:<9} {:>7}", store::to_hex(shader->pipeline->hash), store::printable(shader->stage), before);
     if (study.compares()) {
       fmt::print(" -> {:<7} {:>9}", shader->after->*metric.member, percent(shader->change(metric), before));
     }
@@ -112,7 +113,7 @@ void print_programs(const std::vector<ShaderRow>& shaders) {
   for (const Metric& metric : kRatioMetrics) fmt::print(" {:>13}", metric.label);
   std::vector<double> log_sums(kRatioMetrics.size());
   for (const auto& [program, members] : programs) {
-    fmt::print("\n{:<{}} {:>7}", printable(program), width, members.size());
+    fmt::print("\n{:<{}} {:>7}", store::printable(program), width, members.size());
     for (size_t i = 0; i < kRatioMetrics.size(); ++i) {
       double before = 0;
       double after = 0;

@@ -12,13 +12,6 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return out;
 }
 
-std::string printable(std::string_view text) {
-  std::string out(text);
-  std::replace_if(
-      out.begin(), out.end(), [](unsigned char c) { return std::iscntrl(c); }, '?');
-  return out;
-}
-
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) || std::string_view("_-+=.,/:").find(c) != std::string_view::npos;

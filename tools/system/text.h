@@ -14,9 +14,6 @@ inline std::string counted(size_t count, const char* noun) {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
-// Without control characters, so that a game's text cannot steer the terminal.
-std::string printable(std::string_view text);
-
 // As one word of a shell's command line.
 std::string shell_word(std::string_view text);
 
