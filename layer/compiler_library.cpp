@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "layer/process.h"
+#include "layer/workspace.h"
 #include "store/hash.h"
 
 namespace vkgraft::layer {
@@ -28,6 +29,7 @@ CompilerLibrary load_compiler(const store::Side& side) {
   }
   for (const uint8_t byte : functions->build_id()) compiler.build += store::to_hex(byte).substr(14);
   map_code_of_library(functions);
+  WorkspaceLoan::prepare();
   compiler.build_hash = store::hash_of(compiler.build.data(), compiler.build.size());
   return compiler;
 }

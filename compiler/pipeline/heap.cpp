@@ -18,7 +18,11 @@ void* checked_malloc(size_t bytes) {
 
 }  // namespace
 
-Heap::Scope::Scope() : outer_(std::exchange(current_, new (checked_malloc(sizeof(Heap))) Heap)) {}
+Heap::Scope::Scope(std::span<std::byte> lent)
+    : outer_(std::exchange(current_, new (checked_malloc(sizeof(Heap))) Heap)) {
+  current_->unused_ = lent.data();
+  current_->end_ = lent.data() + lent.size();
+}
 
 Heap::Scope::~Scope() { std::exchange(current_, outer_)->drop_reference(); }
 

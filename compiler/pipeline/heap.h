@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace vkgraft::pipeline {
 
@@ -10,10 +11,11 @@ namespace vkgraft::pipeline {
 // each power of two serves those several times as fast as malloc. One thread at a time may use a heap's blocks.
 class Heap {
  public:
-  // While it lasts, this thread's blocks come from a new heap. The heap goes with the scope or its last block.
+  // While it lasts, this thread's blocks come from a new heap, which uses up `lent` before it turns to malloc. The heap
+  // goes with the scope or its last block.
   class Scope {
    public:
-    Scope();
+    explicit Scope(std::span<std::byte> lent = {});
     ~Scope();
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;

@@ -88,11 +88,11 @@ bool parse_options_to_buffer(const char* text, Options* options, char* error, si
   }
 }
 
-const Result* compile_to_result(const radv::Target* target, const Options* options,
-                                const Description* description) noexcept {
+const Result* compile_to_result(const radv::Target* target, const Options* options, const Description* description,
+                                Workspace workspace) noexcept {
   const DefaultFloatEnvironment floats;
   try {
-    const Heap::Scope heap;
+    const Heap::Scope heap({static_cast<std::byte*>(workspace.memory), workspace.bytes});
     auto result = std::make_unique<OwnedResult>();
     try {
       compile(*target, *options, *description, result->compiled);

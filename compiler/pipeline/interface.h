@@ -12,7 +12,7 @@
 namespace vkgraft::pipeline {
 
 // Goes up with every change to a struct that this header reaches.
-inline constexpr uint32_t kInterfaceVersion = 2;
+inline constexpr uint32_t kInterfaceVersion = 3;
 
 // What a list of options means to one build of the library. Equal options have equal bytes.
 struct Options {
@@ -48,6 +48,13 @@ struct Result {
   const char* trace = "";       // With `print-ir`, after a failure: the IR up to it.
 };
 
+// Memory that the caller lends to one compilation, until it releases the result. It is aligned as malloc's is, and may
+// be of any size or none: what the compiler needs beyond it comes from malloc.
+struct Workspace {
+  void* memory = nullptr;
+  size_t bytes = 0;
+};
+
 struct Compiler {
   uint32_t interface_version;  // First in every version.
 
@@ -58,7 +65,8 @@ struct Compiler {
   bool (*parse_options)(const char* text, Options* options, char* error, size_t error_size);
 
   // Never null. The result owns all that it points to, until it is given to `release`.
-  const Result* (*compile)(const radv::Target* target, const Options* options, const Description* description);
+  const Result* (*compile)(const radv::Target* target, const Options* options, const Description* description,
+                           Workspace workspace);
   void (*release)(const Result* result);
 };
 

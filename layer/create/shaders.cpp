@@ -8,6 +8,7 @@
 #include "layer/create/cache_entry.h"
 #include "layer/create/report.h"
 #include "layer/journal.h"
+#include "layer/workspace.h"
 
 namespace vkgraft::layer {
 namespace {
@@ -64,8 +65,10 @@ bool compile(const Device& device, const Side& side, const Request& request, con
   }
   const Journal::Compiling compiling(journal, compiler.build_hash, request.hash);
   const DefaultFloatingPoint floating_point;
+  const WorkspaceLoan loan;
   const std::unique_ptr<const pipeline::Result, void (*)(const pipeline::Result*)> result(
-      compiler.functions->compile(&device.target, &compiler.options, &description), compiler.functions->release);
+      compiler.functions->compile(&device.target, &compiler.options, &description, loan.workspace()),
+      compiler.functions->release);
   if (result->status != pipeline::Status::compiled) {
     shaders.refusal = refusal_text(*result);
     dump_text(device, request, side.label, "failed.ir", result->trace);

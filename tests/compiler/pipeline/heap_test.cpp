@@ -41,5 +41,23 @@ TEST(Heap, ABlockOutlivesItsScopeAndTheMemoryGoesWithTheLastBlock) {
   EXPECT_LT(mallinfo2().uordblks, before + kBytes);
 }
 
+TEST(Heap, LentMemoryIsUsedFirstAndNeverOverrun) {
+  constexpr size_t kBlockBytes = 1000;
+  alignas(std::max_align_t) std::byte memory[8 * kBlockBytes] = {};
+  const std::span lent = std::span(memory).first(5 * kBlockBytes);
+  const Heap::Scope scope(lent);
+  std::vector<std::byte*> blocks(8);
+  for (std::byte*& block : blocks) {
+    block = static_cast<std::byte*>(Heap::allocate(kBlockBytes));
+    std::fill_n(block, kBlockBytes, std::byte{1});
+  }
+  const auto is_lent = [&](const std::byte* block) {
+    return block >= lent.data() && block < lent.data() + lent.size();
+  };
+  EXPECT_EQ(std::ranges::count_if(blocks, is_lent), 4);
+  EXPECT_EQ(std::ranges::count(std::span(memory).subspan(lent.size()), std::byte{1}), 0);
+  for (std::byte* block : blocks) Heap::release(block);
+}
+
 }  // namespace
 }  // namespace vkgraft::test

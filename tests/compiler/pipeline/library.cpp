@@ -40,7 +40,7 @@ Compiled Pipeline::compile(const std::string& options) {
   char error[256];
   if (!compiler().parse_options(options.c_str(), &parsed, error, sizeof error)) throw std::runtime_error(error);
   const pipeline::Description whole = description();
-  return {compiler().compile(&target, &parsed, &whole), compiler().release};
+  return {compiler().compile(&target, &parsed, &whole, {}), compiler().release};
 }
 
 }  // namespace vkgraft::test

@@ -49,7 +49,8 @@ std::string unusual(const radv::Target& target) {
   return text;
 }
 
-const Result* compile(const radv::Target* target, const Options* options, const Description* description) {
+const Result* compile(const radv::Target* target, const Options* options, const Description* description,
+                      Workspace workspace) {
   if (behaves("crash")) std::abort();
   if (behaves("tell-offsets")) return refuse(offsets(description->layout));
   if (behaves("tell-target")) return refuse(unusual(*target));
@@ -57,7 +58,7 @@ const Result* compile(const radv::Target* target, const Options* options, const 
   if (behaves("refuse-fragments") && description->stages.end()[-1].stage == radv::ApiStage::fragment) {
     return refuse("a fragment shader");
   }
-  return real().compile(target, options, description);
+  return real().compile(target, options, description, workspace);
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ void plant(std::vector<uint32_t>& code, const pipeline::Options& options) {
 }
 
 const pipeline::Result* compile(const radv::Target* target, const pipeline::Options* options,
-                                const pipeline::Description* description) {
+                                const pipeline::Description* description, pipeline::Workspace workspace) {
   std::vector<pipeline::StageDescription> stages(description->stages.begin(), description->stages.end());
   std::vector<std::vector<uint32_t>> modules(stages.size());
   for (size_t i = 0; i < stages.size(); ++i) {
@@ -53,7 +53,7 @@ const pipeline::Result* compile(const radv::Target* target, const pipeline::Opti
   }
   pipeline::Description changed = *description;
   changed.stages.data = stages.data();
-  return real_compiler().compile(target, options, &changed);
+  return real_compiler().compile(target, options, &changed, workspace);
 }
 
 }  // namespace
