@@ -12,13 +12,13 @@ namespace vkgraft::store {
 namespace {
 
 // Never destroyed, since a game's threads can outlive static objects.
-struct Registry {
-  static Registry& get() {
-    static Registry& registry = *new Registry;
+struct ForkRegistry {
+  static ForkRegistry& get() {
+    static ForkRegistry& registry = *new ForkRegistry;
     return registry;
   }
 
-  Registry() {
+  ForkRegistry() {
     pthread_atfork([] { get().mutex.lock(); }, [] { get().mutex.unlock(); },
                    [] {
                      ++get().forks;
@@ -45,22 +45,22 @@ std::thread start_without_signals(std::function<void()> function) {
   return std::thread(std::move(function));
 }
 
-unsigned forks_so_far() { return Registry::get().forks.load(std::memory_order_relaxed); }
+unsigned forks_so_far() { return ForkRegistry::get().forks.load(std::memory_order_relaxed); }
 
 ExitAction::ExitAction(std::function<void()> action) : action_(std::move(action)), forks_(forks_so_far()) {
-  Registry& registry = Registry::get();
+  ForkRegistry& registry = ForkRegistry::get();
   const std::lock_guard lock(registry.mutex);
   registry.actions.push_back(this);
 }
 
 ExitAction::~ExitAction() {
-  Registry& registry = Registry::get();
+  ForkRegistry& registry = ForkRegistry::get();
   const std::lock_guard lock(registry.mutex);
   std::erase(registry.actions, this);
 }
 
 void ExitAction::run_all() {
-  Registry& registry = Registry::get();
+  ForkRegistry& registry = ForkRegistry::get();
   const std::lock_guard lock(registry.mutex);
   for (; !registry.actions.empty(); registry.actions.pop_back()) {
     if (const ExitAction& last = *registry.actions.back(); last.forks_ == registry.forks) last.action_();

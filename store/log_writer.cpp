@@ -19,9 +19,9 @@ namespace {
 // Nobody asked for a per-run log, so it must not fill the disk. A log with a given path has no limit.
 constexpr int64_t kPerRunLogLimit = int64_t{256} << 20;
 constexpr std::string_view kPerRunSuffix = ".vkgraft.jsonl";
-constexpr std::chrono::milliseconds kGatherTime{50};
+constexpr std::chrono::milliseconds kLogGatherTime{50};
 // With a stalled disk, the program waits rather than lose records or fill its memory.
-constexpr size_t kLargestBacklog = size_t{16} << 20;
+constexpr size_t kLargestLogBacklog = size_t{16} << 20;
 constexpr size_t kKeptCapacity = size_t{256} << 10;
 
 void delete_old_logs(const std::string& folder, const LogLimits& limits) {
@@ -97,7 +97,7 @@ class LogWriter::Backlog {
     std::unique_lock lock(mutex_);
     const bool was_empty = lines_.empty();
     lines_ += line;
-    const bool can_wait = !exiting_ && lines_.size() < kLargestBacklog && (thread_.joinable() || start());
+    const bool can_wait = !exiting_ && lines_.size() < kLargestLogBacklog && (thread_.joinable() || start());
     lock.unlock();
     if (!can_wait) return flush();
     if (was_empty) wake_.notify_one();
@@ -127,7 +127,7 @@ class LogWriter::Backlog {
   void run() {
     for (std::unique_lock lock(mutex_); !stopping_; lock.lock()) {
       wake_.wait(lock, [&] { return stopping_ || !lines_.empty(); });
-      wake_.wait_for(lock, kGatherTime, [&] { return stopping_; });
+      wake_.wait_for(lock, kLogGatherTime, [&] { return stopping_; });
       lock.unlock();
       flush();
     }

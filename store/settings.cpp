@@ -90,7 +90,7 @@ void read_compiler(Settings& settings, Value& value) {
   settings.compiler_options = std::move(side.options);
 }
 
-void read_log(Settings& settings, Value& value) {
+void read_log_path(Settings& settings, Value& value) {
   settings.log = value.is_off() ? LogChoice::off : LogChoice::path;
   value.read_path(settings.log_path);
 }
@@ -108,7 +108,7 @@ void read_status(Settings& settings, Value& value) {
                                                                : "";
 }
 
-void read_block(Settings& settings, Value& value) {
+void read_block_length(Settings& settings, Value& value) {
   uint32_t& frames = settings.ab.block_frames;
   frames = value.number(1U, 10'000U, "a number of frames from 1 to 10000").value_or(frames);
 }
@@ -130,7 +130,7 @@ struct Setting {
 constexpr Setting kSettings[] = {
     {kCompilerVariable, read_compiler},
     {kOptionsVariable, [](Settings& s, Value& v) { s.options = v.text; }},
-    {kLogVariable, read_log},
+    {kLogVariable, read_log_path},
     {kLogAtOnceVariable, [](Settings& s, Value& v) { v.read_switch(s.log_at_once); }},
     {kCacheVariable, [](Settings& s, Value& v) { v.read_path(s.cache_folder); }},
     {kCacheLimitVariable, read_cache_limit},
@@ -146,7 +146,7 @@ constexpr Setting kSettings[] = {
     {kAbDelayVariable, [](Settings& s, Value& v) { v.read_seconds(s.ab.delay_seconds); }},
     {kAbDurationVariable, [](Settings& s, Value& v) { v.read_seconds(s.ab.duration_seconds); }},
     {kAbTriggerVariable, [](Settings& s, Value& v) { v.read_path(s.ab.trigger_path); }},
-    {kAbBlockVariable, read_block},
+    {kAbBlockVariable, read_block_length},
     {kAbModeVariable, read_mode},
     {kAbPipelinesVariable, [](Settings& s, Value& v) { v.read_switch(s.ab.times_pipelines); }},
     {kAbSeedVariable, [](Settings& s, Value& v) { s.ab.seed = v.number<uint64_t>(0, UINT64_MAX, "a whole number"); }},
@@ -185,7 +185,7 @@ void find_mistyped_variables(Settings& settings) {
 }
 
 // Gives what is wrong with the line.
-std::string read_line(const SettingLine& line, const std::string& folder, Settings& settings) {
+std::string read_setting(const SettingLine& line, const std::string& folder, Settings& settings) {
   std::string name = lower_case(line.name);
   Value value{line.value, folder};
   if (constexpr std::string_view kRule = "rule"; name.substr(0, name.find_first_of(" \t")) == kRule) {
@@ -216,7 +216,8 @@ bool read_settings_file(const std::string& path, bool named, std::string_view pr
   for (const SettingLine& line : parse_settings_file(*text)) {
     const bool applies =
         line.section.empty() || line.section == lower_case(program) || line.section == variable("SteamAppId");
-    const std::string error = line.error.empty() ? read_line(line, folder, applies ? settings : of_others) : line.error;
+    const std::string error =
+        line.error.empty() ? read_setting(line, folder, applies ? settings : of_others) : line.error;
     if (error.empty()) continue;
     settings.problems.emplace_back(path).append(":").append(std::to_string(line.number)).append(": ").append(error);
   }

@@ -20,7 +20,7 @@ std::string_view read_value(std::string_view text) {
   return close == std::string_view::npos ? without_comment(text) : text.substr(1, close - 1);
 }
 
-std::string take_line(std::string_view& text) {
+std::string take_setting_line(std::string_view& text) {
   std::string line(text.substr(0, text.find_first_of("\r\n")));
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
@@ -38,7 +38,7 @@ std::vector<SettingLine> parse_settings_file(std::string_view text) {
   std::vector<SettingLine> lines;
   std::string section;
   for (size_t number = 1; !text.empty(); ++number) {
-    const std::string whole = take_line(text);
+    const std::string whole = take_setting_line(text);
     const std::string_view line = whole;
     if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
     const size_t equals = line.find('=');

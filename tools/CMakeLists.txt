@@ -22,6 +22,7 @@ target_link_libraries(vkgraft_tools
 target_compile_options(vkgraft_tools PRIVATE -O1)
 set_source_files_properties(launch/installation.cpp PROPERTIES COMPILE_DEFINITIONS VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
 set_source_files_properties(cli/manual.cpp PROPERTIES COMPILE_DEFINITIONS VKGRAFT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(verify/index_edits.cpp PROPERTIES COMPILE_DEFINITIONS SPV_ENABLE_UTILITY_CODE)
 set_source_files_properties(cli/parse.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0")
 
 # The page of `report --html` becomes one string in the program.

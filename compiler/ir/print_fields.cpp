@@ -44,7 +44,7 @@ constexpr std::string_view kOpNames[] = {
   {"volatile", 8 * offsetof(Payload, flags) + 2, 1}, {"nontemporal", 8 * offsetof(Payload, flags) + 3, 1}, \
   {"robust", 8 * offsetof(Payload, flags) + 4, 1}
 
-constexpr Field kIndex[] = {NUMBER(Index, index)};
+constexpr Field kIndexFields[] = {NUMBER(Index, index)};
 constexpr Field kSaturate[] = {FLAG(Saturate, saturate)};
 constexpr Field kFloatFlags[] = {{"exact", 0, 1}, {"preserve_specials", 1, 1}};
 constexpr Field kMarker[] = {NUMBER(Marker, construct), FLAG(Marker, unreachable)};
@@ -109,7 +109,7 @@ std::span<const Field> fields_of(Op op) {
     case Op::block_break: return kBreak;
     case Op::extract:
     case Op::half:
-    case Op::hw_message: return kIndex;
+    case Op::hw_message: return kIndexFields;
     case Op::udot4:
     case Op::sdot4:
     case Op::udot2:

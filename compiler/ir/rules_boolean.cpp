@@ -13,7 +13,7 @@ bool b_is_at_most_a(M m) { return m.bound('b') <= m.bits('a'); }
 bool both_positive(M m) { return m.bound('a') <= INT32_MAX && m.bound('b') <= INT32_MAX; }
 
 // clang-format off
-constexpr Rule kRules[] = {
+constexpr Rule kBooleanRules[] = {
     {"bit_not(ieq(a, b)) -> ine(a, b)"},
     {"bit_not(ine(a, b)) -> ieq(a, b)"},
     {"bit_not(ilt(a, b)) -> ige(a, b)"},
@@ -112,6 +112,6 @@ constexpr Rule kRules[] = {
 
 }  // namespace
 
-std::span<const Rule> boolean_rules() { return kRules; }
+std::span<const Rule> boolean_rules() { return kBooleanRules; }
 
 }  // namespace vkgraft::ir

@@ -40,7 +40,7 @@ bool a_is_not_negative(M m) {
 bool converts_exactly(M m) { return m.bound('a') <= 1 << 24; }
 
 // clang-format off
-constexpr Rule kRules[] = {
+constexpr Rule kFloatRules[] = {
     // Signs move outwards, where they cancel or become modifiers.
     {"fneg(fneg(a)) -> a"},
     {"fabs(fneg(a)) -> fabs(a)"},
@@ -146,6 +146,6 @@ constexpr Rule kRules[] = {
 
 }  // namespace
 
-std::span<const Rule> float_rules() { return kRules; }
+std::span<const Rule> float_rules() { return kFloatRules; }
 
 }  // namespace vkgraft::ir

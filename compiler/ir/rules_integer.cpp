@@ -18,7 +18,7 @@ bool same_type(M m) { return m.type_of('a') == m.type; }
 bool counts_five_bits(M m) { return (m.bits('c') & 31) == 31; }
 
 // clang-format off
-constexpr Rule kRules[] = {
+constexpr Rule kIntegerRules[] = {
     // Moves between types.
     {"pack64(low32(a), high32(a)) -> a"},
     {"pack16(a, 0) -> zext(a)"},
@@ -172,6 +172,6 @@ constexpr Rule kRules[] = {
 
 }  // namespace
 
-std::span<const Rule> integer_rules() { return kRules; }
+std::span<const Rule> integer_rules() { return kIntegerRules; }
 
 }  // namespace vkgraft::ir

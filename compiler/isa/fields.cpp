@@ -3,8 +3,6 @@
 namespace vkgraft::isa {
 namespace {
 
-using enum BufferFormat;
-
 // GFX11 keeps these runs of GFX10.3's formats, and numbers them without gaps.
 struct FormatRun {
   BufferFormat first;
@@ -13,10 +11,10 @@ struct FormatRun {
   unsigned start() const { return static_cast<unsigned>(first); }
   unsigned size() const { return static_cast<unsigned>(last) - start() + 1; }
 };
-constexpr FormatRun kGfx11Formats[] = {{invalid, x16y16_float},
-                                       {x11y11z10_float, x11y11z10_float},
-                                       {x10y11z11_float, x2y10z10w10_snorm},
-                                       {x2y10z10w10_uint, x32y32z32w32_float}};
+constexpr FormatRun kGfx11Formats[] = {{BufferFormat::invalid, BufferFormat::x16y16_float},
+                                       {BufferFormat::x11y11z10_float, BufferFormat::x11y11z10_float},
+                                       {BufferFormat::x10y11z11_float, BufferFormat::x2y10z10w10_snorm},
+                                       {BufferFormat::x2y10z10w10_uint, BufferFormat::x32y32z32w32_float}};
 
 }  // namespace
 
@@ -36,7 +34,7 @@ BufferFormat find_buffer_format(unsigned code, Generation generation) {
     if (code < run.size()) return static_cast<BufferFormat>(run.start() + code);
     code -= run.size();
   }
-  return invalid;
+  return BufferFormat::invalid;
 }
 
 }  // namespace vkgraft::isa

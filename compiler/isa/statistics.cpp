@@ -144,7 +144,7 @@ bool is_copy(const Instruction& instruction) {
   }
 }
 
-void count(const Instruction& instruction, Statistics& statistics) {
+void add_counts(const Instruction& instruction, Statistics& statistics) {
   const OpcodeInfo& row = instruction.info();
   statistics.unknown += instruction.opcode == Opcode::invalid;
   const auto note_sgprs = [&](Operand operand) {
@@ -202,7 +202,7 @@ uint32_t waves_per_simd(const ShaderResources& resources) {
   Statistics statistics{.instructions = static_cast<uint32_t>(decoded.size()),
                         .code_size = static_cast<uint32_t>(code.size_bytes()),
                         .waves = waves_per_simd(resources)};
-  for (const Decoded& one : decoded) count(one.instruction, statistics);
+  for (const Decoded& one : decoded) add_counts(one.instruction, statistics);
 
   const std::vector<FlowBlock> blocks = find_blocks(decoded);
   const std::vector<double> frequencies = block_frequencies(decoded, blocks);

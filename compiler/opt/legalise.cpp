@@ -17,7 +17,7 @@ Type first_operand_type(const Function& function, const Instruction& instruction
   return function[function.operands(instruction)[0]].type;
 }
 
-Type accessed_type(const Function& function, const Instruction& access) {
+Type memory_type(const Function& function, const Instruction& access) {
   return access.op == Op::load ? access.type : function[function.operands(access)[2]].type;
 }
 
@@ -104,7 +104,7 @@ Need need_of(const Function& function, const Instruction& instruction) {
     case Op::reduce: return reduction_need(instruction.as<Reduction>().op, type);
     case Op::load:
     case Op::store: {
-      const unsigned bytes = std::min(bit_size(accessed_type(function, instruction)) / 8, 4U);
+      const unsigned bytes = std::min(bit_size(memory_type(function, instruction)) / 8, 4U);
       return instruction.as<MemoryAccess>().alignment < bytes ? Need::alignment : Need::nothing;
     }
     default: return type == b8 ? Need::bytes : Need::nothing;

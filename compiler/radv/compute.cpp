@@ -6,7 +6,7 @@
 namespace vkgraft::radv {
 namespace {
 
-constexpr Field kWaveInGroup = {20, 5};  // Of the group size word.
+constexpr Field kWaveInWorkgroup = {20, 5};  // Of the group size word.
 constexpr unsigned kLocalIdBits = 10;
 constexpr unsigned kMostInvocations = 1024;
 constexpr unsigned kMostSharedBytes = 65536;
@@ -54,7 +54,8 @@ class ComputeLowering final : public Lowering {
         return b.iadd(b.imul(row, size_[0]), local_id(0));
       }
       case Builtin::subgroup_id:
-        return waves() == 1 ? b.u32(0) : context_.field(arguments.system(SystemSgpr::group_size_word), kWaveInGroup);
+        return waves() == 1 ? b.u32(0)
+                            : context_.field(arguments.system(SystemSgpr::group_size_word), kWaveInWorkgroup);
       case Builtin::subgroup_count: return b.u32(waves());
       default: return Value::none;
     }

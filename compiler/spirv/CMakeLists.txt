@@ -1,1 +1,2 @@
 vkgraft_library(spirv vkgraft_ir SPIRV-Headers::SPIRV-Headers)
+set_source_files_properties(instruction.cpp PROPERTIES COMPILE_DEFINITIONS SPV_ENABLE_UTILITY_CODE)

@@ -4,6 +4,7 @@
 
 namespace vkgraft::spirv {
 namespace {
+namespace allowed {
 
 using enum spv::Capability;
 
@@ -168,14 +169,16 @@ constexpr std::string_view kExtensions[] = {"SPV_AMD_gpu_shader_half_float",
                                             "SPV_KHR_workgroup_memory_explicit_layout",
                                             "SPV_NV_compute_shader_derivatives"};
 
+}  // namespace allowed
 }  // namespace
 
 void check_capability(spv::Capability capability) {
-  if (std::ranges::find(kCapabilities, capability) == std::end(kCapabilities)) unsupported(capability);
+  if (std::ranges::find(allowed::kCapabilities, capability) == std::end(allowed::kCapabilities))
+    unsupported(capability);
 }
 
 void check_extension(std::string_view name) {
-  if (std::ranges::find(kExtensions, name) == std::end(kExtensions)) unsupported("extension", name);
+  if (std::ranges::find(allowed::kExtensions, name) == std::end(allowed::kExtensions)) unsupported("extension", name);
 }
 
 }  // namespace vkgraft::spirv

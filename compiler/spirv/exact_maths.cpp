@@ -12,8 +12,8 @@ constexpr float kHalfPi = std::numbers::pi_v<float> / 2;
 // The highest power comes first. Each is in x * x.
 constexpr double kAsinNumerator[] = {-8.6563630030e-03F, -4.2743422091e-02F, 1.6666586697e-01F};
 constexpr double kAsinDenominator[] = {-7.0662963390e-01F, 1};
-constexpr double kAtanOverX[] = {-0.0121323213173444F, 0.0536813784310406F,  -0.1173503194786851F,
-                                 0.1938924977115610F,  -0.3326756418091246F, 0.9999793128310355F};
+constexpr double kExactAtanOverX[] = {-0.0121323213173444F, 0.0536813784310406F,  -0.1173503194786851F,
+                                      0.1938924977115610F,  -0.3326756418091246F, 0.9999793128310355F};
 
 }  // namespace
 
@@ -43,7 +43,7 @@ Value Maths::exact_atan(Value x) {
   const Value is_shallow = b.alu(Op::fge, like(x, 1), b.fabs(x));
   const Value ratio = b.select(is_shallow, x, reciprocal(x));
   const Value start = b.select(is_shallow, like(x, 0), like(x, -kHalfPi));
-  return with_sign_of(fma(b.fabs(ratio), polynomial(b.fmul(ratio, ratio), kAtanOverX), start), x);
+  return with_sign_of(fma(b.fabs(ratio), polynomial(b.fmul(ratio, ratio), kExactAtanOverX), start), x);
 }
 
 // A point on the left is turned by a quarter first. Equal sides have the ratio 1, even where they are 0 or infinite.

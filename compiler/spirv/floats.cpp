@@ -8,14 +8,14 @@ namespace vkgraft::spirv {
 namespace {
 
 template <typename Formula>
-void binary(Context& c, Instruction in, Formula formula) {
+void float_binary(Context& c, Instruction in, Formula formula) {
   const Type& type = c.float_result(in);
   const Value* x = c.value(in[3], type.scalar, type.scalar_count);
   const Value* y = c.value(in[4], type.scalar, type.scalar_count);
   c.define_each(in, type, [&](uint32_t i) { return formula(x[i], y[i]); });
 }
 
-void negate(Context& c, Instruction in) {
+void float_negate(Context& c, Instruction in) {
   const Type& type = c.float_result(in);
   const Value* x = c.value(in[3], type);
   c.define_each(in, type, [&](uint32_t i) { return c.b.fneg(x[i]); });
@@ -23,7 +23,7 @@ void negate(Context& c, Instruction in) {
 
 void remainder(Context& c, Instruction in, Op rounding) {
   Maths m(c);
-  binary(c, in, [&](Value x, Value y) { return c.b.fsub(x, c.b.fmul(y, c.b.alu(rounding, m.divide(x, y)))); });
+  float_binary(c, in, [&](Value x, Value y) { return c.b.fsub(x, c.b.fmul(y, c.b.alu(rounding, m.divide(x, y)))); });
 }
 
 void times_scalar(Context& c, Instruction in) {
@@ -68,7 +68,7 @@ struct Comparison {
   bool inverted = false;
 };
 
-void compare(Context& c, Instruction in, Comparison how) {
+void float_compare(Context& c, Instruction in, Comparison how) {
   const Type& type = c.boolean_result(in);
   const Operand x = c.numbers(in[how.swapped ? 4 : 3], type.scalar_count);
   const Value* y = c.value(in[how.swapped ? 3 : 4], *x.type);
@@ -112,13 +112,13 @@ void derivative(Context& c, Instruction in, Along along, bool fine) {
 
 bool translate_float(Context& c, Instruction in) {
   switch (in.opcode()) {
-    case OpFAdd: binary(c, in, [&](Value x, Value y) { return c.b.fadd(x, y); }); break;
-    case OpFSub: binary(c, in, [&](Value x, Value y) { return c.b.fsub(x, y); }); break;
-    case OpFMul: binary(c, in, [&](Value x, Value y) { return c.b.fmul(x, y); }); break;
-    case OpFDiv: binary(c, in, [&](Value x, Value y) { return Maths(c).divide(x, y); }); break;
+    case OpFAdd: float_binary(c, in, [&](Value x, Value y) { return c.b.fadd(x, y); }); break;
+    case OpFSub: float_binary(c, in, [&](Value x, Value y) { return c.b.fsub(x, y); }); break;
+    case OpFMul: float_binary(c, in, [&](Value x, Value y) { return c.b.fmul(x, y); }); break;
+    case OpFDiv: float_binary(c, in, [&](Value x, Value y) { return Maths(c).divide(x, y); }); break;
     case OpFMod: remainder(c, in, Op::ffloor); break;
     case OpFRem: remainder(c, in, Op::ftrunc); break;
-    case OpFNegate: negate(c, in); break;
+    case OpFNegate: float_negate(c, in); break;
     case OpVectorTimesScalar:
     case OpMatrixTimesScalar: times_scalar(c, in); break;
     case OpDot: dot(c, in); break;
@@ -128,18 +128,18 @@ bool translate_float(Context& c, Instruction in) {
     case OpOuterProduct: matrix_product(c, in); break;
     case OpIsNan:
     case OpIsInf: classify(c, in); break;
-    case OpFOrdEqual: compare(c, in, {Op::feq}); break;
-    case OpFOrdNotEqual: compare(c, in, {Op::flg}); break;
-    case OpFOrdLessThan: compare(c, in, {Op::flt}); break;
-    case OpFOrdGreaterThanEqual: compare(c, in, {Op::fge}); break;
-    case OpFOrdGreaterThan: compare(c, in, {.op = Op::flt, .swapped = true}); break;
-    case OpFOrdLessThanEqual: compare(c, in, {.op = Op::fge, .swapped = true}); break;
-    case OpFUnordEqual: compare(c, in, {.op = Op::flg, .inverted = true}); break;
-    case OpFUnordNotEqual: compare(c, in, {.op = Op::feq, .inverted = true}); break;
-    case OpFUnordLessThan: compare(c, in, {.op = Op::fge, .inverted = true}); break;
-    case OpFUnordGreaterThanEqual: compare(c, in, {.op = Op::flt, .inverted = true}); break;
-    case OpFUnordGreaterThan: compare(c, in, {.op = Op::fge, .swapped = true, .inverted = true}); break;
-    case OpFUnordLessThanEqual: compare(c, in, {.op = Op::flt, .swapped = true, .inverted = true}); break;
+    case OpFOrdEqual: float_compare(c, in, {Op::feq}); break;
+    case OpFOrdNotEqual: float_compare(c, in, {Op::flg}); break;
+    case OpFOrdLessThan: float_compare(c, in, {Op::flt}); break;
+    case OpFOrdGreaterThanEqual: float_compare(c, in, {Op::fge}); break;
+    case OpFOrdGreaterThan: float_compare(c, in, {.op = Op::flt, .swapped = true}); break;
+    case OpFOrdLessThanEqual: float_compare(c, in, {.op = Op::fge, .swapped = true}); break;
+    case OpFUnordEqual: float_compare(c, in, {.op = Op::flg, .inverted = true}); break;
+    case OpFUnordNotEqual: float_compare(c, in, {.op = Op::feq, .inverted = true}); break;
+    case OpFUnordLessThan: float_compare(c, in, {.op = Op::fge, .inverted = true}); break;
+    case OpFUnordGreaterThanEqual: float_compare(c, in, {.op = Op::flt, .inverted = true}); break;
+    case OpFUnordGreaterThan: float_compare(c, in, {.op = Op::fge, .swapped = true, .inverted = true}); break;
+    case OpFUnordLessThanEqual: float_compare(c, in, {.op = Op::flt, .swapped = true, .inverted = true}); break;
     case OpDPdx:
     case OpDPdxCoarse:
     case OpDPdxFine: derivative(c, in, Along::x, in.opcode() == OpDPdxFine); break;

@@ -1,4 +1,3 @@
-#define SPV_ENABLE_UTILITY_CODE
 #include "compiler/spirv/instruction.h"
 
 #include <algorithm>

@@ -43,7 +43,7 @@ Value dot_of_components(ir::Builder& b, Dot dot, Operand x, const Value* y, ir::
   return sum;
 }
 
-void translate(Context& c, Instruction in, Dot dot) {
+void translate_dot(Context& c, Instruction in, Dot dot) {
   ir::Builder& b = c.b;
   const ir::Type type = c.integer_result(in).scalar;
   const Operand x = c.value(in[3]);
@@ -74,12 +74,12 @@ void translate(Context& c, Instruction in, Dot dot) {
 
 bool translate_integer_dot(Context& c, Instruction in) {
   switch (in.opcode()) {
-    case OpSDot: translate(c, in, {true, true, false}); break;
-    case OpUDot: translate(c, in, {false, false, false}); break;
-    case OpSUDot: translate(c, in, {true, false, false}); break;
-    case OpSDotAccSat: translate(c, in, {true, true, true}); break;
-    case OpUDotAccSat: translate(c, in, {false, false, true}); break;
-    case OpSUDotAccSat: translate(c, in, {true, false, true}); break;
+    case OpSDot: translate_dot(c, in, {true, true, false}); break;
+    case OpUDot: translate_dot(c, in, {false, false, false}); break;
+    case OpSUDot: translate_dot(c, in, {true, false, false}); break;
+    case OpSDotAccSat: translate_dot(c, in, {true, true, true}); break;
+    case OpUDotAccSat: translate_dot(c, in, {false, false, true}); break;
+    case OpSUDotAccSat: translate_dot(c, in, {true, false, true}); break;
     default: return false;
   }
   return true;

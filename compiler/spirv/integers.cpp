@@ -4,7 +4,7 @@
 namespace vkgraft::spirv {
 namespace {
 
-constexpr ir::Type b32 = ir::Type::b32;
+using ir::Type::b32;
 
 void unary(Context& c, Instruction in, const Type& type, Op op) {
   const Value* x = c.value(in[3], type);

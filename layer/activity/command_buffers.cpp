@@ -203,7 +203,7 @@ void preprocess_generated(VkCommandBuffer handle, const VkGeneratedCommandsInfoE
 #define TRACE_HOOK(name) CALL_HOOK(name, kRayTracing)
 
 // clang-format off
-const Hook kHooks[] = {
+const Hook kCommandHooks[] = {
     VKGRAFT_HOOK(vkAllocateCommandBuffers, allocate),
     VKGRAFT_HOOK(vkFreeCommandBuffers, free_buffers),
     VKGRAFT_HOOK(vkDestroyCommandPool, destroy_pool),
@@ -236,6 +236,6 @@ std::shared_ptr<Recording> recording_of(VkCommandBuffer handle) {
   return commands ? commands->recording : nullptr;
 }
 
-PFN_vkVoidFunction find_command_hook(std::string_view name) { return find_hook(kHooks, name); }
+PFN_vkVoidFunction find_command_hook(std::string_view name) { return find_hook(kCommandHooks, name); }
 
 }  // namespace vkgraft::layer

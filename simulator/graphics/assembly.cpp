@@ -22,7 +22,6 @@ enum class Topology : uint8_t {
   rectangles = 17,
 };
 
-constexpr unsigned kMaxThreads = 256;
 constexpr unsigned kReuseDepth = 30;
 
 class Assembler {

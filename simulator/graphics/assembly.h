@@ -10,6 +10,8 @@
 
 namespace vkgraft::simulator::graphics {
 
+constexpr unsigned kMaxThreads = 256;  // Of a group of vertex waves.
+
 struct DrawCall {
   uint32_t count = 0;
   uint32_t instances = 1;

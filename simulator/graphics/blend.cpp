@@ -7,11 +7,6 @@
 #include "simulator/wave/lanes.h"
 
 namespace vkgraft::simulator::graphics {
-namespace {
-
-constexpr unsigned kAlpha = 3;
-
-}  // namespace
 
 Blend::Blend(uint32_t control, Generation generation) : is_enabled_(bit(control, 30)) {
   // GFX11 closed the gap of two before the constant factors.

@@ -9,6 +9,7 @@
 namespace vkgraft::simulator::graphics {
 
 using Colour = std::array<float, 4>;
+constexpr unsigned kAlpha = 3;
 
 struct BlendInputs {
   Colour source, second_source, destination, constant;

@@ -12,7 +12,6 @@ namespace {
 constexpr auto kNullTarget = static_cast<unsigned>(isa::ExportTarget::null);
 constexpr auto kFirstDualSource = static_cast<unsigned>(isa::ExportTarget::dual_source0);
 constexpr LaneMask kEvenLanes = 0x5555555555555555;
-constexpr unsigned kAlpha = 3;
 constexpr uint32_t kOne = 0x3f800000;
 
 uint32_t widen(uint16_t half) { return std::bit_cast<uint32_t>(image::float_from_half(half)); }

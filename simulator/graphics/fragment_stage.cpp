@@ -9,7 +9,6 @@ namespace vkgraft::simulator::graphics {
 namespace {
 
 constexpr unsigned kDepthTarget = FragmentExports::kDepthTarget;
-constexpr unsigned kAlpha = 3;
 
 // The samples that one of several invocations of a pixel shades.
 SampleMask samples_of_invocation(unsigned invocation, unsigned invocations) {

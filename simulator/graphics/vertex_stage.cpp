@@ -9,7 +9,6 @@
 namespace vkgraft::simulator::graphics {
 namespace {
 
-constexpr unsigned kMaxThreads = 256;
 constexpr unsigned kGroupInfoSgpr = 2, kWaveInfoSgpr = 3, kScratchOffsetSgpr = 5, kRingOffsetSgpr = 5,
                    kFirstUserSgpr = 8;
 constexpr unsigned kPrimitiveIdVgpr = 2, kInvocationVgpr = 3, kVertexIdVgpr = 5, kInstanceIdVgpr = 8;

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "simulator/wave/bit_tricks.h"
+
 namespace vkgraft::simulator::image {
 namespace {
 
@@ -146,8 +148,6 @@ Bc6EndPoints read_bc6_fields(const Bc6Mode& mode, BitReader& reader) {
   }
   return ends;
 }
-
-int sign_extend(int value, unsigned bits) { return value << (32 - bits) >> (32 - bits); }
 
 // Spreads an end point over 16 bits.
 int unquantise(int value, unsigned bits, bool is_signed) {

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <initializer_list>
 
+#include "simulator/wave/bit_tricks.h"
+
 namespace vkgraft::simulator::image {
 namespace {
 
@@ -85,10 +87,6 @@ constexpr std::array<Format, kResourceFormats> make_resource_formats() {
   return table;
 }
 
-constexpr uint32_t low_bits(unsigned count) { return count >= 32 ? ~0u : (1u << count) - 1; }
-
-int32_t sign_extend(uint32_t value, unsigned bits) { return static_cast<int32_t>(value << (32 - bits)) >> (32 - bits); }
-
 // An unsigned float with a 5-bit exponent.
 float float_from_small(uint32_t code, unsigned mantissa_bits) {
   const uint32_t exponent = code >> mantissa_bits;
@@ -153,7 +151,7 @@ Numeric channel_numeric(const Format& format, unsigned channel) {
   const auto signed_max = static_cast<int32_t>(low_bits(bits - 1));
   const auto signed_scale = static_cast<float>(signed_max);
   switch (numeric) {
-    case Numeric::uint: return std::min(channel, low_bits(bits));
+    case Numeric::uint: return std::min<uint64_t>(channel, low_bits(bits));
     case Numeric::sint: return std::clamp(static_cast<int32_t>(channel), -signed_max - 1, signed_max);
     case Numeric::unorm: return round_small(clamp_or_zero(value, 0, 1) * unsigned_max);
     case Numeric::snorm: return round_small(clamp_or_zero(value, -1, 1) * signed_scale);

@@ -43,8 +43,8 @@ void classify(const KernelIo& io) {
   }
 }
 
-constexpr AluRow kFloat{.kernel = compare<float>};
-constexpr AluRow kDouble{.kernel = compare<double>};
+constexpr AluRow kFloatComparison{.kernel = compare<float>};
+constexpr AluRow kDoubleComparison{.kernel = compare<double>};
 constexpr AluRow kUnsigned{.kernel = compare<uint32_t>};
 constexpr AluRow kSigned{.kernel = compare<int32_t>, .sources = Sources::signed16};
 constexpr AluRow kUnsigned64{.kernel = compare<uint64_t>};
@@ -68,7 +68,7 @@ const AluRow* comparison_row(isa::Opcode opcode, uint8_t& condition) {
     constexpr unsigned kFirstUnorderedHalf = 0xe0;
     const unsigned number = isa::info(opcode).number;
     condition |= type == Type::f16 ? (number >= kFirstUnorderedHalf ? unordered : 0u) : number & unordered;
-    return wide ? &kDouble : &kFloat;
+    return wide ? &kDoubleComparison : &kFloatComparison;
   }
   const bool is_signed = name[name.rfind('_') + 1] == 'i';
   if (wide) return is_signed ? &kSigned64 : &kUnsigned64;

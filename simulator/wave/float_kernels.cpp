@@ -12,6 +12,7 @@
 
 namespace vkgraft::simulator {
 namespace {
+namespace float_kernels {
 
 using enum isa::Opcode;
 using u32 = uint32_t;
@@ -324,8 +325,9 @@ constexpr AluRow kRows[] = {
     {v_cubema_f32, each<cube_major>},
 };
 
+}  // namespace float_kernels
 }  // namespace
 
-std::span<const AluRow> float_rows() { return kRows; }
+std::span<const AluRow> float_rows() { return float_kernels::kRows; }
 
 }  // namespace vkgraft::simulator

@@ -10,6 +10,7 @@
 
 namespace vkgraft::simulator {
 namespace {
+namespace integer_kernels {
 
 using enum isa::Opcode;
 using u32 = uint32_t;
@@ -386,8 +387,9 @@ constexpr AluRow kRows[] = {
     {v_sat_pk_u8_i16, each<pack_bytes>},
 };
 
+}  // namespace integer_kernels
 }  // namespace
 
-std::span<const AluRow> integer_rows() { return kRows; }
+std::span<const AluRow> integer_rows() { return integer_kernels::kRows; }
 
 }  // namespace vkgraft::simulator

@@ -17,7 +17,7 @@ struct Floats {
   LaneMask unwritten = 0;
 };
 
-void convert(const WaveState& wave, const Lanes& raw, const SourceForm& form, Floats& floats) {
+void read_as_floats(const WaveState& wave, const Lanes& raw, const SourceForm& form, Floats& floats) {
   floats.lanes = apply_source_modifiers({&raw}, form, Sources::usual, wave.mode, wave.size, floats.room).low;
 }
 
@@ -32,15 +32,16 @@ void read_parameter(WaveState& wave, const isa::Instruction& instruction, Parame
   if (instruction.encoding != isa::Format::vintrp) {
     form = {.type = Type::f16, .select = instruction.modifiers.high ? isa::Select::word1 : isa::Select::word0};
   }
-  convert(wave, floats.room.low, form, floats);
+  read_as_floats(wave, floats.room.low, form, floats);
 }
 
 void read_register(const WaveState& wave, const isa::Instruction& instruction, unsigned index, Floats& floats) {
   const Vector& source = wave.read_vgpr(instruction.sources[index].index(), wave.exec());
   floats.unwritten = source.unwritten;
   const isa::Modifiers& modifiers = instruction.modifiers;
-  convert(wave, source.value,
-          {.type = Type::f32, .absolute = bit(modifiers.abs, index), .negated = bit(modifiers.neg, index)}, floats);
+  read_as_floats(wave, source.value,
+                 {.type = Type::f32, .absolute = bit(modifiers.abs, index), .negated = bit(modifiers.neg, index)},
+                 floats);
 }
 
 void interpolate(WaveState& wave, const Op& op) {

@@ -12,7 +12,7 @@ namespace {
 
 using isa::Opcode;
 
-constexpr unsigned kMaxWords = 4;
+constexpr unsigned kMaxLocalWords = 4;
 
 // Where each lane's access goes, checked against the size of the memory.
 struct Places {
@@ -27,7 +27,7 @@ void require_known_addresses(const WaveState& wave, const Places& places) {
   if (places.unknown != 0) fault("the address in lane %u depends on an unwritten register", *EachLane(places.unknown));
 }
 
-void load(const Places& places, const Access& access, Vector* results) {
+void load_local(const Places& places, const Access& access, Vector* results) {
   for (unsigned word = 0; word < access.words(); ++word) {
     Vector& result = results[word];
     result.value = result.twin = {};
@@ -41,7 +41,7 @@ void load(const Places& places, const Access& access, Vector* results) {
   }
 }
 
-void store(const WaveState& wave, const Places& places, const Access& access, isa::Operand data) {
+void store_local(const WaveState& wave, const Places& places, const Access& access, isa::Operand data) {
   require_known_addresses(wave, places);
   for (unsigned word = 0; word < access.words(); ++word) {
     const Vector& source = wave.read_vgpr(data.index() + word, places.lanes);
@@ -53,7 +53,7 @@ void store(const WaveState& wave, const Places& places, const Access& access, is
   }
 }
 
-void write_results(WaveState& wave, const Op& op, const Vector* results) {
+void write_local_results(WaveState& wave, const Op& op, const Vector* results) {
   const isa::Operand target = op.instruction.definitions[0];
   for (unsigned i = 0; i < target.dwords(); ++i)
     wave.load_vgpr(target.index() + i, results[i], op.access.loaded_bits());
@@ -117,19 +117,19 @@ void access_lds(WaveState& wave, const Op& op) {
   const bool stores = instruction.info().has(isa::kStore);
   const uint32_t scale = access.offset_scale != 0 ? access.offset_scale * access.bytes : 1;
   const uint32_t offsets[] = {instruction.modifiers.offset * scale, instruction.modifiers.offset1 * scale};
-  Vector results[kMaxWords];
+  Vector results[kMaxLocalWords];
   wave.begin(Queue::lds);
   for (unsigned i = 0; i < (access.offset_scale != 0 ? 2u : 1u); ++i) {
     const Places places = lds_places(wave, op, offsets[i]);
     if (stores) {
-      store(wave, places, access, instruction.sources[adds_lane(instruction.opcode) ? 0 : 1 + i]);
+      store_local(wave, places, access, instruction.sources[adds_lane(instruction.opcode) ? 0 : 1 + i]);
       note_lds_store(wave, places, access);
     } else {
       check_lds_load(wave, places, access);
-      load(places, access, &results[i * access.words()]);
+      load_local(places, access, &results[i * access.words()]);
     }
   }
-  if (!stores) write_results(wave, op, results);
+  if (!stores) write_local_results(wave, op, results);
 }
 
 Scalar lane_value(const WaveState& wave, isa::Operand operand, unsigned lane) {
@@ -142,7 +142,7 @@ Scalar lane_value(const WaveState& wave, isa::Operand operand, unsigned lane) {
   return data;
 }
 
-Scalar combine(const WaveState& wave, const Op& op, Scalar old, unsigned lane) {
+Scalar combine_lane(const WaveState& wave, const Op& op, Scalar old, unsigned lane) {
   Scalar data = lane_value(wave, op.instruction.sources[1], lane);
   Scalar other = lane_value(wave, op.instruction.sources[2], lane);
   // Unlike in buffers, the value to compare with comes first.
@@ -160,7 +160,7 @@ void change_lds(WaveState& wave, const Op& op) {
   for (const unsigned lane : EachLane(places.lanes)) {
     if (places.offsets[lane] % op.access.bytes != 0) fault("an atomic's address is not aligned");
     const Scalar old = places.memory->read(places.offsets[lane], op.access.bytes);
-    places.memory->write(places.offsets[lane], op.access.bytes, combine(wave, op, old, lane));
+    places.memory->write(places.offsets[lane], op.access.bytes, combine_lane(wave, op, old, lane));
     for (unsigned word = 0; word < op.access.words(); ++word) {
       results[word].value[lane] = old.value >> (word * 32);
       results[word].twin[lane] = old.twin >> (word * 32);
@@ -168,7 +168,7 @@ void change_lds(WaveState& wave, const Op& op) {
   }
   for (Vector& result : results) result.compare_twins(places.lanes);
   wave.begin(Queue::lds);
-  write_results(wave, op, results);
+  write_local_results(wave, op, results);
 }
 
 // ds_append and ds_consume change a counter by the number of active lanes, which all get its old value.
@@ -193,7 +193,7 @@ void count_lanes(WaveState& wave, const Op& op) {
     result.spoil(!old.is_known() ? exec : low_half_is_stale ? exec & first_lanes(kHalfWave) : 0);
   }
   wave.begin(Queue::lds);
-  write_results(wave, op, &result);
+  write_local_results(wave, op, &result);
 }
 
 // m0 holds the base and the size of the range that the wave may use.
@@ -206,12 +206,12 @@ void change_gds(WaveState& wave, const Op& op) {
     const uint32_t offset = addresses[lane] + op.instruction.modifiers.offset;
     if (offset >= bits(range, 0, 16)) fault("GDS address %#x is beyond the size in m0", offset);
     uint32_t& word = wave.gpu->gds[(bits(range, 16, 16) + offset) / 4 % wave.gpu->gds.size()];
-    const Scalar changed = combine(wave, op, Scalar(word), lane);
+    const Scalar changed = combine_lane(wave, op, Scalar(word), lane);
     if (!changed.is_known()) fault("the data in lane %u depends on an unwritten register", lane);
     result.value[lane] = std::exchange(word, changed.value);
   }
   wave.begin(Queue::gds);
-  write_results(wave, op, &result);
+  write_local_results(wave, op, &result);
   wave.begin(Queue::gds_read);
   for (const isa::Operand source : op.instruction.used_sources()) wave.waits.will_read(source.index(), exec);
 }
@@ -259,12 +259,12 @@ void access_scratch(WaveState& wave, const Op& op) {
   if (op.instruction.info().has(isa::kStore)) {
     wave.begin_store();
     wave.last_scratch_store = wave.waits.issued(Queue::store);
-    return store(wave, places, op.access, op.instruction.sources[1]);
+    return store_local(wave, places, op.access, op.instruction.sources[1]);
   }
-  Vector results[kMaxWords];
-  load(places, op.access, results);
+  Vector results[kMaxLocalWords];
+  load_local(places, op.access, results);
   wave.begin(Queue::vector_memory);
-  write_results(wave, op, results);
+  write_local_results(wave, op, results);
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ uint64_t extract_field(const Inputs& in, bool is_signed) {
   return is_signed ? sign_extend(sign_extend(in.a, in.width) >> offset, count) : in.a >> offset & low_bits(count);
 }
 
-Result with_carry(uint64_t sum) { return {sum, sum >> 32 != 0}; }
+Result carry_to_scc(uint64_t sum) { return {sum, sum >> 32 != 0}; }
 Result with_overflow(int64_t sum) { return {static_cast<uint64_t>(sum), sum != static_cast<int32_t>(sum)}; }
 Result choose(bool first, const Inputs& in) { return {first ? in.a : in.b, first}; }
 Result flag(bool condition) { return {0, condition}; }
@@ -121,16 +121,16 @@ std::optional<Result> evaluate_arithmetic(Opcode opcode, const Inputs& in) {
   const int64_t x = static_cast<int32_t>(a), y = static_cast<int32_t>(b);
   // clang-format off
   switch (opcode) {
-    case s_add_u32: return with_carry(a + b);
-    case s_addc_u32: return with_carry(a + b + in.scc);
-    case s_sub_u32: return with_carry(a - b);
-    case s_subb_u32: return with_carry(a - b - in.scc);
+    case s_add_u32: return carry_to_scc(a + b);
+    case s_addc_u32: return carry_to_scc(a + b + in.scc);
+    case s_sub_u32: return carry_to_scc(a - b);
+    case s_subb_u32: return carry_to_scc(a - b - in.scc);
     case s_add_i32: case s_addk_i32: return with_overflow(x + y);
     case s_sub_i32: return with_overflow(x - y);
-    case s_lshl1_add_u32: return with_carry((a << 1) + b);
-    case s_lshl2_add_u32: return with_carry((a << 2) + b);
-    case s_lshl3_add_u32: return with_carry((a << 3) + b);
-    case s_lshl4_add_u32: return with_carry((a << 4) + b);
+    case s_lshl1_add_u32: return carry_to_scc((a << 1) + b);
+    case s_lshl2_add_u32: return carry_to_scc((a << 2) + b);
+    case s_lshl3_add_u32: return carry_to_scc((a << 3) + b);
+    case s_lshl4_add_u32: return carry_to_scc((a << 4) + b);
     case s_mul_i32: case s_mulk_i32: return a * b;
     case s_mul_hi_u32: return a * b >> 32;
     case s_mul_hi_i32: return x * y >> 32;
@@ -205,7 +205,7 @@ void write_result(WaveState& wave, const isa::Instruction& instruction, Scalar r
 }
 
 template <Evaluate evaluate>
-void execute(WaveState& wave, const Op& op) {
+void execute_scalar(WaveState& wave, const Op& op) {
   const isa::Instruction& instruction = op.instruction;
   const isa::OpcodeInfo& info = instruction.info();
   const auto [a, b] = read_operands(wave, instruction);
@@ -227,7 +227,7 @@ void execute(WaveState& wave, const Op& op) {
   if (doubtful) wave.scc.twin = wave.scc.value ^ 1;
 }
 
-void move_relative(WaveState& wave, const Op& op) {
+void move_relative_scalar(WaveState& wave, const Op& op) {
   const Opcode opcode = op.instruction.opcode;
   isa::Operand source = op.instruction.sources[0], target = op.instruction.definitions[0];
   isa::Operand& moved = opcode == s_movrels_b32 || opcode == s_movrels_b64 ? source : target;
@@ -241,11 +241,11 @@ void move_relative(WaveState& wave, const Op& op) {
 
 Handler prepare_scalar_alu(Op& op) {
   const Opcode opcode = op.instruction.opcode;
-  if (evaluate_logic(opcode, {})) return execute<evaluate_logic>;
-  if (evaluate_bits(opcode, {})) return execute<evaluate_bits>;
-  if (evaluate_arithmetic(opcode, {})) return execute<evaluate_arithmetic>;
-  if (evaluate_comparison(opcode, {})) return execute<evaluate_comparison>;
-  return opcode >= s_movrels_b32 && opcode <= s_movreld_b64 ? move_relative : nullptr;
+  if (evaluate_logic(opcode, {})) return execute_scalar<evaluate_logic>;
+  if (evaluate_bits(opcode, {})) return execute_scalar<evaluate_bits>;
+  if (evaluate_arithmetic(opcode, {})) return execute_scalar<evaluate_arithmetic>;
+  if (evaluate_comparison(opcode, {})) return execute_scalar<evaluate_comparison>;
+  return opcode >= s_movrels_b32 && opcode <= s_movreld_b64 ? move_relative_scalar : nullptr;
 }
 
 }  // namespace vkgraft::simulator

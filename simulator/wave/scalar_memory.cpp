@@ -8,7 +8,7 @@ namespace {
 using isa::Opcode;
 
 // Words from `size` on are out of bounds, and read as zero.
-void load(WaveState& wave, const Op& op, uint64_t base, uint64_t size) {
+void load_scalars(WaveState& wave, const Op& op, uint64_t base, uint64_t size) {
   const isa::Instruction& instruction = op.instruction;
   const isa::Operand target = instruction.definitions[0];
   const uint64_t offset = wave.read_known(instruction.sources[1], "the offset") + instruction.modifiers.offset;
@@ -26,15 +26,15 @@ void load(WaveState& wave, const Op& op, uint64_t base, uint64_t size) {
 }
 
 void load_from_address(WaveState& wave, const Op& op) {
-  load(wave, op, wave.read_known(op.instruction.sources[0], "the address"), ~uint64_t{0});
+  load_scalars(wave, op, wave.read_known(op.instruction.sources[0], "the address"), ~uint64_t{0});
 }
 
 void load_from_buffer(WaveState& wave, const Op& op) {
   const BufferDescriptor buffer(wave, op.instruction.sources[0]);
-  load(wave, op, buffer.base, uint64_t{buffer.records} * (buffer.stride != 0 ? buffer.stride : 1));
+  load_scalars(wave, op, buffer.base, uint64_t{buffer.records} * (buffer.stride != 0 ? buffer.stride : 1));
 }
 
-void invalidate(WaveState& wave, const Op& op) {
+void invalidate_scalar_cache(WaveState& wave, const Op& op) {
   if (op.instruction.opcode == Opcode::s_dcache_inv) wave.group->caches.invalidate_scalar();
 }
 
@@ -43,7 +43,7 @@ void invalidate(WaveState& wave, const Op& op) {
 Handler prepare_scalar_memory(Op& op) {
   const isa::OpcodeInfo& info = op.instruction.info();
   if (info.has(isa::kLoad)) return info.sources[0].type == isa::Type::b128 ? load_from_buffer : load_from_address;
-  return info.definition_count == 0 ? invalidate : nullptr;
+  return info.definition_count == 0 ? invalidate_scalar_cache : nullptr;
 }
 
 }  // namespace vkgraft::simulator

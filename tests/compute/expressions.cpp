@@ -57,7 +57,7 @@ void main() {
 constexpr const char* kReferenceMain = R"(
 void main() { run(self, self < 64u ? DIVERGENT : self < 76u ? table[self - 64u].xyz : kConstants[self - 76u]); })";
 
-Job make_job(const ExpressionGroup& group, bool reference) {
+Job expression_job(const ExpressionGroup& group, bool reference) {
   const size_t count = group.expressions.size();
   std::ostringstream source;
   source << kStandardHeader << (reference ? "#define REFERENCE\n" : "") << group.declarations
@@ -102,8 +102,8 @@ void report_group(const ExpressionGroup& group, Way way, const JobResult& expect
 std::string compare_expressions(const std::vector<ExpressionGroup>& groups) {
   std::vector<Job> jobs, reference_jobs;
   for (const ExpressionGroup& group : groups) {
-    jobs.push_back(make_job(group, false));
-    reference_jobs.push_back(make_job(group, true));
+    jobs.push_back(expression_job(group, false));
+    reference_jobs.push_back(expression_job(group, true));
   }
   const std::vector<JobResult> reference = run_jobs(Way::lavapipe, reference_jobs);
   std::ostringstream report;

@@ -49,7 +49,7 @@ struct Suite {
 };
 
 // Each case gives four words: with constant, uniform and divergent operands, and with only `b` constant.
-Job make_job(const Suite& suite) {
+Job suite_job(const Suite& suite) {
   std::ostringstream source;
   source << kStandardHeader << kDeclarations << suite.modes
          << "\nvoid main() {\nif (gl_LocalInvocationIndex != totals[0]) return;\n";
@@ -68,7 +68,7 @@ Job make_job(const Suite& suite) {
 
 void expect_results(const std::vector<Suite>& suites) {
   std::vector<Job> jobs(suites.size());
-  std::transform(suites.begin(), suites.end(), jobs.begin(), make_job);
+  std::transform(suites.begin(), suites.end(), jobs.begin(), suite_job);
   for (const Way way : {Way::aco, Way::ours}) {
     const std::vector<JobResult> results = run_jobs(way, jobs);
     for (size_t i = 0; i < suites.size(); ++i) {

@@ -32,7 +32,7 @@ struct Variant {
   bool uniform = false;
 };
 
-Job make_job(const Variant& variant, const std::vector<Operation>& operations, bool reference) {
+Job subgroup_job(const Variant& variant, const std::vector<Operation>& operations, bool reference) {
   constexpr size_t kLanes = 176;
   std::ostringstream source;
   source << kStandardHeader << "#define INDEX " << (variant.uniform ? "push[0]" : "source(lane)") << "\n#define T "
@@ -55,8 +55,8 @@ Job make_job(const Variant& variant, const std::vector<Operation>& operations, b
 class Subgroups : public testing::Test {
  protected:
   void add(const Variant& variant, const std::vector<Operation>& operations) {
-    references_.push_back(make_job(variant, operations, true));
-    jobs_.push_back(make_job(variant, operations, false));
+    references_.push_back(subgroup_job(variant, operations, true));
+    jobs_.push_back(subgroup_job(variant, operations, false));
   }
   std::string differences() const {
     const std::vector<JobResult> expected = run_jobs(Way::aco, references_);

@@ -10,15 +10,15 @@ namespace vkgraft::test {
 namespace {
 
 // SCENES=name draws one scene in place of each group, and SEEDS=first-last other seeds of the generator.
-std::string selection(const std::string& group) {
+std::string whole_group(const std::string& group) {
   const char* chosen = std::getenv(group == "generated" ? "SEEDS" : "SCENES");
   return chosen != nullptr ? chosen : group == "generated" ? "1-40" : group;
 }
 
 class Scenes : public testing::TestWithParam<std::string> {
  protected:
-  static Arguments whole() { return {selection(GetParam())}; }
-  static Arguments from_libraries() { return {"--libraries", selection(GetParam())}; }
+  static Arguments whole() { return {whole_group(GetParam())}; }
+  static Arguments from_libraries() { return {"--libraries", whole_group(GetParam())}; }
 
   static const Drawing& reference() {
     static std::map<std::string, Drawing> drawn;

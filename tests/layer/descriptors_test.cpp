@@ -8,7 +8,7 @@ namespace vkgraft::test {
 namespace {
 
 constexpr auto kAll = VK_SHADER_STAGE_ALL;
-constexpr auto kCompute = VK_PIPELINE_BIND_POINT_COMPUTE;
+constexpr auto kComputePoint = VK_PIPELINE_BIND_POINT_COMPUTE;
 constexpr auto kUniform = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
 constexpr auto kDynamic = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
 constexpr auto kInline = VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
@@ -94,10 +94,10 @@ void expect_gathered(VkDescriptorType first, VkDescriptorType second, VkDescript
   const uint32_t offsets[] = {0, 0, 0};
   const uint32_t pushed = 77;
   context.submit([&](VkCommandBuffer commands) {
-    vkCmdBindPipeline(commands, kCompute, pipeline);
-    vkCmdBindDescriptorSets(commands, kCompute, compute.info.layout, 0, flags ? 1 : 2, sets,
+    vkCmdBindPipeline(commands, kComputePoint, pipeline);
+    vkCmdBindDescriptorSets(commands, kComputePoint, compute.info.layout, 0, flags ? 1 : 2, sets,
                             1 + (first == kDynamic) + (second == kDynamic), offsets);
-    if (flags) vkCmdPushDescriptorSetKHR(commands, kCompute, compute.info.layout, 1, 2, writes + 1);
+    if (flags) vkCmdPushDescriptorSetKHR(commands, kComputePoint, compute.info.layout, 1, 2, writes + 1);
     vkCmdPushConstants(commands, compute.info.layout, kAll, 0, sizeof pushed, &pushed);
     vkCmdDispatch(commands, 1, 1, 1);
   });
@@ -148,8 +148,8 @@ TEST(Descriptors, AnImmutableSamplerThatIsNeverWritten) {
       {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, sets[0], 1, 0, 1, kImage, &border.picture}};
   vkUpdateDescriptorSets(context.device, 2, writes, 0, nullptr);
   context.submit([&](VkCommandBuffer commands) {
-    vkCmdBindPipeline(commands, kCompute, pipeline);
-    vkCmdBindDescriptorSets(commands, kCompute, border.layout, 0, 2, sets, 0, nullptr);
+    vkCmdBindPipeline(commands, kComputePoint, pipeline);
+    vkCmdBindDescriptorSets(commands, kComputePoint, border.layout, 0, 2, sets, 0, nullptr);
     vkCmdDispatch(commands, 1, 1, 1);
   });
   EXPECT_EQ(border.out.words[0], 0xffffffff);
@@ -178,10 +178,10 @@ TEST(Descriptors, ADescriptorBufferAndAnEmbeddedSampler) {
                                                    VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT};
     const uint32_t index = 0;
     const VkDeviceSize offset = 0;
-    vkCmdBindPipeline(commands, kCompute, pipeline);
+    vkCmdBindPipeline(commands, kComputePoint, pipeline);
     vkCmdBindDescriptorBuffersEXT(commands, 1, &binding);
-    vkCmdSetDescriptorBufferOffsetsEXT(commands, kCompute, border.layout, 0, 1, &index, &offset);
-    vkCmdBindDescriptorBufferEmbeddedSamplersEXT(commands, kCompute, border.layout, 1);
+    vkCmdSetDescriptorBufferOffsetsEXT(commands, kComputePoint, border.layout, 0, 1, &index, &offset);
+    vkCmdBindDescriptorBufferEmbeddedSamplersEXT(commands, kComputePoint, border.layout, 1);
     vkCmdDispatch(commands, 1, 1, 1);
   });
   EXPECT_EQ(border.out.words[0], 0xffffffff);

@@ -13,6 +13,7 @@ namespace vkgraft::test {
 // A case starts with one quad active, and with kUntouched in the registers from kResult on. Lane 0 is observed.
 inline constexpr unsigned kResult = 16;
 inline constexpr uint32_t kUntouched = 0x5a5a5a5a;
+inline constexpr uint64_t kUnboundPage = 0x900000;
 using Results = std::array<uint32_t, 6>;
 
 // The second half of Bench::data is the cases' own.

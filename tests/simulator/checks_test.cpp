@@ -22,9 +22,9 @@ const std::string kStore = ";buffer_store_dword v2, v1, s[4:7], 0 offen;";
 const std::string kSetLds = kIndex + "ds_write_b32 v1, v0;";
 const std::string kFlatScratch =
     "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s0; s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s1;";
-const std::string kScratch = "s_add_u32 s0, s0, s8;" + kFlatScratch;
+const std::string kScratchSetup = "s_add_u32 s0, s0, s8;" + kFlatScratch;
 // Leaves a null image descriptor in s[8:15] and a sampler in s[16:19].
-const std::string kImage =
+const std::string kImageSetup =
     "s_load_dwordx16 s[8:23], s[2:3], 0; s_waitcnt lgkmcnt(0); v_mov_b32 v3, 0; v_mov_b32 v4, 0;";
 constexpr Header kTwoWaves{.invocations = 128, .wgp_mode = true};
 constexpr Header kWithScratch{.scratch_bytes_per_wave = 1024};
@@ -62,8 +62,9 @@ TEST(Checks, MissingWaits) {
       {"LDS after buffer", kSetLds + kLoad + "@", "ds_read_b32 v2, v1", "buffer_load_dword v2, off, s[4:7], 0",
        "v2 is overwritten"},
       {"buffer after LDS", kSetLds + "ds_read_b32 v2, v1; @;" + kLoad, "", "s_waitcnt lgkmcnt(0)", "v2 is overwritten"},
-      {"sample after load", kIndex + kImage + kLoad + "@; image_sample_lz v2, v[3:4], s[8:15], s[16:19] dmask:1 dim:2D",
-       "", "s_waitcnt vmcnt(0)", "v2 is overwritten"},
+      {"sample after load",
+       kIndex + kImageSetup + kLoad + "@; image_sample_lz v2, v[3:4], s[8:15], s[16:19] dmask:1 dim:2D", "",
+       "s_waitcnt vmcnt(0)", "v2 is overwritten"},
       {"GDS operands", "s_movk_i32 m0, 256; v_mov_b32 v1, 0; ds_add_u32 v1, v0 gds; @; v_mov_b32 v0, 0", "",
        "s_waitcnt expcnt(0)", "(expcnt)"},
       {"exec after GDS", "s_movk_i32 m0, 256; v_mov_b32 v1, 0; ds_add_u32 v1, v0 gds; @; s_mov_b64 exec, 1", "",
@@ -110,7 +111,7 @@ TEST(Checks, UnwrittenValues) {
       {"through LDS", kIndex + "ds_write_b32 v1, @; ds_read_b32 v2, v1; s_waitcnt lgkmcnt(0)" + kStore, "v9", "v0",
        stored},
       {"through scratch",
-       kIndex + kScratch + "scratch_store_dword off, @, off; scratch_load_dword v2, off, off; s_waitcnt vmcnt(0)" +
+       kIndex + kScratchSetup + "scratch_store_dword off, @, off; scratch_load_dword v2, off, off; s_waitcnt vmcnt(0)" +
            kStore,
        "v9", "v0", stored, kWithScratch},
       {"low half of an append",
@@ -138,7 +139,7 @@ TEST(Checks, MoreThanTheHeaderDeclares) {
        "v8 is beyond the 8 VGPRs",
        {.wave_size = 32, .vgprs = 8}},
       {"LDS", kIndex + "ds_write_b32 v1, v0 offset:@", "772", "768", "beyond the 1024 bytes"},
-      {"scratch", kScratch + "scratch_store_dword off, v0, off offset:@", "16", "12", "beyond the 16 bytes",
+      {"scratch", kScratchSetup + "scratch_store_dword off, v0, off offset:@", "16", "12", "beyond the 16 bytes",
        kWithScratch},
       {"no scratch", "@", "scratch_store_dword off, v0, off", "", "declares no scratch"},
       {"scratch base unset",
@@ -177,8 +178,8 @@ TEST(Checks, AddressesAndCaches) {
 TEST(Checks, HazardsAndWhatIsNotModelled) {
   expect_caught({
       {"exec before a long image instruction",
-       kImage + "s_mov_b64 exec, 0; s_mov_b64 exec, -1; @; image_sample_d v2, [v3, v4, v3, v4, v3, v3], s[8:15], "
-                "s[16:19] dmask:1 dim:2D",
+       kImageSetup + "s_mov_b64 exec, 0; s_mov_b64 exec, -1; @; image_sample_d v2, [v3, v4, v3, v4, v3, v3], s[8:15], "
+                     "s[16:19] dmask:1 dim:2D",
        "", "s_nop 0", "hazard"},
       {"unknown word", ".long @", "0xffffffff", "0xbf800000", "is not a known instruction"},
       {"constant bus", ".long 0xd76d0001, @", "0x00100602", "0x02000602", "illegal instruction"},

@@ -15,10 +15,9 @@ using isa::Dim;
 using isa::Opcode;
 using Numbers = std::vector<double>;
 
-constexpr unsigned kImage = 16, kSampler = 24;  // SGPRs
-constexpr unsigned kData = 8, kAddress = 24;    // VGPRs
+constexpr unsigned kImage = 16, kSampler = 24;          // SGPRs
+constexpr unsigned kImageData = 8, kImageAddress = 24;  // VGPRs
 constexpr unsigned kLevels = 3, kSamples = 4;
-constexpr uint64_t kUnboundPage = 0x900000;
 
 // Point filters that wrap, with "equal" as the comparison and no limit on the level.
 const Words kSamplerWords = {2 << 12, 0xfff << 12, 1 << 26, 0};
@@ -202,8 +201,8 @@ class ImageOpcodes : public OpcodeCases {
     std::string code;
     for (size_t i = 0; i <= singles; ++i) {
       const Words run(address.begin() + i, i < singles ? address.begin() + i + 1 : address.end());
-      code += set_vgprs(kAddress + 2 * i, run);
-      if (instruction != nullptr) instruction->add_source(isa::vgpr(kAddress + 2 * i, run.size()));
+      code += set_vgprs(kImageAddress + 2 * i, run);
+      if (instruction != nullptr) instruction->add_source(isa::vgpr(kImageAddress + 2 * i, run.size()));
     }
     return code;
   }
@@ -219,7 +218,7 @@ class ImageOpcodes : public OpcodeCases {
     modifiers.unorm = !row.has(isa::kSampler);
     isa::Instruction instruction = isa::make(opcode, {}, {}, modifiers);
     if (row.has(isa::kLoad) || (row.has(isa::kAtomic) && modifiers.glc)) instruction.add_definition(isa::vgpr(kResult));
-    if (!row.has(isa::kLoad)) instruction.add_source(isa::vgpr(row.has(isa::kAtomic) ? kResult : kData));
+    if (!row.has(isa::kLoad)) instruction.add_source(isa::vgpr(row.has(isa::kAtomic) ? kResult : kImageData));
     std::string setup = set_sgprs(kImage, image) + set_address(address, scattered, &instruction);
     instruction.add_source(isa::sgpr(kImage, 8));
     if (row.has(isa::kSampler)) {
@@ -300,10 +299,10 @@ TEST_P(ImageOpcodes, LoadsStoresAndSizes) {
         const Opcode store_opcode = mip ? Opcode::image_store_mip : Opcode::image_store;
         const isa::Modifiers whole{.dmask = 0xf, .dim = shape.dim, .a16 = modifiers.a16};
         const Access store = access(store_opcode, image, modifiers, address, variant == 1);
-        add(store.setup + set_vgprs(kData, as_data({5, 6, 7}, modifiers.d16)), store.instruction,
+        add(store.setup + set_vgprs(kImageData, as_data({5, 6, 7}, modifiers.d16)), store.instruction,
             as_data({5, 0, 6, 7}, false),
             encoded(access(load_opcode, image, whole, address, variant == 1).instruction, generation) +
-                set_vgprs(kData, as_data({value(0), value(1), value(2), value(3)}, false)) +
+                set_vgprs(kImageData, as_data({value(0), value(1), value(2), value(3)}, false)) +
                 encoded(access(store_opcode, image, whole, address, variant == 1).instruction, generation));
       }
     }
@@ -362,7 +361,7 @@ TEST_P(ImageOpcodes, Atomics) {
       if (returns) std::ranges::copy(split(old), expected.begin());
       const uint64_t next = wide ? atomic_result<uint64_t, double>(opcode, old, data, comparand)
                                  : atomic_result<uint32_t, float>(opcode, old, data, comparand);
-      add("s_mov_b32 exec_lo, 1;" + atomic.setup + set_vgprs(kData, split(old)) + set_vgprs(kResult, operands) +
+      add("s_mov_b32 exec_lo, 1;" + atomic.setup + set_vgprs(kImageData, split(old)) + set_vgprs(kResult, operands) +
               encoded(on_texel(Opcode::image_store, split(0).size(), false).instruction, generation),
           atomic.instruction, expected + split(next), encoded(read_back, generation));
     }

@@ -29,12 +29,12 @@ struct State {
 // The sign bits differ in every width. In the last case memory equals the first operand, and in the one before it
 // the second, of 32 bits and then of 64.
 constexpr Quad kOld = {0x40108185, 0x40208283, 0x33333333, 0x44444444};
-constexpr Quad kUntouched = {0xaaaa5555, 0xbbbb6666, 0xcccc7777, 0xdddd8888};
+constexpr Quad kUntouchedQuad = {0xaaaa5555, 0xbbbb6666, 0xcccc7777, 0xdddd8888};
 constexpr State kCases[] = {
-    {kOld, {0xc0017e02, 0xc0304050, 0x50607080, 0x10203040}, kUntouched},
-    {{0xc0007f01, 0xc0100000, 1, 2}, {0x40800000, 0x40300000, 3, 4}, kUntouched},
-    {kOld, {0x3f800000, kOld[0], kOld[0], kOld[1]}, kUntouched},
-    {kOld, {kOld[0], kOld[1], 0x3f800000, 0x3ff00000}, kUntouched},
+    {kOld, {0xc0017e02, 0xc0304050, 0x50607080, 0x10203040}, kUntouchedQuad},
+    {{0xc0007f01, 0xc0100000, 1, 2}, {0x40800000, 0x40300000, 3, 4}, kUntouchedQuad},
+    {kOld, {0x3f800000, kOld[0], kOld[0], kOld[1]}, kUntouchedQuad},
+    {kOld, {kOld[0], kOld[1], 0x3f800000, 0x3ff00000}, kUntouchedQuad},
 };
 
 class Mnemonic {

@@ -7,7 +7,7 @@
 namespace vkgraft::test {
 namespace {
 
-enum Opcode : uint8_t {
+enum PacketOpcode : uint8_t {
   dispatch_direct = 0x15,
   dispatch_indirect = 0x16,
   set_predication = 0x20,

@@ -11,14 +11,13 @@ using isa::BufferFormat;
 using isa::Opcode;
 
 constexpr unsigned kDescriptor = 16, kScalarOffset = 20;  // SGPRs
-constexpr unsigned kAddress = 2, kData = 8;               // VGPRs
+constexpr unsigned kTypedAddress = 2, kTypedData = 8;     // VGPRs
 constexpr uint32_t kStride = 48, kRecords = 4;
 constexpr uint32_t kIdentity = 0xfac;
-constexpr uint64_t kUnboundPage = 0x900000;
 
-class Format {
+class TypedFormat {
  public:
-  Format(BufferFormat code, std::vector<unsigned> widths, std::string kind)
+  TypedFormat(BufferFormat code, std::vector<unsigned> widths, std::string kind)
       : code(code), widths_(std::move(widths)), kind_(std::move(kind)) {}
 
   const BufferFormat code;
@@ -77,7 +76,7 @@ class Format {
 };
 
 // From the table "Buffer and Image Data Formats", those that Vulkan's formats map to. Each layout has a run of numbers.
-std::vector<Format> all_formats() {
+std::vector<TypedFormat> all_formats() {
   struct Run {
     unsigned first;
     std::vector<unsigned> widths;
@@ -96,7 +95,7 @@ std::vector<Format> all_formats() {
                       {65, {16, 16, 16, 16}, 0, 7},
                       {72, {32, 32, 32}, 4, 3},
                       {75, {32, 32, 32, 32}, 4, 3}};
-  std::vector<Format> formats;
+  std::vector<TypedFormat> formats;
   for (const Run& run : runs) {
     for (unsigned i = 0; i < run.kinds; ++i) {
       formats.emplace_back(static_cast<BufferFormat>(run.first + i), run.widths, kKinds[run.first_kind + i]);
@@ -123,9 +122,9 @@ class TypedOpcodes : public OpcodeCases {
     if (row.format == isa::Format::mtbuf) modifiers.format = format;
     isa::Instruction instruction = isa::make(opcode, {}, {}, modifiers);
     if (row.has(isa::kLoad)) instruction.add_definition(isa::vgpr(kResult));
-    if (row.has(isa::kStore)) instruction.add_source(isa::vgpr(kData));
+    if (row.has(isa::kStore)) instruction.add_source(isa::vgpr(kTypedData));
     const unsigned addresses = (modifiers.idxen ? 1 : 0) + (modifiers.offen ? 1 : 0);
-    instruction.add_source(addresses == 0 ? isa::kOff : isa::vgpr(kAddress, addresses));
+    instruction.add_source(addresses == 0 ? isa::kOff : isa::vgpr(kTypedAddress, addresses));
     instruction.add_source(isa::sgpr(kDescriptor, 4));
     instruction.add_source(isa::sgpr(kScalarOffset));
     return instruction;
@@ -141,7 +140,7 @@ class TypedOpcodes : public OpcodeCases {
   }
 
   // Successive cases take turns with the parts of an address.
-  void add_conversion(Opcode opcode, const Format& format) {
+  void add_conversion(Opcode opcode, const TypedFormat& format) {
     const BufferFormat code = format.code;
     const unsigned turn = turn_++;
     const bool coherent = turn % 5 == 0;
@@ -155,7 +154,7 @@ class TypedOpcodes : public OpcodeCases {
     const bool from_instruction = isa::info(opcode).format == isa::Format::mtbuf;
     const std::string setup =
         (from_instruction ? descriptor(BufferFormat::x32_uint, 0) : descriptor(code, selects(format))) +
-        set_sgprs(kScalarOffset, {64}) + set_vgprs(kAddress, {modifiers.idxen ? 3U : 32U, 32});
+        set_sgprs(kScalarOffset, {64}) + set_vgprs(kTypedAddress, {modifiers.idxen ? 3U : 32U, 32});
 
     // "Identity: X000, XY00, XYZ0, or XYZW". A descriptor has the choice of a one.
     const bool half = has_word(opcode, "d16"), high = has_word(opcode, "hi");
@@ -171,12 +170,12 @@ class TypedOpcodes : public OpcodeCases {
 
     if (isa::info(opcode).has(isa::kLoad))
       return add(put(format.element(4), offset) + setup, access(opcode, code, modifiers), values);
-    add(put(Words(4, kUntouched), offset) + setup + set_vgprs(kData, values), access(opcode, code, modifiers),
+    add(put(Words(4, kUntouched), offset) + setup + set_vgprs(kTypedData, values), access(opcode, code, modifiers),
         format.element(channels_of(opcode)), memory("global_load_dwordx4 v[16:19], v1", offset));
   }
 
  private:
-  static uint32_t selects(const Format& format) {
+  static uint32_t selects(const TypedFormat& format) {
     return format.channels() == 4 ? kIdentity : (kIdentity & ((1 << 3 * format.channels()) - 1)) | 1 << 9;
   }
 
@@ -184,7 +183,7 @@ class TypedOpcodes : public OpcodeCases {
 };
 
 TEST_P(TypedOpcodes, ConvertEveryFormat) {
-  for (const Format& format : all_formats()) {
+  for (const TypedFormat& format : all_formats()) {
     for (const Opcode opcode : opcodes()) {
       if (!has_word(opcode, "format") || (has_word(opcode, "d16") && !format.is_exact_in_halves())) continue;
       add_conversion(opcode, format);
@@ -199,7 +198,8 @@ TEST_P(TypedOpcodes, SelectChannelsAndCheckTheRange) {
   const isa::Instruction load = access(Opcode::buffer_load_format_xyzw, {}, {.idxen = true});
   for (const uint32_t index : {kRecords - 1, kRecords}) {
     const std::string setup = put({5, 6, 7, 8}, index * kStride) + set_sgprs(kScalarOffset, {0}) +
-                              descriptor(BufferFormat::x32y32z32w32_uint, kWOneXZero) + set_vgprs(kAddress, {index});
+                              descriptor(BufferFormat::x32y32z32w32_uint, kWOneXZero) +
+                              set_vgprs(kTypedAddress, {index});
     add(setup, load, index < kRecords ? Words{8, 1, 5, 0} : Words{0, 1, 0, 0});
   }
   expect_all();

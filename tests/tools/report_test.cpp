@@ -19,7 +19,7 @@ constexpr std::string_view kHeader =
     "Subgroups per SIMD,Combined inputs,Combined outputs,Hash,Instructions,Copies,Branches,Latency,Inverse Throughput,"
     "VMEM Clause,SMEM Clause,Pre-Sched SGPRs,Pre-Sched VGPRs,VALU,SALU,VMEM,SMEM,VOPD\n";
 
-PipelineRecord pipeline(uint64_t hash, uint64_t instructions, const char* stage = "compute") {
+PipelineRecord record_of(uint64_t hash, uint64_t instructions, const char* stage = "compute") {
   const store::ShaderStatistics statistics{
       hash << 32 | instructions, 64, instructions, 4 * instructions, 8, 16, 0, 0, 0, 32, 1, 2, 3, 4};
   return {.hash = hash,
@@ -67,7 +67,7 @@ class ReportTest : public ToolTest {
 TEST_F(ReportTest, SummarisesOneLog) {
   const PipelineRecord left{.hash = 4, .fallback = "geometry \x1b[2J", .create_us = 5000, .shaders = {"geometry"}};
   const std::string out =
-      run_vkgraft({"report", log("a.jsonl", {pipeline(1, 10), pipeline(2, 30), pipeline(3, 20), left})}).out;
+      run_vkgraft({"report", log("a.jsonl", {record_of(1, 10), record_of(2, 30), record_of(3, 20), left})}).out;
   for (const char* part :
        {"3  compiled by vkgraft (75.0%)", "1  geometry ?[2J\n", "Creation took 5.6 ms: median 200 us",
         "longest 5.0 ms (0000000000000004)", "Instrs: 60\n", "(3 in all):\n  0000000000000002.compute"}) {
@@ -79,9 +79,9 @@ TEST_F(ReportTest, LastIsTheNewestLogWithAPipeline) {
   const ProcessOptions home{{"XDG_STATE_HOME=" + folder_.path()}};
   EXPECT_TRUE(contains(run_vkgraft({"report", "--last"}, home).err, "there is no log in"));
   tools::make_directories(folder_.file("vkgraft"));
-  const std::string old = log("vkgraft/z.vkgraft.jsonl", {pipeline(1, 10)});
+  const std::string old = log("vkgraft/z.vkgraft.jsonl", {record_of(1, 10)});
   usleep(20000);
-  log("vkgraft/game.vkgraft.jsonl", {pipeline(1, 15)});
+  log("vkgraft/game.vkgraft.jsonl", {record_of(1, 15)});
   usleep(20000);
   log("vkgraft/launcher.vkgraft.jsonl", {});
   EXPECT_TRUE(contains(run_vkgraft({"report", "--last"}, home).out, "Instrs: 15\n"));
@@ -89,7 +89,7 @@ TEST_F(ReportTest, LastIsTheNewestLogWithAPipeline) {
 }
 
 TEST_F(ReportTest, UseDecidesTheRankingAndALinksUseGoesToItsLibrary) {
-  PipelineRecord library = pipeline(2, 110);
+  PipelineRecord library = record_of(2, 110);
   library.kind = store::PipelineKind::library;
   PipelineRecord link = library;
   link.hash = 3;
@@ -97,9 +97,9 @@ TEST_F(ReportTest, UseDecidesTheRankingAndALinksUseGoesToItsLibrary) {
   const std::string uses = to_json_line(store::UseRecord{.hash = 1, .dispatches = 1}) +
                            to_json_line(store::UseRecord{.hash = 3, .name = "sky", .draws = 40}) +
                            to_json_line(store::UseRecord{.hash = 3, .draws = 10});
-  const std::string before = log("a.jsonl", {pipeline(1, 100), pipeline(2, 100)});
-  const std::string counted = log("b.jsonl", {pipeline(1, 200), library, link}, uses);
-  const std::string plain = log("c.jsonl", {pipeline(1, 200), library, link});
+  const std::string before = log("a.jsonl", {record_of(1, 100), record_of(2, 100)});
+  const std::string counted = log("b.jsonl", {record_of(1, 200), library, link}, uses);
+  const std::string plain = log("c.jsonl", {record_of(1, 200), library, link});
   EXPECT_TRUE(contains(diff(before, plain), "(2 in all):\n  0000000000000001"));
   EXPECT_TRUE(
       contains(diff(before, counted),
@@ -110,12 +110,12 @@ TEST_F(ReportTest, UseDecidesTheRankingAndALinksUseGoesToItsLibrary) {
 }
 
 TEST_F(ReportTest, DiffServesCi) {
-  const std::string before = log("a.jsonl", {pipeline(1, 100), pipeline(2, 900)});
-  const std::string after = log("b.jsonl", {pipeline(1, 120), pipeline(2, 900)});
+  const std::string before = log("a.jsonl", {record_of(1, 100), record_of(2, 900)});
+  const std::string after = log("b.jsonl", {record_of(1, 120), record_of(2, 900)});
   EXPECT_EQ(run_vkgraft({"diff", "--fail-above", "2%", before, after}).status, 0);
   EXPECT_EQ(run_vkgraft({"diff", "--fail-above", "0", after, before}).status, 0);
   EXPECT_EQ(run_vkgraft({"diff", "--fail-above", "0", "--by", "latency", before, after}).status, 0);
-  EXPECT_EQ(run_vkgraft({"diff", "--fail-above", "9", before, log("c.jsonl", {pipeline(3, 1)})}).status, 2);
+  EXPECT_EQ(run_vkgraft({"diff", "--fail-above", "9", before, log("c.jsonl", {record_of(3, 1)})}).status, 2);
   const ProcessResult result = run_vkgraft({"diff", "--fail-above", "1.9", "--json", before, after});
   EXPECT_EQ(result.status, 1);
   tools::JsonDocument document;
@@ -127,7 +127,7 @@ TEST_F(ReportTest, DiffServesCi) {
 }
 
 TEST_F(ReportTest, CsvHasFossilizesColumnsAndNamesStayText) {
-  const std::string path = log("a.jsonl", {pipeline(0xab, 10, "vertex+tessellation_control")}, "", "=SUM(1,\"2\")\nx");
+  const std::string path = log("a.jsonl", {record_of(0xab, 10, "vertex+tessellation_control")}, "", "=SUM(1,\"2\")\nx");
   EXPECT_EQ(
       run_vkgraft({"report", "--csv", path}).out,
       std::string(kHeader) +
@@ -140,9 +140,9 @@ TEST_F(ReportTest, CsvHasFossilizesColumnsAndNamesStayText) {
 
 TEST_F(ReportTest, CsvAndLogsAsPeopleSaveThemGiveOneResult) {
   const std::string before =
-      log("a.jsonl", {pipeline(0xa, 2000), pipeline(0xb, 20, "vertex+geometry"), pipeline(0xc, 5)}, "", "-game");
+      log("a.jsonl", {record_of(0xa, 2000), record_of(0xb, 20, "vertex+geometry"), record_of(0xc, 5)}, "", "-game");
   const std::string after =
-      log("b.jsonl", {pipeline(0xa, 1500), pipeline(0xb, 30, "vertex+geometry"), pipeline(0xc, 5)}, "", "-game");
+      log("b.jsonl", {record_of(0xa, 1500), record_of(0xb, 30, "vertex+geometry"), record_of(0xc, 5)}, "", "-game");
   const std::string expected = diff(before, after);
   ASSERT_TRUE(contains(expected, "Totals from 2 (66.67% of 3)"));
   const std::string csv = run_vkgraft({"report", after, "--csv"}).out;
@@ -173,7 +173,7 @@ TEST_F(ReportTest, CsvAndLogsAsPeopleSaveThemGiveOneResult) {
 }
 
 TEST_F(ReportTest, FossilizesOwnFilePairsWithAReplayByTheArchivesHash) {
-  PipelineRecord replayed = pipeline(1, 90, "fragment");
+  PipelineRecord replayed = record_of(1, 90, "fragment");
   replayed.archive = "game.foz";
   replayed.archive_hash = 0xfeed;
   const std::string csv = std::string(kHeader) +
@@ -186,11 +186,11 @@ TEST_F(ReportTest, FossilizesOwnFilePairsWithAReplayByTheArchivesHash) {
 
 TEST_F(ReportTest, ThePageShowsAnAbTestWithItsCodeAndNamesStayText) {
   const std::string name = "</script><img src=x onerror=\"document.title='run'\"><!--";
-  std::vector<PipelineRecord> records = {pipeline(1, 3),
-                                         pipeline(2, 50),
+  std::vector<PipelineRecord> records = {record_of(1, 3),
+                                         record_of(2, 50),
                                          {.hash = 3, .fallback = name, .shaders = {"mesh"}},
-                                         pipeline(1, 4),
-                                         pipeline(2, 50)};
+                                         record_of(1, 4),
+                                         record_of(2, 50)};
   for (size_t i = 0; i < records.size(); ++i) records[i].side = i < 3 ? store::AbSide::a : store::AbSide::b;
   std::string activity = to_json_line(store::UseRecord{0, 1, name, 1, 0, 10, 5, 5000, 5, 5500});
   for (uint64_t index = 0; index < 8; ++index) {
@@ -211,8 +211,8 @@ TEST_F(ReportTest, ThePageShowsAnAbTestWithItsCodeAndNamesStayText) {
 TEST_F(ReportTest, ThePageSortsAndSearches150000Shaders) {
   std::vector<PipelineRecord> sides[2];
   for (uint64_t hash = 1; hash <= 150'000; ++hash) {
-    sides[0].push_back(pipeline(hash, 100 + hash % 900));
-    sides[1].push_back(pipeline(hash, hash == 0x1e240 ? 5000 : 100 + hash % 900 - hash % 3));
+    sides[0].push_back(record_of(hash, 100 + hash % 900));
+    sides[1].push_back(record_of(hash, hash == 0x1e240 ? 5000 : 100 + hash % 900 - hash % 3));
   }
   ASSERT_EQ(run_vkgraft({"report", log("a.jsonl", sides[0]), log("b.jsonl", sides[1]), "--html", page_}).status, 0);
   EXPECT_TRUE(contains(check_page(page_, "checkLargeTable"), "<body>passed</body>"));

@@ -19,7 +19,9 @@
 namespace vkgraft::tools {
 namespace {
 
-using namespace bisect;
+using bisect::Finding;
+using bisect::Session;
+using bisect::Trial;
 
 // As for `git bisect run`, and as shells report a command that could not be started.
 constexpr int kCannotTellStatus = 125;
@@ -41,7 +43,7 @@ std::string describe(const Session& session, const Trial& trial) {
                      session.evidence.verdicts.size() + trial.steps_left, trial.ours.size(),
                      counted(session.evidence.pipelines.size(), "pipeline"),
                      off == 0   ? ""
-                     : off == 1 ? ", with " + options_for(trial.switches_off)
+                     : off == 1 ? ", with " + bisect::options_for(trial.switches_off)
                                 : fmt::format(", with {} switches off", off));
 }
 
@@ -63,7 +65,7 @@ std::string describe(const Finding& finding) {
   std::string text = hashes.size() == 1 ? "The fault is in pipeline " + hashes[0] + ".\n"
                                         : "The fault takes pipelines " + join(hashes, " and ") + " together.\n";
   if (!finding.switches.empty()) {
-    text += "It goes away with --options " + options_for(finding.switches) + ".\n";
+    text += "It goes away with --options " + bisect::options_for(finding.switches) + ".\n";
   } else {
     text += finding.survives_all_switches ? "No switch matters: it stays with all of them off.\n"
                                           : "It goes away with --options no-all, but no few switches do that.\n";
@@ -77,23 +79,23 @@ int conclude(const Session& session, const Finding& finding) {
   const bool found = finding.kind == Finding::Kind::found;
   if (found) {
     Session::prepare_own({.is_first = true});  // The last step's rules must not reach `compile`.
-    fmt::print("{}", write_reproducer(session, finding, summary));
+    fmt::print("{}", bisect::write_reproducer(session, finding, summary));
   }
   Session::end();
   return found ? kSuccess : kFailure;
 }
 
 std::vector<std::string> own_logs() {
-  return !store::read_file(own_log()).value_or("").empty() ? std::vector<std::string>{own_log()}
-                                                           : std::vector<std::string>{};
+  return !store::read_file(bisect::own_log()).value_or("").empty() ? std::vector<std::string>{bisect::own_log()}
+                                                                   : std::vector<std::string>{};
 }
 
 // Nothing, if the user stopped it.
-std::optional<Verdict> launch(const BisectOptions& options, const Trial& trial) {
+std::optional<bisect::Verdict> launch(const BisectOptions& options, const Trial& trial) {
   const std::string rules = Session::prepare_own(trial);
   LaunchOptions launch = options.launch;
-  launch.log = trial.is_first ? own_log() : "off";
-  if (keeps_dumps(trial)) launch.dump = dump_folder();
+  launch.log = trial.is_first ? bisect::own_log() : "off";
+  if (bisect::keeps_dumps(trial)) launch.dump = bisect::dump_folder();
   const ChildResult result = run_child(
       [&] {
         setenv(store::kRulesVariable, rules.c_str(), 1);
@@ -109,7 +111,7 @@ std::optional<Verdict> launch(const BisectOptions& options, const Trial& trial) 
   fmt::print("  {}\n", result.timed_out     ? "bad: it ran out of time"
                        : result.status == 0 ? "good"
                                             : fmt::format("bad: exit status {}", result.status));
-  return result.status == 0 ? Verdict::good : Verdict::bad;
+  return result.status == 0 ? bisect::Verdict::good : bisect::Verdict::bad;
 }
 
 Session session_for_test(const BisectOptions& options) {
@@ -135,10 +137,10 @@ int run_test(const BisectOptions& options) {
   constexpr unsigned kLaunchesForAHang = 2;
   Session session = session_for_test(options);
   for (;;) {
-    const std::variant<Trial, Finding> step = next_step(session.evidence);
+    const std::variant<Trial, Finding> step = bisect::next_step(session.evidence);
     if (const auto* finding = std::get_if<Finding>(&step)) return conclude(session, *finding);
     fmt::print("{}\n", describe(session, std::get<Trial>(step)));
-    std::optional<Verdict> verdict = Verdict::bad;
+    std::optional<bisect::Verdict> verdict = bisect::Verdict::bad;
     if (session.launches_begun >= kLaunchesForAHang) {
       fmt::print("  bad: two launches never ended\n");
     } else {
@@ -173,14 +175,14 @@ int step_by_hand(const BisectOptions& options) {
   if (!saved && action != "start" && action != "bad")
     throw Error("no bisection is under way; vkgraft bisect start begins one");
   Session session = saved.value_or(Session{});
-  std::vector<Verdict>& verdicts = session.evidence.verdicts;
+  std::vector<bisect::Verdict>& verdicts = session.evidence.verdicts;
   if (!options.out.empty()) session.out = absolute_path(options.out);
   if (action == "undo" && !verdicts.empty()) verdicts.pop_back();
-  if (action == "good") session.record(Verdict::good, {});
+  if (action == "good") session.record(bisect::Verdict::good, {});
   if (action == "bad")
-    session.record(Verdict::bad, verdicts.empty() ? logs_of_first_launch(session, options) : own_logs());
+    session.record(bisect::Verdict::bad, verdicts.empty() ? logs_of_first_launch(session, options) : own_logs());
 
-  const std::variant<Trial, Finding> step = next_step(session.evidence);
+  const std::variant<Trial, Finding> step = bisect::next_step(session.evidence);
   if (action != "status") {
     session.launches_begun = 0;
     session.step_began_ns = static_cast<int64_t>(read_clock_ns(CLOCK_REALTIME_COARSE));

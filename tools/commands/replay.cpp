@@ -19,7 +19,7 @@ struct ReplayOptions {
   uint64_t steam_id = 0;
 };
 
-void print_summary(const BatchOutcome& outcome) {
+void print_replay_summary(const BatchOutcome& outcome) {
   size_t from_cache = 0;
   uint64_t cpu_ns = 0;
   for (const Result& result : outcome.results) {
@@ -47,7 +47,7 @@ int replay(ReplayOptions options) {
   enter_environment(options.launch);
   const std::string log = options.launch.no_layer ? "" : choose_shared_log("replay");
   const BatchOutcome outcome = run_batch(options.batch, make_replay_worker);
-  if (!outcome.results.empty() || outcome.archives_unread == 0) print_summary(outcome);
+  if (!outcome.results.empty() || outcome.archives_unread == 0) print_replay_summary(outcome);
   if (const std::string folder = store::read_settings().export_folder; !folder.empty()) {
     fmt::print("{} holds the binaries of {}\n", folder, counted(find_files(folder, ".binaries").size(), "pipeline"));
   }

@@ -59,7 +59,7 @@ void enter_simulator(LaunchOptions launch) {
   prepend_to_variable("RADV_DEBUG", "nonggc", ',');
 }
 
-void print_summary(const BatchOutcome& outcome) {
+void print_verify_summary(const BatchOutcome& outcome) {
   const size_t executed =
       outcome.count(Verdict::same) + outcome.count(Verdict::different) + outcome.count(Verdict::inconclusive);
   fmt::print(
@@ -80,7 +80,7 @@ int verify_archives(VerifyOptions options) {
       run_batch(options.batch, [&](const foz::Archive& archive, foz::Hash application, unsigned threads) {
         return std::make_unique<VerifyWorker>(archive, application, threads, options);
       });
-  if (!outcome.results.empty() || outcome.archives_unread == 0) print_summary(outcome);
+  if (!outcome.results.empty() || outcome.archives_unread == 0) print_verify_summary(outcome);
   return outcome.exit_status();
 }
 

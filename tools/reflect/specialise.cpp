@@ -2,7 +2,7 @@
 
 #include <map>
 #include <span>
-#include <spirv/unified1/spirv.hpp11>
+#include <spirv/unified1/spirv.hpp>
 #include <utility>
 
 #include "store/hash.h"
@@ -29,10 +29,10 @@ class Specialiser {
 
   void visit(std::span<uint32_t> words) {
     constexpr uint32_t kWordBits = 32;
-    const spv::Op opcode{words[0] & spv::OpCodeMask};
+    const auto opcode = static_cast<spv::Op>(words[0] & spv::OpCodeMask);
     if (words.size() < 3) return;
     const bool has_literal = words.size() > 3;
-    if (opcode == spv::Op::OpDecorate && has_literal && spv::Decoration{words[2]} == spv::Decoration::SpecId &&
+    if (opcode == spv::Op::OpDecorate && has_literal && words[2] == spv::DecorationSpecId &&
         by_id_.contains(words[3])) {
       by_result_[words[1]] = by_id_[words[3]];
     }

@@ -4,7 +4,7 @@
 #include <spirv-tools/libspirv.h>
 
 #include <memory>
-#include <spirv/unified1/spirv.hpp11>
+#include <spirv/unified1/spirv.hpp>
 
 namespace vkgraft::tools {
 

@@ -197,9 +197,9 @@ RowValues read_row(const Header& header, const Cells& cells) {
 }
 
 // The rows may be in any order, after sorting in a spreadsheet. As in a log, a shader's last row counts.
-class Gatherer {
+class RowGatherer {
  public:
-  explicit Gatherer(Input& input) : input_(input) {}
+  explicit RowGatherer(Input& input) : input_(input) {}
 
   void add(RowValues row) {
     std::vector<store::PipelineRecord>& pipelines = input_.log.pipelines;
@@ -229,7 +229,7 @@ void read_rows(Table& table, Input& input) {
   // Some programs drop the empty cells at the end of a row.
   size_t needed = table.header.size();
   while (!table.header[needed - 1] || table.header[needed - 1]->holds == Holds::nothing) --needed;
-  Gatherer gatherer(input);
+  RowGatherer gatherer(input);
   while (!table.rows.at_end()) {
     Cells cells = table.rows.next();
     if (std::all_of(cells.begin(), cells.end(), [](const std::string& cell) { return cell.empty(); })) continue;

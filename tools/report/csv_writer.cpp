@@ -58,7 +58,7 @@ std::string cell_of(const Column& column, const Row& row) {
 }
 
 // As in Fossilize's files, each pipeline of each archive has its rows once.
-void write_side(std::string& out, const Side& side, std::string_view letter, std::span<const Column> columns) {
+void write_rows(std::string& out, const Side& side, std::string_view letter, std::span<const Column> columns) {
   std::map<uint64_t, std::string_view> programs;
   for (const store::RunRecord& run : side.input->log.runs) programs[run.id] = program_name(run);
   std::map<std::pair<std::string_view, uint64_t>, const store::PipelineRecord*> pipelines;
@@ -81,7 +81,7 @@ std::string to_csv(const Study& study) {
   std::string out;
   for (const Column& column : columns) out.append(column.title) += ',';
   out.back() = '\n';
-  for (size_t i = 0; i < study.sides.size(); ++i) write_side(out, study.sides[i], store::kAbSideNames[i], columns);
+  for (size_t i = 0; i < study.sides.size(); ++i) write_rows(out, study.sides[i], store::kAbSideNames[i], columns);
   return out;
 }
 

@@ -56,9 +56,9 @@ std::string without_comments(std::string_view assembly) {
   return text;
 }
 
-class Gatherer {
+class ListingGatherer {
  public:
-  Gatherer(const Study& study, const std::vector<std::string>& dumps)
+  ListingGatherer(const Study& study, const std::vector<std::string>& dumps)
       : study_(study), folders_(code_folders(study, dumps)), spirv_folders_(folders_) {
     spirv_folders_.insert(spirv_folders_.begin(), dumps.begin(), dumps.end());
   }
@@ -118,7 +118,7 @@ class Gatherer {
 
 Listings gather_listings(const Study& study, const std::vector<std::string>& dumps, size_t most) {
   if (dumps.empty() || most == 0) return {};
-  Gatherer gatherer(study, dumps);
+  ListingGatherer gatherer(study, dumps);
   for (const ShaderRow* row : by_interest(study)) {
     if (gatherer.listings.shaders.size() == most || gatherer.bytes > kMostBytes) break;
     gatherer.add(*row);

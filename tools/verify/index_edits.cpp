@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <set>
-#define SPV_ENABLE_UTILITY_CODE
 #include <spirv/unified1/spirv.hpp11>
 
 #include "tools/verify/module_text.h"

@@ -14,7 +14,7 @@ using isa::Opcode;
 
 // By Pipe: the delay for a distance of one, and the longest distance that has one.
 constexpr AluDelay kNearest[] = {AluDelay::valu1, AluDelay::trans1, AluDelay::salu1};
-constexpr unsigned kReach[] = {4, 3, 3};
+constexpr unsigned kDelayReach[] = {4, 3, 3};
 constexpr unsigned kOutOfReach = 5;
 
 // A select gets its mask straight from the comparison.
@@ -45,7 +45,7 @@ AluDelays::Delays AluDelays::wait_for_sources(const Instruction& instruction) {
   if (start == now_) return delays;
   now_ = start;
   for (const Pipe pipe : {kScalar, kVector, kTranscendental}) {
-    if (distances[pipe] > kReach[pipe]) continue;
+    if (distances[pipe] > kDelayReach[pipe]) continue;
     delays = {static_cast<AluDelay>(static_cast<unsigned>(kNearest[pipe]) + distances[pipe] - 1), delays.first};
   }
   return delays;

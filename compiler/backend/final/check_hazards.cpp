@@ -32,7 +32,7 @@ bool is_scalar_alu(const Instruction& in) { return isa::is_salu(in.encoding); }
 bool uses_vector_memory(const Instruction& in) { return isa::is_vmem(in.encoding) || in.encoding == Format::ds; }
 bool leaves_shader(const Instruction& in) { return in.opcode == Opcode::s_setpc_b64; }
 
-bool is_transcendental(const Instruction& in) {
+bool uses_transcendental_unit(const Instruction& in) {
   return in.info().cost == isa::CostClass::valu_trans || in.info().cost == isa::CostClass::valu_double_trans;
 }
 
@@ -79,7 +79,7 @@ Verdict follow_transcendental(Operand result, const Instruction& in, Trail& trai
   if (empties_vector_alu(in)) return Verdict::over;
   if (leaves_shader(in) || (is_vector_alu(in) && reads(in, result))) return Verdict::strikes;
   trail.vector_instructions += is_vector_alu(in);
-  trail.transcendentals += is_transcendental(in);
+  trail.transcendentals += uses_transcendental_unit(in);
   return trail.vector_instructions >= 6 || trail.transcendentals >= 2 ? Verdict::over : Verdict::open;
 }
 
@@ -89,7 +89,7 @@ Verdict follow_alu_use(Operand vgpr, const Instruction& in, Trail& trail) {
   if (waits_of(in).va_vdst <= surely_later) return Verdict::over;
   if (in.encoding == Format::ldsdir && writes(in, vgpr)) return Verdict::strikes;
   if (!is_vector_alu(in)) return Verdict::open;
-  trail.transcendentals |= is_transcendental(in);
+  trail.transcendentals |= uses_transcendental_unit(in);
   return uses(in, vgpr) || ++trail.vector_instructions >= 15 ? Verdict::over : Verdict::open;
 }
 
@@ -230,7 +230,7 @@ class HazardFinder {
     if (in.info().format == Format::vopc && isa::writes_exec(in)) {
       follow("VcmpxPermlane", cause, [&](uint32_t index, Trail&) { return follow_cmpx(at(index)); });
     }
-    if (is_transcendental(in)) {
+    if (uses_transcendental_unit(in)) {
       follow("VALUTransUse", cause,
              [&](uint32_t index, Trail& trail) { return follow_transcendental(in.definitions[0], at(index), trail); });
     }
@@ -239,7 +239,7 @@ class HazardFinder {
       const Operand vgpr(static_cast<isa::Reg>(reg), 1);
       follow("LdsDirectVALU", cause,
              [&](uint32_t index, Trail& trail) { return follow_alu_use(vgpr, at(index), trail); },
-             {.transcendentals = is_transcendental(in)});
+             {.transcendentals = uses_transcendental_unit(in)});
     };
     for (const Operand operand : in.used_sources()) isa::for_each_register(operand, check_use);
     for (const Operand operand : in.used_definitions()) isa::for_each_register(operand, check_use);

@@ -28,12 +28,12 @@ Operand high_half(Context& context, Operand whole) {
   return result;
 }
 
-struct Half {
+struct OperandHalf {
   Operand whole;
   bool high = false;
 };
 
-Half half_of(Context& context, Value value) {
+OperandHalf half_of(Context& context, Value value) {
   if (!context.made_by(value, Op::half)) return {context.operand(value)};
   return {context.operand(context.function.operand(value, 0)), context.function[value].as<ir::Index>().index != 0};
 }
@@ -44,8 +44,8 @@ bool is_float_result(const Context& context, Value value) {
 }
 
 Operand pack_halves(Context& context) {
-  const Half low = half_of(context, context.input(0));
-  const Half high = half_of(context, context.input(1));
+  const OperandHalf low = half_of(context, context.input(0));
+  const OperandHalf high = half_of(context, context.input(1));
   if (!low.whole.is_vector() && !high.whole.is_vector()) {
     if (low.high && high.high) return context.alu(s_pack_hh_b32_b16, {low.whole, high.whole});
     if (low.high && context.has(s_pack_hl_b32_b16)) return context.alu(s_pack_hl_b32_b16, {low.whole, high.whole});
@@ -84,7 +84,7 @@ void extend(Context& context, bool is_signed) {
       return context.define_as_changed(narrow);
     }
   }
-  const Half half = half_of(context, narrow);
+  const OperandHalf half = half_of(context, narrow);
   const unsigned bits = ir::bit_size(context.type_of(narrow));
   const Operand mask = Operand::constant((1U << bits) - 1);
   if (!half.whole.is_vector()) {

@@ -6,7 +6,6 @@
 namespace vkgraft::test {
 namespace {
 
-constexpr auto kCombined = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 constexpr auto kStorageImage = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
 constexpr Tolerance kRounded{1e-5};
 

@@ -4,7 +4,6 @@
 namespace vkgraft::test {
 namespace {
 
-constexpr Tolerance kEdges{0.003, 0.004};
 constexpr Tolerance kLines{0.03, 0.04};  // Drivers may choose among several ways to draw them.
 constexpr ImageSpec kTarget{.format = kFloats, .width = 45, .height = 37};
 

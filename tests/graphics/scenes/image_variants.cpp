@@ -5,7 +5,7 @@ namespace vkgraft::test {
 namespace {
 
 // The two compilers may round a coordinate differently.
-constexpr Tolerance kFiltered{0.005, 0.004};
+constexpr Tolerance kFilteredVariant{0.005, 0.004};
 
 // Each row of the target takes one expression, which may use `uv` and the random vector `r`.
 void sample_in_rows(Scene& scene, const std::string& type, const ImageSpec& spec,
@@ -32,7 +32,7 @@ void sample_in_rows(Scene& scene, const std::string& type, const ImageSpec& spec
                                                              .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR,
                                                              .compareEnable = type.ends_with("Shadow"),
                                                              .compareOp = VK_COMPARE_OP_LESS})};
-  scene.draw_and_report(type, pass, kFiltered);
+  scene.draw_and_report(type, pass, kFilteredVariant);
 }
 
 // `at` is the coordinate, `change` a gradient and `offset` a constant offset; the last is empty for cubes.

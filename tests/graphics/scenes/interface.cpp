@@ -8,8 +8,6 @@
 namespace vkgraft::test {
 namespace {
 
-constexpr Tolerance kEdges{0.003, 0.004};
-
 // One point for each pixel of an 8 by 8 target, which takes `value`.
 Pass points(Scene& scene, const std::string& declarations, const std::string& value, const std::string& kind = "") {
   const std::string type = kind + "vec4";

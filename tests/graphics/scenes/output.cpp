@@ -4,7 +4,6 @@
 namespace vkgraft::test {
 namespace {
 
-constexpr Tolerance kEdges{0.003, 0.004};
 constexpr Tolerance kBytes{0.008, 0.004};  // Two steps of an 8-bit channel.
 constexpr ImageSpec kFloatTarget{.format = kFloats};
 

@@ -30,14 +30,14 @@ vec4 noise(uint n) {
 #line 1
 )";
 
-constexpr const char* kConstants = "layout(push_constant) uniform Constants { uint mode; };\n";
+constexpr const char* kModeConstant = "layout(push_constant) uniform Constants { uint mode; };\n";
 
 // In this process, since starting glslc for each of some hundred shaders would take most of the tests' time.
 std::vector<uint32_t> compile(EShLanguage stage, const std::string& body) {
   static const bool is_ready = glslang::InitializeProcess();
   if (body.empty()) return {};
   const bool has_constants = body.find("push_constant") != std::string::npos;
-  const std::string source = std::string(kPreamble) + (has_constants ? "" : kConstants) + body;
+  const std::string source = std::string(kPreamble) + (has_constants ? "" : kModeConstant) + body;
   const char* text = source.c_str();
   glslang::TShader shader(stage);
   shader.setStrings(&text, 1);

@@ -18,6 +18,8 @@ using offscreen::Resource;
 
 constexpr VkFormat kFloats = VK_FORMAT_R32G32B32A32_SFLOAT;
 constexpr VkFormat kUints = VK_FORMAT_R32G32B32A32_UINT;
+constexpr auto kCombined = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+constexpr Tolerance kEdges{0.003, 0.004};
 
 // Every shader may call `vec4 noise(uint)`, which gives exact multiples of 1/256 below 1, and read `uint mode`
 // unless it declares push constants of its own.

@@ -257,7 +257,7 @@ TEST(Gfx11Encodings, AreTheShortestThatFit) {
     EXPECT_EQ(text_of({{instruction, end()}}), expected + std::string("; s_endpgm"));
 }
 
-Blocks random_program(std::mt19937& random, unsigned wave_size) {
+Blocks random_gfx11_program(std::mt19937& random, unsigned wave_size) {
   Blocks blocks(2 + random() % 8);
   const Opcode move_mask = wave_size == 64 ? s_mov_b64 : s_mov_b32;
   for (Steps& block : blocks) {
@@ -293,7 +293,7 @@ TEST(Gfx11Checker, AcceptsRandomProgramsButNotWithoutTheirWaits) {
   unsigned rejected = 0;
   for (unsigned round = 0; round < 1500; ++round) {
     const unsigned wave_size = round % 4 == 0 ? 32 : 64;
-    backend::FinalProgram program = program_of(random_program(random, wave_size), wave_size, kGfx11);
+    backend::FinalProgram program = program_of(random_gfx11_program(random, wave_size), wave_size, kGfx11);
     backend::MachineCode code = backend::finalise(program, {.schedule_alu = round % 3 != 0, .validate = true});
     ASSERT_EQ(code.error, "") << "round " << round;
     code.words.resize(code.exec_words);
