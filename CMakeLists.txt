@@ -25,3 +25,7 @@ if(VKGRAFT_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(CMAKE_UNITY_BUILD)
+  include(cmake/unity.cmake)
+endif()

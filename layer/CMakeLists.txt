@@ -12,6 +12,7 @@ target_include_directories(vkgraft_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/pro
 # It is never unloaded, since it has handlers for fork and exit.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(VkLayer_vkgraft MODULE entry_points.cpp)
+set_source_files_properties(entry_points.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(VkLayer_vkgraft PRIVATE vkgraft_layer)
 target_link_options(VkLayer_vkgraft PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${exports},--build-id=sha1,--gc-sections,--no-undefined,-z,nodelete,-z,now)

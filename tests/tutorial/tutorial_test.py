@@ -16,11 +16,17 @@ CHANGED = "compiler/opt/loop_survey.cpp"
 LIBRARY = "lib/libvkgraft_compiler.so"
 
 
+def batch_of(source: str) -> str:
+    """What a source of the build compiles: a unity batch as it is, and any other source as a batch of one."""
+    return Path(source).read_text() if source.endswith(".cxx") else f'#include "{source}"\n'
+
+
 def build_rules(build: Path, copy: Path) -> str:
     """The real build's commands for the changed file and the link. An object before the archives replaces their own."""
-    entry = next(e for e in json.loads((build / "compile_commands.json").read_text()) if e["file"].endswith(CHANGED))
+    entry = next(e for e in json.loads((build / "compile_commands.json").read_text()) if CHANGED in batch_of(e["file"]))
+    (copy / "build/changed.cpp").write_text(re.sub(f'".*{CHANGED}"', f'"../{CHANGED}"', batch_of(entry["file"])))
     words = shlex.split(entry["command"])
-    compiling = shlex.join([*words[: words.index("-o")], "-c", f"../{CHANGED}", "-o", "changed.o"])
+    compiling = shlex.join([*words[: words.index("-o")], "-c", "changed.cpp", "-o", "changed.o"])
     commands = subprocess.check_output(["ninja", "-C", build, "-t", "commands", "vkgraft_compiler"], text=True)
     output = shlex.join(["-o", str(copy / "build" / LIBRARY), str(copy / "build/changed.o")])
     linking = commands.splitlines()[-1].replace(f"-o {LIBRARY}", output)
