@@ -73,6 +73,16 @@ std::vector<Group> plan(const BatchOptions& options, BatchOutcome& outcome) {
   return groups;
 }
 
+std::string result_line(const std::string& path, foz::Key key, const Result& result) {
+  const Result::Figures& figures = result.figures;
+  return fmt::format(R"({{"type":"pipeline","archive":{},"archive_hash":"{:016x}","verdict":"{}","reason":{},)"
+                     R"("detail":{},"from_cache":{},"cpu_ns":{},"wall_ns":{},"our_cycles":{},"driver_cycles":{}}})",
+                     json_string(path), key.hash, kVerdictNames[static_cast<size_t>(result.verdict)],
+                     json_string(result.reason), json_string(result.detail), figures.from_cache, figures.cpu_ns,
+                     figures.wall_ns, figures.our_cycles, figures.driver_cycles) +
+         '\n';
+}
+
 class Batch {
  public:
   Batch(const BatchOptions& options, const WorkerFactory& make_worker, size_t total, BatchOutcome& outcome)
@@ -87,14 +97,14 @@ class Batch {
     while (!pipelines.empty()) {
       const WorkerExit exit = run_worker_process(
           {make_worker_, *group.archive, group.application, pipelines, std::min<unsigned>(threads, pipelines.size())},
-          [&](foz::Key key, Result result) { report(group, key, std::move(result)); });
+          [&](std::vector<FinishedJob> jobs) { report(group, std::move(jobs)); });
       if (!exit.start_error.empty()) throw Error(exit.start_error);
       if (exit.untouched.size() == pipelines.size()) throw Error("creating the Vulkan device ended in " + exit.crash);
       if (exit.crash.empty()) return report(group, exit.cost);
 
       const Result crashed{.verdict = Verdict::failed, .detail = "the process ended in " + exit.crash};
       if (exit.interrupted.size() == 1) {
-        report(group, exit.interrupted.front(), crashed);
+        report(group, std::vector{FinishedJob{exit.interrupted.front(), crashed}});
       } else {
         progress_.clear();
         store::warn(group.archive->path() + ": " + crashed.detail);
@@ -106,7 +116,17 @@ class Batch {
   }
 
  private:
-  void report(const Group& group, foz::Key key, Result result) {
+  void report(const Group& group, std::vector<FinishedJob> jobs) {
+    std::string lines;
+    for (FinishedJob& job : jobs) {
+      announce(group, job.pipeline, job.result);
+      if (results_) lines += result_line(group.archive->path(), job.pipeline, job.result);
+      outcome_.results.push_back(std::move(job.result));
+    }
+    write(lines);
+  }
+
+  void announce(const Group& group, foz::Key key, Result& result) {
     const std::string& path = group.archive->path();
     if (result.verdict == Verdict::failed) {
       const std::string invalid = find_invalid_module(*group.archive, key);
@@ -119,24 +139,18 @@ class Batch {
       std::fflush(stdout);
     }
     progress_.advance(file_name(path));
-    const Result::Figures& figures = result.figures;
-    write(fmt::format(R"({{"type":"pipeline","archive":{},"archive_hash":"{:016x}","verdict":"{}","reason":{},)"
-                      R"("detail":{},"from_cache":{},"cpu_ns":{},"wall_ns":{},"our_cycles":{},"driver_cycles":{}}})",
-                      json_string(path), key.hash, kVerdictNames[static_cast<size_t>(result.verdict)],
-                      json_string(result.reason), json_string(result.detail), figures.from_cache, figures.cpu_ns,
-                      figures.wall_ns, figures.our_cycles, figures.driver_cycles));
-    outcome_.results.push_back(std::move(result));
   }
 
   void report(const Group& group, const WorkerCost& cost) {
     write(fmt::format(R"({{"type":"device","archive":{},"start_and_stop_cpu_ns":{},"helper_cpu_ns":{},)"
                       R"("jobs_wall_ns":{},"peak_memory_kib":{}}})",
                       json_string(group.archive->path()), cost.start_and_stop_cpu_ns, cost.helper_cpu_ns,
-                      cost.jobs_wall_ns, cost.peak_memory_kib));
+                      cost.jobs_wall_ns, cost.peak_memory_kib) +
+          '\n');
   }
 
-  void write(const std::string& line) {
-    if (results_ && !store::write_all(fileno(results_.get()), line + '\n')) {
+  void write(const std::string& lines) {
+    if (results_ && !store::write_all(fileno(results_.get()), lines)) {
       throw Error("cannot write the results: " + store::last_error());
     }
   }

@@ -8,44 +8,17 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <climits>
 #include <csignal>
 #include <cstring>
 #include <thread>
 
 #include "store/files.h"
+#include "tools/replay/ledger.h"
 #include "tools/system/clock.h"
 #include "tools/system/error.h"
 
 namespace vkgraft::tools {
 namespace {
-
-constexpr int kPipeBytes = 1 << 20;  // For the messages of a nap.
-
-enum class Event : uint8_t { start_error, begun, finished, stopped };
-
-// From the child to its parent.
-struct Message {
-  Event event;
-  size_t job;
-  Verdict verdict;
-  Result::Figures figures;
-  WorkerCost cost;
-  char reason[256];
-  char detail[1536];
-};
-static_assert(sizeof(Message) <= PIPE_BUF, "a larger write could mix with another thread's");
-
-void send(int pipe, const Message& message) {
-  if (!store::write_all(pipe, {reinterpret_cast<const char*>(&message), sizeof message})) _exit(EXIT_FAILURE);
-}
-
-void send(int pipe, Event event, size_t job, const Result& result) {
-  Message message{.event = event, .job = job, .verdict = result.verdict, .figures = result.figures};
-  result.reason.copy(message.reason, sizeof message.reason - 1);
-  result.detail.copy(message.detail, sizeof message.detail - 1);
-  send(pipe, message);
-}
 
 Result process(Worker& worker, foz::Key pipeline, unsigned thread) {
   try {
@@ -57,22 +30,22 @@ Result process(Worker& worker, foz::Key pipeline, unsigned thread) {
   }
 }
 
-void work(const WorkerTask& task, int pipe) {
+void work(const WorkerTask& task, Ledger& ledger) {
   const uint64_t process_start = process_cpu_ns();
   const uint64_t thread_start = thread_cpu_ns();
   std::unique_ptr<Worker> worker;
   try {
     worker = task.make_worker(task.archive, task.application, task.threads);
   } catch (const std::exception& error) {
-    return send(pipe, Event::start_error, 0, {.detail = error.what()});
+    return ledger.fail_to_start(error.what());
   }
 
   std::atomic<size_t> next = 0;
   std::atomic<uint64_t> jobs_cpu = 0;
   const auto take_jobs = [&](unsigned thread) {
     for (size_t job = next++; job < task.pipelines.size(); job = next++) {
-      send(pipe, {.event = Event::begun, .job = job});
-      send(pipe, Event::finished, job, process(*worker, task.pipelines[job], thread));
+      ledger.begin(job);
+      ledger.finish(job, process(*worker, task.pipelines[job], thread));
     }
     jobs_cpu += thread_cpu_ns();
   };
@@ -87,14 +60,50 @@ void work(const WorkerTask& task, int pipe) {
   cost.start_and_stop_cpu_ns = thread_cpu_ns() - thread_start;
   const uint64_t own = cost.start_and_stop_cpu_ns + jobs_cpu;
   cost.helper_cpu_ns = std::max(process_cpu_ns() - process_start, own) - own;
-  send(pipe, {.event = Event::stopped, .cost = cost});
+  ledger.stop(cost);
 }
 
-// A reader that waits in the pipe is woken by every message, and takes the core of a worker for it. So it naps instead.
-bool receive(int pipe, Message& message) {
-  constexpr useconds_t kNap = 4000;
-  if (pollfd waiting{.fd = pipe, .events = POLLIN}; poll(&waiting, 1, 0) == 0) usleep(kNap);
-  return read(pipe, &message, sizeof message) == sizeof message;
+// Hands out each finished job of a ledger once. Jobs are taken in order, so only those between the first that is still
+// under way and the first that is untouched need a look.
+class Collector {
+ public:
+  Collector(const Ledger& ledger, std::span<const foz::Key> pipelines) : ledger_(ledger), pipelines_(pipelines) {}
+
+  std::vector<FinishedJob> take_finished(bool worker_has_ended) {
+    for (; seen_ < pipelines_.size(); ++seen_) {
+      if (!worker_has_ended && ledger_.progress(seen_) == Ledger::Progress::untouched) break;
+      open_.push_back(seen_);
+    }
+    std::vector<FinishedJob> finished;
+    std::erase_if(open_, [&](size_t job) {
+      if (ledger_.progress(job) != Ledger::Progress::finished) return false;
+      finished.push_back({pipelines_[job], ledger_.result(job)});
+      return true;
+    });
+    return finished;
+  }
+
+  std::vector<foz::Key> left(Ledger::Progress progress) const {
+    std::vector<foz::Key> keys;
+    for (const size_t job : open_) {
+      if (ledger_.progress(job) == progress) keys.push_back(pipelines_[job]);
+    }
+    return keys;
+  }
+
+ private:
+  const Ledger& ledger_;
+  std::span<const foz::Key> pipelines_;
+  size_t seen_ = 0;
+  std::vector<size_t> open_;  // Seen, and not handed out.
+};
+
+// Nothing is written to the pipe: it closes when the worker ends. A reader that woke more often would take a core from
+// the worker.
+bool wait_for_end(int pipe) {
+  constexpr int kIntervalMs = 50;
+  pollfd waiting{.fd = pipe, .events = POLLIN};
+  return poll(&waiting, 1, kIntervalMs) > 0;
 }
 
 std::string describe_end(int status) {
@@ -104,7 +113,8 @@ std::string describe_end(int status) {
 
 }  // namespace
 
-WorkerExit run_worker_process(const WorkerTask& task, const std::function<void(foz::Key, Result)>& on_result) {
+WorkerExit run_worker_process(const WorkerTask& task, const std::function<void(std::vector<FinishedJob>)>& on_results) {
+  Ledger ledger(task.pipelines.size());
   int ends[2];
   std::fflush(nullptr);
   const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
@@ -112,37 +122,26 @@ WorkerExit run_worker_process(const WorkerTask& task, const std::function<void(f
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(ends[0]);
-    work(task, ends[1]);
+    work(task, ledger);
     std::exit(EXIT_SUCCESS);
   }
   close(ends[1]);
-  fcntl(ends[0], F_SETPIPE_SZ, kPipeBytes);
 
-  WorkerExit exit;
-  std::vector<Event> states(task.pipelines.size(), Event::stopped);
-  bool stopped = false;
-  for (Message message{}; receive(ends[0], message);) {
-    if (message.event == Event::start_error) {
-      exit.start_error = message.detail;
-    } else if (message.event == Event::stopped) {
-      exit.cost = message.cost;
-      stopped = true;
-    } else if ((states.at(message.job) = message.event) == Event::finished) {
-      on_result(task.pipelines[message.job], {message.verdict, message.reason, message.detail, message.figures});
-    }
-  }
+  Collector collector(ledger, task.pipelines);
+  while (!wait_for_end(ends[0])) on_results(collector.take_finished(false));
   close(ends[0]);
-
   int status = 0;
   rusage usage{};
   wait4(child, &status, 0, &usage);
-  exit.crash = describe_end(status);
-  if (exit.crash.empty() && !stopped) exit.crash = "an early exit";
+  on_results(collector.take_finished(true));
+
+  WorkerExit exit{.start_error = ledger.start_error(),
+                  .crash = describe_end(status),
+                  .interrupted = collector.left(Ledger::Progress::begun),
+                  .untouched = collector.left(Ledger::Progress::untouched),
+                  .cost = ledger.cost().value_or(WorkerCost{})};
+  if (exit.crash.empty() && !ledger.cost()) exit.crash = "an early exit";
   exit.cost.peak_memory_kib = usage.ru_maxrss;
-  for (size_t job = 0; job < states.size(); ++job) {
-    if (states[job] == Event::begun) exit.interrupted.push_back(task.pipelines[job]);
-    if (states[job] == Event::stopped) exit.untouched.push_back(task.pipelines[job]);
-  }
   return exit;
 }
 

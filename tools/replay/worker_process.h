@@ -23,7 +23,12 @@ struct WorkerExit {
   WorkerCost cost;
 };
 
+struct FinishedJob {
+  foz::Key pipeline;
+  Result result;
+};
+
 // Runs the task in a child process, which inherits the archive. The caller must not have started Vulkan or a thread.
-WorkerExit run_worker_process(const WorkerTask& task, const std::function<void(foz::Key, Result)>& on_result);
+WorkerExit run_worker_process(const WorkerTask& task, const std::function<void(std::vector<FinishedJob>)>& on_results);
 
 }  // namespace vkgraft::tools
