@@ -29,29 +29,29 @@ bool is_plain(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
 // A JSON library would build a tree first, while the game waits. This only appends, and never consults the locale.
 class JsonLine {
  public:
-  JsonLine() { line_.reserve(kUsualSize); }
-
   void open(char bracket) {
     separate();
-    line_ += bracket;
+    put(bracket);
   }
-  void close(char bracket) { line_ += bracket; }
+  void close(char bracket) { put(bracket); }
 
   JsonLine& key(std::string_view name) {
     open('"');
-    line_.append(name).append("\":");
+    put(name);
+    put("\":");
     return *this;
   }
 
   void number(uint64_t value) {
-    char digits[20];
-    line_.append(digits, std::to_chars(digits, digits + sizeof digits, value).ptr);
+    constexpr size_t kMostDigits = 20;
+    char* const digits = room_for(kMostDigits);
+    size_ += std::to_chars(digits, digits + kMostDigits, value).ptr - digits;
   }
 
   void text(std::string_view value) {
     open('"');
     if (std::all_of(value.begin(), value.end(), is_plain)) {
-      line_ += value;
+      put(value);
     } else {
       while (!value.empty()) value.remove_prefix(append_character(value));
     }
@@ -60,7 +60,7 @@ class JsonLine {
 
   void text_or_null(std::string_view value) {
     if (value.empty()) {
-      line_ += "null";
+      put("null");
     } else {
       text(value);
     }
@@ -84,40 +84,53 @@ class JsonLine {
   // `value` is JSON already, and `name` may be any text.
   void member(std::string_view name, std::string_view value) {
     text(name);
-    line_.append(":").append(value);
+    put(':');
+    put(value);
   }
 
-  void boolean(bool value) { line_ += value ? "true" : "false"; }
+  void boolean(bool value) { put(value ? "true" : "false"); }
 
   std::string finish() {
-    line_ += "}\n";
+    put("}\n");
+    line_.resize(size_);
     return std::move(line_);
   }
 
  private:
   static constexpr size_t kUsualSize = 1000;
 
+  // std::string's append is a call into the library for each few bytes.
+  char* room_for(size_t bytes) {
+    if (bytes > line_.size() - size_) line_.resize(2 * (size_ + bytes));
+    return line_.data() + size_;
+  }
+  void put(std::string_view text) { size_ += text.copy(room_for(text.size()), text.size()); }
+  void put(char c) { put({&c, 1}); }
+
   void separate() {
-    if (!line_.empty() && line_.back() != '{' && line_.back() != '[' && line_.back() != ':') line_ += ',';
+    const char last = size_ == 0 ? '[' : line_[size_ - 1];
+    if (last != '{' && last != '[' && last != ':') put(',');
   }
 
   size_t append_character(std::string_view rest) {
     const auto byte = static_cast<uint8_t>(rest[0]);
     if (byte >= 0x80) {
       const size_t length = multibyte_length(rest);
-      line_ += length ? rest.substr(0, length) : "\\ufffd";
+      put(length ? rest.substr(0, length) : "\\ufffd");
       return length ? length : 1;
     }
     if (byte < 0x20) {
-      line_.append("\\u").append(to_hex(byte), 12);
+      put("\\u");
+      put(to_hex(byte).substr(12));
     } else {
-      if (byte == '"' || byte == '\\') line_ += '\\';
-      line_ += rest[0];
+      if (byte == '"' || byte == '\\') put('\\');
+      put(rest[0]);
     }
     return 1;
   }
 
-  std::string line_;
+  std::string line_ = std::string(kUsualSize, '\0');
+  size_t size_ = 0;  // Of what is written.
 };
 
 void write_executables(JsonLine& json, const std::vector<ExecutableRecord>& executables) {

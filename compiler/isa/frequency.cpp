@@ -131,6 +131,7 @@ class Estimator {
 }  // namespace
 
 std::vector<double> block_frequencies(std::span<const Decoded> code, std::span<const FlowBlock> blocks) {
+  if (blocks.size() == 1 && blocks[0].taken == kNone) return {1};
   const std::vector<uint32_t> order = headers_first(blocks);
   std::vector<uint32_t> places(blocks.size());
   for (uint32_t place = 0; place < order.size(); ++place) places[order[place]] = place;
