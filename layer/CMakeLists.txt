@@ -3,7 +3,8 @@ find_library(VKGRAFT_EXPAT NAMES libexpat.a expat REQUIRED)
 
 add_subdirectory(probes)
 
-vkgraft_library(layer vkgraft_store vkgraft_radv vkgraft_isa Vulkan::Headers SPIRV-Headers::SPIRV-Headers
+# In this order the code that every pipeline runs lies together, ahead of SQLite's.
+vkgraft_library(layer vkgraft_radv vkgraft_isa vkgraft_store Vulkan::Headers SPIRV-Headers::SPIRV-Headers
   ${VKGRAFT_EXPAT})
 add_dependencies(vkgraft_layer vkgraft_probes)
 target_include_directories(vkgraft_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/probes)

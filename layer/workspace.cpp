@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kMostWorkspaces = 32;
 // Only the pages that a compilation has used take memory.
 constexpr size_t kWorkspaceBytes = size_t{512} << 10;
-constexpr size_t kSmallPipelineBytes = size_t{96} << 10;
+constexpr size_t kSmallPipelineBytes = size_t{128} << 10;
 constexpr size_t kCacheLineBytes = 64;
 
 }  // namespace
