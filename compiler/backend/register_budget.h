@@ -13,7 +13,7 @@ class RegisterBudget {
       : file_((options.large_register_file ? kLargeFileDwords : kFileDwords) / facts.wave_size),
         granule_(file_ / kGranulesInFile),
         shared_(shared_vgprs) {
-    const unsigned threads = facts.workgroup_size[0] * facts.workgroup_size[1] * facts.workgroup_size[2];
+    const unsigned threads = facts.invocations();
     const unsigned simds = options.workgroup_spans_two_cus ? 4 : 2;
     const unsigned waves = (threads + facts.wave_size - 1) / facts.wave_size;
     fewest_waves_ = std::max((waves + simds - 1) / simds, 1U);

@@ -16,7 +16,7 @@ uint32_t builtin_bound(BuiltinAccess access, const ShaderFacts& facts) {
   const auto& size = facts.workgroup_size;
   switch (access.builtin) {
     case Builtin::local_id: return size[access.component % size.size()] - 1;
-    case Builtin::local_index: return size[0] * size[1] * size[2] - 1;
+    case Builtin::local_index: return facts.invocations() - 1;
     default: return kUnknown;
   }
 }

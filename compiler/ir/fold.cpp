@@ -177,6 +177,7 @@ class FloatFolder {
       case Op::fmul: return result(a * b);
       case Op::fmul_legacy: return result(a == 0 || b == 0 ? 0.0 : a * b);
       case Op::ffma: return result(is_double ? std::fma(a, b, operand(2)) : add_rounding_to_odd(a * b, operand(2)));
+      case Op::ffma_legacy: return result(add_rounding_to_odd(a == 0 || b == 0 ? 0.0 : a * b, operand(2)));
       case Op::fdiv: return result(a / b);
       case Op::fsat: return result(a > 0 ? std::min(a, 1.0) : 0.0);
       case Op::fmin: return result(minimum(a, b));

@@ -111,7 +111,10 @@ struct ShaderFacts {
   bool early_fragment_tests = false;
   bool post_depth_coverage = false;
   bool sample_shading = false;  // It declares an input that is evaluated for each sample.
+  bool needs_helpers = false;   // Helper lanes take part in subgroup operations, even if nothing takes derivatives.
   DepthLayout depth_layout = DepthLayout::any;
+
+  uint32_t invocations() const { return uint32_t{workgroup_size[0]} * workgroup_size[1] * workgroup_size[2]; }
 };
 
 struct Function {

@@ -71,7 +71,7 @@ enum class Effect : uint8_t {
   \
   /* Floats, with [FloatFlags]. Subtraction is fadd of fneg. fmin, fmax and fsat drop a NaN operand. */ \
   X(fadd, 2, pure, true) X(fmul, 2, pure, true) X(ffma, 3, pure, true) X(fdiv, 2, pure, false) \
-  X(fmul_legacy, 2, pure, true)   /* b32; zero times anything is +0 */ \
+  X(fmul_legacy, 2, pure, true) X(ffma_legacy, 3, pure, true)  /* b32; zero times anything is +0 */ \
   X(fneg, 1, pure, false) X(fabs, 1, pure, false) X(fsat, 1, pure, false) \
   X(fmin, 2, pure, true) X(fmax, 2, pure, true) \
   X(frcp, 1, pure, false) X(frsq, 1, pure, false) X(fsqrt, 1, pure, false) \

@@ -21,8 +21,9 @@ struct Saturate {
 
 struct FloatFlags {
   uint8_t exact : 1;              // `precise` or feeding an invariant: neither fused nor regrouped.
-  uint8_t preserve_specials : 1;  // Signed zeros, infinities and NaNs keep their meaning.
-  uint8_t unused : 6;
+  uint8_t preserve_specials : 1;  // Infinities and NaNs keep their meaning.
+  uint8_t preserve_signed_zeros : 1;
+  uint8_t unused : 5;
 };
 
 struct Marker {
@@ -251,14 +252,13 @@ struct Argument {
 // The opcodes below are isa::Opcode numbers, which the IR only carries.
 struct HardwareAlu {
   uint16_t opcode;
-  uint16_t clamp;
 };
 
 struct Attribute {
   uint8_t attribute;
   uint8_t component;
   uint8_t vertex;  // hw_attribute: 0, 1 or 2.
-  bool high_half;  // hw_interpolate with a b16 result.
+  uint8_t unused;
 };
 
 struct HardwareBuffer {
@@ -276,10 +276,7 @@ struct HardwareImage {
   MemoryFlags flags;
   bool needs_quads;  // It takes derivatives.
   bool unnormalised;
-  uint8_t a16 : 1;
-  uint8_t d16 : 1;
-  uint8_t atomic : 1;
-  uint8_t unused : 5;
+  uint8_t unused;
 };
 
 struct Export {

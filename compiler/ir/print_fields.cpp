@@ -46,7 +46,7 @@ constexpr std::string_view kOpNames[] = {
 
 constexpr Field kIndexFields[] = {NUMBER(Index, index)};
 constexpr Field kSaturate[] = {FLAG(Saturate, saturate)};
-constexpr Field kFloatFlags[] = {{"exact", 0, 1}, {"preserve_specials", 1, 1}};
+constexpr Field kFloatFlags[] = {{"exact", 0, 1}, {"preserve_specials", 1, 1}, {"preserve_signed_zeros", 2, 1}};
 constexpr Field kMarker[] = {NUMBER(Marker, construct), FLAG(Marker, unreachable)};
 constexpr Field kBreak[] = {NUMBER(Break, target)};
 constexpr Field kQuadSwizzle[] = {{"lane0", 0, 8}, {"lane1", 8, 8}, {"lane2", 16, 8}, {"lane3", 24, 8}};
@@ -79,17 +79,15 @@ constexpr Field kImageAccess[] = {
     {"wide", AFTER(ImageAccess, atomic) + 2, 1}};
 constexpr Field kArgument[] = {
     NUMBER(Argument, first_register), FLAG(Argument, is_vector), NUMBER(Argument, upper_bound)};
-constexpr Field kHardwareAlu[] = {NUMBER(HardwareAlu, opcode), FLAG(HardwareAlu, clamp)};
+constexpr Field kHardwareAlu[] = {NUMBER(HardwareAlu, opcode)};
 constexpr Field kAttribute[] = {
-    NUMBER(Attribute, attribute), NUMBER(Attribute, component), NUMBER(Attribute, vertex), FLAG(Attribute, high_half)};
+    NUMBER(Attribute, attribute), NUMBER(Attribute, component), NUMBER(Attribute, vertex)};
 constexpr Field kHardwareBuffer[] = {
     NUMBER(HardwareBuffer, opcode), NUMBER(HardwareBuffer, offset), NUMBER(HardwareBuffer, format),
     MEMORY_FLAGS(HardwareBuffer)};
 constexpr Field kHardwareImage[] = {
     NUMBER(HardwareImage, opcode), NUMBER(HardwareImage, dmask), NUMBER(HardwareImage, dim),
-    MEMORY_FLAGS(HardwareImage), FLAG(HardwareImage, needs_quads), FLAG(HardwareImage, unnormalised),
-    {"a16", AFTER(HardwareImage, unnormalised), 1}, {"d16", AFTER(HardwareImage, unnormalised) + 1, 1},
-    {"atomic", AFTER(HardwareImage, unnormalised) + 2, 1}};
+    MEMORY_FLAGS(HardwareImage), FLAG(HardwareImage, needs_quads), FLAG(HardwareImage, unnormalised)};
 constexpr Field kExport[] = {
     NUMBER(Export, target), NUMBER(Export, enable_mask), {"compressed", AFTER(Export, enable_mask), 1},
     {"done", AFTER(Export, enable_mask) + 1, 1}, {"valid_mask", AFTER(Export, enable_mask) + 2, 1}};

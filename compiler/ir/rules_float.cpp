@@ -67,7 +67,7 @@ constexpr Rule kFloatRules[] = {
     {"fmul(select(a, 1.0, 0), b) ~> select(a, b, 0)", may_keep_denormals},
     {"fmul_legacy(a, 0.0) -> 0.0"},
     {"fmul_legacy(a, #b) ~> fmul(a, b)", [](M m) { return std::isnormal(static_cast<float>(value_of(m, 'b'))); }},
-    {"fmul:32(select(feq(b, 0.0), 0, a), select(feq(a, 0.0), 0, b)) ~> fmul_legacy(a, b)"},
+    {"ffma_legacy(a, 0.0, b) -> fadd(b, 0.0)"},
     {"ffma(a, 1.0, b) -> fadd(a, b)"},
     {"ffma(a, -1.0, b) -> fadd(fneg(a), b)"},
     {"ffma(a, b, -0.0) -> fmul(a, b)"},

@@ -61,6 +61,9 @@ Value simplify_arithmetic(Builder& b, const Expression& e) {
     case Op::sext:
     case Op::trunc:
     case Op::f2f: return b.type(first) == e.type ? first : Value::none;
+    case Op::fmul:
+    case Op::ffma:
+      return b.op(first) == Op::select || b.op(second) == Op::select ? as_legacy_product(b, e) : Value::none;
     case Op::udiv:
     case Op::urem:
     case Op::sdiv:

@@ -13,4 +13,7 @@ bool has_no_effect(const Builder& b, Op write, Values operands);
 // A division or remainder of up to 32 bits by a constant, as multiplications and shifts.
 Value divide_by_constant(Builder& b, Op op, Value dividend, uint64_t divisor);
 
+// Of an fmul or ffma whose factors are each zeroed where the other is zero. In legacy_products.cpp.
+Value as_legacy_product(Builder& b, const Expression& e);
+
 }  // namespace vkgraft::ir

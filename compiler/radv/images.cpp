@@ -335,9 +335,7 @@ Value ImageLowering::atomic() {
   }
   List operands = first_operands(b.tuple(data.span()));
   push_texel_address(operands);
-  ir::HardwareImage image = payload(opcodes->image, low_mask(data.size), false);
-  image.atomic = 1;
-  return b.emit(Op::hw_image_write, type, operands.span(), image);
+  return b.emit(Op::hw_image_write, type, operands.span(), payload(opcodes->image, low_mask(data.size), false));
 }
 
 }  // namespace

@@ -24,9 +24,8 @@ uint8_t wave_size(const ir::ShaderFacts& facts, bool uses_subgroup_operations, c
   if (facts.stage == ir::Stage::vertex) return target.vertex_wave_size;
   if (facts.stage == ir::Stage::fragment) return target.fragment_wave_size;
 
-  const unsigned invocations = facts.workgroup_size[0] * facts.workgroup_size[1] * facts.workgroup_size[2];
   if (environment.stage.full_subgroups) return 64;
-  if (invocations <= 32) return 32;
+  if (facts.invocations() <= 32) return 32;
   return uses_subgroup_operations ? 64 : target.compute_wave_size;
 }
 

@@ -91,8 +91,10 @@ ir::FloatFlags fast_math_flags(spv::FPFastMathModeMask allowed) {
   using Mask = spv::FPFastMathModeMask;
   if (has(allowed, Mask::Fast)) return {};
   const Mask rewriting = Mask::AllowRecip | Mask::AllowContract | Mask::AllowReassoc | Mask::AllowTransform;
-  const Mask specials = Mask::NotNaN | Mask::NotInf | Mask::NSZ;
-  return {.exact = (allowed & rewriting) != rewriting, .preserve_specials = (allowed & specials) != specials};
+  const Mask specials = Mask::NotNaN | Mask::NotInf;
+  return {.exact = (allowed & rewriting) != rewriting,
+          .preserve_specials = (allowed & specials) != specials,
+          .preserve_signed_zeros = !has(allowed, Mask::NSZ)};
 }
 
 void Context::set_float_flags(Id result, ir::Type width) {

@@ -125,6 +125,7 @@ void Declarations::read_mode(Instruction in) {
 
 void Declarations::read_float_control(Mode mode, uint32_t bits) {
   require(bits == 16 || bits == 32 || bits == 64, "a float control names an unknown width");
+  const ir::Type width = bits == 16 ? ir::Type::b16 : bits == 32 ? ir::Type::b32 : ir::Type::b64;
   ir::FloatMode& float_mode = c.facts().float_mode;
   bool& keep_denormals = bits == 32 ? float_mode.keep_denormals_32 : float_mode.keep_denormals_16_64;
   bool& round_to_zero = bits == 32 ? float_mode.round_to_zero_32 : float_mode.round_to_zero_16_64;
@@ -135,7 +136,9 @@ void Declarations::read_float_control(Mode mode, uint32_t bits) {
       float_mode.must_flush = true;
       break;
     case Mode::RoundingModeRTZ: round_to_zero = true; break;
-    case Mode::SignedZeroInfNanPreserve: c.module.float_flags[bits / 32].preserve_specials = true; break;
+    case Mode::SignedZeroInfNanPreserve:
+      c.module.float_flags[float_width_index(width)] = {.preserve_specials = true, .preserve_signed_zeros = true};
+      break;
     default: break;
   }
 }

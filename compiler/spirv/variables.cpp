@@ -74,7 +74,6 @@ void zero_shared_memory(Context& c) {
   ir::Builder& b = c.b;
   ir::ShaderFacts& facts = c.facts();
   const uint32_t size = facts.shared_bytes = align_up(facts.shared_bytes, kWidestSharedAccess);
-  const uint32_t invocations = facts.workgroup_size[0] * facts.workgroup_size[1] * facts.workgroup_size[2];
   const Value zero = b.u32(0);
   const Value first = b.imul(load_builtin(c, spv::BuiltIn::LocalInvocationIndex, 0), kWidestSharedAccess);
   const ir::ConstructId done = b.begin_block();
@@ -82,7 +81,7 @@ void zero_shared_memory(Context& c) {
   b.break_if(b.bit_not(b.ult(offset, size)), done);
   b.emit(Op::store, ir::Type::none, {Value::none, offset, b.tuple({zero, zero, zero, zero})},
          ir::MemoryAccess{.space = ir::Space::shared, .alignment = kWidestSharedAccess});
-  const Value next = b.iadd(offset, invocations * kWidestSharedAccess);
+  const Value next = b.iadd(offset, facts.invocations() * kWidestSharedAccess);
   b.end_loop(Values(&next, 1));
   b.end_block();
   constexpr ir::Scope kWorkgroup = ir::Scope::workgroup;

@@ -128,6 +128,19 @@ TEST(FloatControls, SignedZerosInfinitiesAndNansArePreserved) {
                     {"F(a) < F(b) ? F(a) : F(b)", kOne, kNan, kNan}}}});
 }
 
+// As DXVK writes the products of Direct3D 9.
+TEST(FloatControls, GuardedZeroTimesAnythingIsZero) {
+  const char* product = "(F(b) == 0 ? 0 : F(a)) * (F(a) == 0 ? 0 : F(b))";
+  const char* sum = "fma(F(b) == 0 ? 0 : -F(a), -F(a) == 0 ? 0 : F(b), 2.0)";
+  expect_results({{"",
+                   {{product, 0, kInfinity, 0},
+                    {product, kNan, 0, 0},
+                    {product, kTwo, kHalf, kOne},
+                    {sum, 0, kNan, kTwo},
+                    {sum, kInfinity, 0, kTwo},
+                    {sum, kTwo, kHalf, kOne}}}});
+}
+
 TEST(FloatControls, Denormals) {
   expect_results({
       {kKeepDenormals32,

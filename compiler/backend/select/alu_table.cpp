@@ -62,6 +62,7 @@ constexpr AluRow kRows[] = {
   {Op::fadd,       plain,     v_add_f32,       v_add_f16,      v_add_f64,      v_pk_add_f16},
   {Op::fmul,       plain,     v_mul_f32,       v_mul_f16,      v_mul_f64,      v_pk_mul_f16},
   {Op::fmul_legacy, plain,    v_mul_legacy_f32},
+  {Op::ffma_legacy, plain,    v_fma_legacy_f32},
   {Op::ffma,       plain,     v_fma_f32,       v_fma_f16,      v_fma_f64,      v_pk_fma_f16},
   {Op::fmin,       plain,     v_min_f32,       v_min_f16,      v_min_f64,      v_pk_min_f16},
   {Op::fmax,       plain,     v_max_f32,       v_max_f16,      v_max_f64,      v_pk_max_f16},

@@ -96,9 +96,8 @@ Operand select_add(Context& context) {
 bool fold_scale(Context& context) {
   const ir::Instruction& instruction = context.instruction();
   const auto flags = instruction.as<ir::FloatFlags>();
-  if (instruction.type != Type::b32 || flags.exact != 0 || flags.preserve_specials != 0 ||
-      context.function.facts.float_mode.keep_denormals_32 || !context.is_on(ir::Switch::modifiers) ||
-      will_be_fused(context, context.current)) {
+  if (instruction.type != Type::b32 || ir::to_bits(flags) != 0 || context.function.facts.float_mode.keep_denormals_32 ||
+      !context.is_on(ir::Switch::modifiers) || will_be_fused(context, context.current)) {
     return false;
   }
   const Operand factor = context.source(1);

@@ -12,8 +12,7 @@ using ir::Op;
 using ir::Value;
 
 void select_alu(Context& context) {
-  const auto payload = context.instruction().as<ir::HardwareAlu>();
-  const auto opcode = static_cast<Opcode>(payload.opcode);
+  const auto opcode = static_cast<Opcode>(context.instruction().as<ir::HardwareAlu>().opcode);
   const isa::OpcodeInfo& info = isa::info(opcode);
   FloatSources sources(context);
   for (unsigned i = 0; i < context.instruction().operand_count; ++i) {
@@ -24,8 +23,6 @@ void select_alu(Context& context) {
       sources.add(context.source(i));
     }
   }
-  sources.modifiers.clamp = payload.clamp != 0;
-  if (info.format == isa::Format::vop3p) sources.modifiers.opsel_hi = isa::kOpselHiPacked;
   context.define(sources.emit(opcode));
 }
 
@@ -127,8 +124,6 @@ void select_image(Context& context) {
   modifiers.dmask = payload.dmask;
   modifiers.dim = static_cast<isa::Dim>(payload.dim);
   modifiers.unorm = payload.unnormalised;
-  modifiers.a16 = payload.a16 != 0;
-  modifiers.d16 = payload.d16 != 0;
   if (has_result(context, isa::info(instruction.opcode))) {
     instruction.result = context.new_vector(isa::image_result_dwords(instruction.opcode, modifiers));
   }

@@ -15,10 +15,9 @@ isa::Modifiers attribute_modifiers(ir::Attribute attribute) {
 }
 
 Operand interpolate_from_lds(Context& context, ir::Attribute attribute, Operand i, Operand j) {
-  isa::Modifiers modifiers = attribute_modifiers(attribute);
+  const isa::Modifiers modifiers = attribute_modifiers(attribute);
   const Operand result = context.new_vector();
   if (context.instruction().type == ir::Type::b16) {
-    modifiers.high = attribute.high_half;
     const Operand partial = context.new_vector();
     context.raw(v_interp_p1ll_f16, {partial}, {i}, modifiers);
     context.raw(v_interp_p2_f16, {result}, {j, partial}, modifiers);
@@ -40,15 +39,12 @@ Operand read_from_lds(Context& context, ir::Attribute attribute) {
   return result;
 }
 
-Operand interpolate_in_registers(Context& context, ir::Attribute attribute, Operand parameters, Operand i, Operand j) {
+Operand interpolate_in_registers(Context& context, Operand parameters, Operand i, Operand j) {
   const bool is_half = context.instruction().type == ir::Type::b16;
-  const bool high = is_half && attribute.high_half;
   const Operand partial = context.new_vector();
   const Operand result = context.new_vector();
-  context.raw(is_half ? v_interp_p10_f16_f32 : v_interp_p10_f32, {partial}, {parameters, i, parameters})
-      .modifiers.opsel = high ? 0b101 : 0;
-  context.raw(is_half ? v_interp_p2_f16_f32 : v_interp_p2_f32_inreg, {result}, {parameters, j, partial})
-      .modifiers.opsel = high ? 0b001 : 0;
+  context.raw(is_half ? v_interp_p10_f16_f32 : v_interp_p10_f32, {partial}, {parameters, i, parameters});
+  context.raw(is_half ? v_interp_p2_f16_f32 : v_interp_p2_f32_inreg, {result}, {parameters, j, partial});
   return result;
 }
 
@@ -73,7 +69,7 @@ void select_input(Context& context) {
   if (context.lanes_wait) glue.emplace(context);
   const Operand parameters = context.lanes_wait ? context.next_whole_quad_register() : context.new_unspillable();
   context.raw(lds_param_load, {parameters}, {}, attribute_modifiers(attribute));
-  context.define(interpolates ? interpolate_in_registers(context, attribute, parameters, i, j)
+  context.define(interpolates ? interpolate_in_registers(context, parameters, i, j)
                               : read_vertex(context, attribute, parameters));
 }
 

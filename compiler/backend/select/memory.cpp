@@ -236,9 +236,7 @@ void select_atomic(Context& context) {
 void select_barrier(Context& context) {
   const auto barrier = context.instruction().as<ir::Barrier>();
   const ir::ShaderFacts& facts = context.function.facts;
-  const bool has_other_waves =
-      facts.stage != ir::Stage::compute ||
-      facts.workgroup_size[0] * facts.workgroup_size[1] * facts.workgroup_size[2] > facts.wave_size;
+  const bool has_other_waves = facts.stage != ir::Stage::compute || facts.invocations() > facts.wave_size;
   const bool among_waves = barrier.memory >= ir::Scope::workgroup && has_other_waves;
   const bool orders_buffers = barrier.buffers_and_images != 0 && barrier.memory != ir::Scope::invocation;
   const Emitter::Glue glue(context);

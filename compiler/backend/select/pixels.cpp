@@ -9,8 +9,8 @@ using enum isa::Opcode;
 namespace {
 
 bool starts_with_all_lanes(const ir::ShaderFacts& facts, const Options& options) {
-  const unsigned threads = facts.workgroup_size[0] * facts.workgroup_size[1] * facts.workgroup_size[2];
-  return options.exec_undefined_on_entry || (facts.stage == ir::Stage::compute && threads % facts.wave_size == 0);
+  return options.exec_undefined_on_entry ||
+         (facts.stage == ir::Stage::compute && facts.invocations() % facts.wave_size == 0);
 }
 
 }  // namespace

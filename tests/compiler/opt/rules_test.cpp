@@ -116,6 +116,7 @@ class Instance {
       case Op::udot2:
       case Op::sdot2:
       case Op::fmul_legacy:
+      case Op::ffma_legacy:
       case Op::bit_select: return given(type == Type::b32, type);
       case Op::select:
       case Op::bit_and:
@@ -217,11 +218,30 @@ TEST(Rules, BooleanRulesKeepResults) { check_rules(boolean_rules()); }
 TEST(Rules, FloatRulesKeepResults) { check_rules(float_rules()); }
 
 TEST(Rules, InexactRulesSpareExactOperations) {
-  for (const FloatFlags flags : {FloatFlags{}, FloatFlags{1, 0, 0}, FloatFlags{0, 1, 0}}) {
+  for (const FloatFlags flags : {FloatFlags{}, FloatFlags{.exact = 1}, FloatFlags{.preserve_specials = 1},
+                                 FloatFlags{.preserve_signed_zeros = 1}}) {
     Builder b({}, {});
     b.float_flags = flags;
     EXPECT_EQ(b.is_constant(b.fmul(argument(b, 0), b.f32(0))), to_bits(flags) == 0);
   }
+}
+
+TEST(Rules, GuardedFactorsMakeALegacyProduct) {
+  Builder b({}, {});
+  const Value x = argument(b, 0);
+  const Value y = argument(b, 1);
+  const auto guarded = [&](Value factor, Value by) { return b.select(b.alu(Op::feq, by, b.f32(0)), b.f32(0), factor); };
+  const auto product = [&](Value one, Value other) { return b.fmul(guarded(one, other), guarded(other, one)); };
+  b.float_flags = {.exact = 1, .preserve_specials = 1};
+  for (const Value other : {y, x, b.fneg(y), b.fneg(b.fabs(y)), b.f32(3)}) {
+    const Value expected = b.alu(Op::fmul_legacy, x, other);
+    EXPECT_EQ(product(x, other), expected);
+    EXPECT_EQ(b.op(b.ffma(guarded(x, other), guarded(other, x), y)), Op::ffma_legacy);
+  }
+  EXPECT_EQ(b.op(b.fmul(guarded(x, y), y)), Op::fmul);
+  EXPECT_EQ(b.op(b.fmul(guarded(x, y), guarded(y, argument(b, 2)))), Op::fmul);
+  b.float_flags.preserve_signed_zeros = 1;
+  EXPECT_EQ(b.op(product(x, y)), Op::fmul);
 }
 
 TEST(Rules, MatchCommutingOperandsInBothOrders) {
