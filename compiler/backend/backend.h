@@ -14,9 +14,8 @@
 // - b8 only as the type of a load, a stored value, a trunc's result, and the operand of zext and sext.
 // - No division or remainder, and no fdiv.
 // - b64 integers: iadd, isub, bit_and/or/xor/not, shifts, comparisons, select, bit_count and find_lsb.
-// - b16 and b16x2 integers: iadd, isub, imul, minima, maxima, the saturating forms, bit_and/or/xor/not, shifts (of
-// b16x2:
-//   with a b16x2 count), and for b16 comparisons.
+// - b16 and b16x2 integers: iadd, isub, imul, minima, maxima, the saturating forms, bit_and/or/xor/not, shifts (with a
+//   count of the same type for b16x2), and for b16 comparisons.
 // - b16x2 floats: fadd, fmul, ffma, fneg, fsat, fmin and fmax.
 // - b64 floats: no fexp2, flog2, fsin_turns or fcos_turns; frcp, frsq and fsqrt are the hardware's estimates.
 // - f2f between b32 and the other widths. f2i, f2u, i2f and u2f between b32 integers and b32 or b64 floats, and

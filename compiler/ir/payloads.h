@@ -240,6 +240,13 @@ struct ImageAccess {
   uint8_t gather_component : 2;
   uint8_t wide : 1;  // 64-bit texels: an atomic gives a b64, a load the two halves in dwords 0 and 1.
   uint8_t unused : 5;
+
+  bool is_sampled() const { return op == ImageOp::sample || op == ImageOp::gather || op == ImageOp::query_lod; }
+  // Without the array layer.
+  unsigned dimensions() const {
+    if (dim == ImageDim::d1 || dim == ImageDim::buffer) return 1;
+    return dim == ImageDim::d3 || dim == ImageDim::cube ? 3 : 2;
+  }
 };
 
 // Registers that hold a value when the wave starts; the type says how many.

@@ -15,9 +15,7 @@ struct GenerationAbi {
   bool export_flags;               // Exports have the flags `compressed` and `valid_mask`, and a null target.
   bool paired_blend_sources;       // Two blend sources go to targets of their own, interleaved by lane.
   bool coverage_alpha_with_depth;  // The alpha that makes the coverage always travels in the depth export.
-  uint8_t rate_x_shift;            // In the shading rate that a vertex exports.
-  uint8_t rate_y_shift;
-  uint16_t scratch_granule;   // Bytes for each wave.
+  uint16_t scratch_granule;        // Bytes for each wave.
   uint32_t raw_buffer_flags;  // A descriptor's last dword: XYZW of 32-bit floats, with a check of the offset alone.
 };
 
@@ -36,8 +34,6 @@ inline constexpr GenerationAbi kGenerationAbis[] = {
      .export_flags = true,
      .paired_blend_sources = false,
      .coverage_alpha_with_depth = false,
-     .rate_x_shift = 2,
-     .rate_y_shift = 4,
      .scratch_granule = 1024,
      .raw_buffer_flags = 0x31016fac},
     {.instructions = isa::Generation::gfx11,
@@ -46,8 +42,6 @@ inline constexpr GenerationAbi kGenerationAbis[] = {
      .export_flags = false,
      .paired_blend_sources = true,
      .coverage_alpha_with_depth = true,
-     .rate_x_shift = 4,
-     .rate_y_shift = 2,
      .scratch_granule = 256,
      .raw_buffer_flags = 0x30016fac},
 };

@@ -1,6 +1,5 @@
 #include <bit>
 
-#include "compiler/ir/unsupported.h"
 #include "compiler/radv/lowering.h"
 
 namespace vkgraft::radv {
@@ -8,24 +7,16 @@ namespace {
 
 constexpr Field kWaveInWorkgroup = {20, 5};  // Of the group size word.
 constexpr unsigned kLocalIdBits = 10;
-constexpr unsigned kMostInvocations = 1024;
-constexpr unsigned kMostSharedBytes = 65536;
 
 SystemSgpr workgroup_id(unsigned axis) { return static_cast<SystemSgpr>(axis); }
 
 class ComputeLowering final : public Lowering {
  public:
   ComputeLowering(const ir::Function& function, const Environment& environment)
-      : Lowering(function, environment, HardwareStage::compute), size_(function.facts.workgroup_size) {
-    if (invocations() == 0 || invocations() > kMostInvocations) {
-      throw ir::InvalidInput("a workgroup must have 1 to 1024 invocations");
-    }
-    if (function.facts.shared_bytes > kMostSharedBytes) throw ir::InvalidInput("more than 64 KiB of shared memory");
-  }
+      : Lowering(function, environment, HardwareStage::compute), size_(function.facts.workgroup_size) {}
 
  private:
-  uint64_t invocations() const { return uint64_t{size_[0]} * size_[1] * size_[2]; }
-  unsigned waves() const { return (invocations() + source.facts.wave_size - 1) / source.facts.wave_size; }
+  unsigned waves() const { return (source.facts.invocations() + source.facts.wave_size - 1) / source.facts.wave_size; }
 
   unsigned own_user_sgprs() const override { return context_.usage.reads(Builtin::workgroup_count) ? 3 : 0; }
 

@@ -29,6 +29,7 @@ constexpr float kSmoothLineSamples = 4;
 // The ring table holds the positions for 1, 2, 4 and 8 samples, one list after the other.
 constexpr uint32_t kSamplePositionsOffset = 11 * 16;
 constexpr uint32_t kSamplePositionBytes = 8;
+constexpr uint32_t kMostSamples = 8;
 constexpr unsigned kMostAttributes = 32;
 
 using Pair = std::array<Value, 2>;
@@ -131,7 +132,7 @@ class FragmentLowering final : public Lowering {
     if (state_.samples == 1) return centre(linear);
     info_.needs_sample_positions = true;
     const Value samples = state_.samples != 0 ? b.u32(state_.samples) : pixel_state(kSamples);
-    const Value entry = b.iadd(b.alu(Op::umin, sample, b.u32(7)), samples);
+    const Value entry = b.iadd(b.alu(Op::umin, sample, b.u32(kMostSamples - 1)), samples);
     const Value position =
         context_.load_constant(Type::dwords2, arguments_.ring_table(), b.imul(entry, kSamplePositionBytes),
                                kSamplePositionsOffset - kSamplePositionBytes, kSamplePositionBytes);

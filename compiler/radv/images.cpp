@@ -90,8 +90,8 @@ class ImageLowering {
   bool is_texel_buffer() const { return access_.dim == ImageDim::buffer; }
   bool is_float_zero(Value value) const { return b.is_constant(value, 0) || b.is_constant(value, 0x80000000); }
 
-  isa::Dim dim(bool sampled) const;
-  ir::HardwareImage payload(Opcode opcode, uint8_t dmask, bool sampled) const;
+  isa::Dim dim() const;
+  ir::HardwareImage payload(Opcode opcode, uint8_t dmask) const;
   List first_operands(Value data = Value::none);
   Vector read(const List& operands, const ir::HardwareImage& image, uint8_t components);
   Type read_type(unsigned dwords) const { return ir::dwords_type(dwords + (operation_.needs_residency ? 1 : 0)); }
@@ -112,29 +112,27 @@ class ImageLowering {
   ir::ImageAccess& access_;
 };
 
-isa::Dim ImageLowering::dim(bool sampled) const {
+isa::Dim ImageLowering::dim() const {
   switch (access_.dim) {
     case ImageDim::d1: return access_.arrayed ? isa::Dim::d1_array : isa::Dim::d1;
     case ImageDim::d3: return isa::Dim::d3;
-    case ImageDim::cube: return sampled ? isa::Dim::cube : isa::Dim::d2_array;
+    case ImageDim::cube: return access_.is_sampled() ? isa::Dim::cube : isa::Dim::d2_array;
     default:
       if (access_.multisampled) return access_.arrayed ? isa::Dim::d2_msaa_array : isa::Dim::d2_msaa;
       return access_.arrayed ? isa::Dim::d2_array : isa::Dim::d2;
   }
 }
 
-ir::HardwareImage ImageLowering::payload(Opcode opcode, uint8_t dmask, bool sampled) const {
+ir::HardwareImage ImageLowering::payload(Opcode opcode, uint8_t dmask) const {
   return {.opcode = static_cast<uint16_t>(opcode),
           .dmask = dmask,
-          .dim = static_cast<uint8_t>(dim(sampled)),
+          .dim = static_cast<uint8_t>(dim()),
           .flags = access_.flags,
-          .unnormalised = !sampled};
+          .unnormalised = !access_.is_sampled()};
 }
 
 List ImageLowering::first_operands(Value data) {
-  const bool sampled =
-      access_.op == ImageOp::sample || access_.op == ImageOp::gather || access_.op == ImageOp::query_lod;
-  return {{at(ImageOperand::image), sampled ? at(ImageOperand::sampler) : Value::none, data}, 3};
+  return {{at(ImageOperand::image), access_.is_sampled() ? at(ImageOperand::sampler) : Value::none, data}, 3};
 }
 
 Vector ImageLowering::spread(Value dwords, uint8_t components) {
@@ -184,7 +182,7 @@ Value ImageLowering::packed_offsets() {
 void ImageLowering::prepare_coordinates() {
   const bool cube = access_.dim == ImageDim::cube;
   if (access_.arrayed) {
-    Value& layer = at(ImageOperand::x, operation_.dimensions());
+    Value& layer = at(ImageOperand::x, access_.dimensions());
     if (!present(layer)) layer = b.f32(0);
     // The hardware truncates the layer where Vulkan rounds it.
     if (cube || !context_.environment.target.conformant_coordinate_truncation) layer = b.alu(Op::fround_even, layer);
@@ -193,7 +191,7 @@ void ImageLowering::prepare_coordinates() {
 }
 
 void ImageLowering::push_coordinates(List& list) {
-  const unsigned count = access_.dim == ImageDim::cube ? 3 : operation_.dimensions() + (access_.arrayed ? 1 : 0);
+  const unsigned count = access_.dim == ImageDim::cube ? 3 : access_.dimensions() + (access_.arrayed ? 1 : 0);
   for (unsigned i = 0; i < count; ++i) {
     if (!present(at(ImageOperand::x, i))) throw ir::InvalidInput("an image access has too few coordinates");
     list.push(at(ImageOperand::x, i));
@@ -225,7 +223,7 @@ Vector ImageLowering::sample() {
   const Opcode opcode = isa::find_opcode(isa::Format::mimg, number);
   if (opcode == Opcode::invalid) throw ir::Unsupported("a gather with gradients");
   const uint8_t gathered = compares ? 1 : 1U << access_.gather_component;
-  ir::HardwareImage image = payload(opcode, gather ? gathered : operation_.components, true);
+  ir::HardwareImage image = payload(opcode, gather ? gathered : operation_.components);
   image.needs_quads =
       lod_variant != variant_lod && lod_variant != variant_lod_zero && !operation_.has(ImageOperand::ddx_x);
   return read(operands, image, gather ? 0xf : operation_.components);
@@ -234,7 +232,7 @@ Vector ImageLowering::sample() {
 Vector ImageLowering::query_lod() {
   // For coordinates that do not change, the hardware gives no minus infinity.
   Value unchanging = b.boolean(true);
-  for (unsigned axis = 0; axis < operation_.dimensions(); ++axis) {
+  for (unsigned axis = 0; axis < access_.dimensions(); ++axis) {
     for (const bool along_y : {false, true}) {
       const Value change = b.emit(Op::derivative, Type::b32, {at(ImageOperand::x, axis)}, ir::Derivative{along_y});
       unchanging = b.bit_and(unchanging, b.alu(Op::feq, change, b.f32(0)));
@@ -244,7 +242,7 @@ Vector ImageLowering::query_lod() {
   List operands = first_operands();
   push_coordinates(operands);
   const uint8_t components = std::max(operation_.components & 3, 1);
-  ir::HardwareImage image = payload(Opcode::image_get_lod, components, true);
+  ir::HardwareImage image = payload(Opcode::image_get_lod, components);
   image.needs_quads = true;
   Vector result = read(operands, image, components);
   if (present(result[1])) result[1] = b.select(unchanging, b.f32(-FLT_MAX), result[1]);
@@ -255,7 +253,7 @@ Vector ImageLowering::query_lod() {
 Value ImageLowering::sample_through_fmask() {
   List operands{{operation_.fmask}, 3};
   push_coordinates(operands);
-  ir::HardwareImage image = payload(Opcode::image_load, 1, false);
+  ir::HardwareImage image = payload(Opcode::image_load, 1);
   image.dim = static_cast<uint8_t>(access_.arrayed ? isa::Dim::d2_array : isa::Dim::d2);
   const Value stored = b.emit(Op::hw_image_read, Type::b32, operands.span(), image);
   const Value map = b.select(b.ine(b.extract(operation_.fmask, 1), 0), stored, b.u32(kIdentityFmask));
@@ -264,10 +262,6 @@ Value ImageLowering::sample_through_fmask() {
 
 // Returns whether the address has a mip level.
 bool ImageLowering::push_texel_address(List& list) {
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    const Value offset = at(ImageOperand::offset_x, axis);
-    if (present(offset)) at(ImageOperand::x, axis) = b.iadd(at(ImageOperand::x, axis), offset);
-  }
   push_coordinates(list);
   if (access_.multisampled) {
     if (!operation_.has(ImageOperand::sample)) throw ir::InvalidInput("a multisampled access names no sample");
@@ -297,7 +291,7 @@ Vector ImageLowering::load() {
   }
   List operands = first_operands();
   const Opcode opcode = push_texel_address(operands) ? Opcode::image_load_mip : Opcode::image_load;
-  return read(operands, payload(opcode, operation_.components, false), operation_.components);
+  return read(operands, payload(opcode, operation_.components), operation_.components);
 }
 
 void ImageLowering::push_dwords(List& list, Value value) {
@@ -320,7 +314,7 @@ void ImageLowering::store() {
   }
   List operands = first_operands(texel);
   const Opcode opcode = push_texel_address(operands) ? Opcode::image_store_mip : Opcode::image_store;
-  b.emit(Op::hw_image_write, Type::none, operands.span(), payload(opcode, low_mask(data.size), false));
+  b.emit(Op::hw_image_write, Type::none, operands.span(), payload(opcode, low_mask(data.size)));
 }
 
 Value ImageLowering::atomic() {
@@ -335,20 +329,10 @@ Value ImageLowering::atomic() {
   }
   List operands = first_operands(b.tuple(data.span()));
   push_texel_address(operands);
-  return b.emit(Op::hw_image_write, type, operands.span(), payload(opcodes->image, low_mask(data.size), false));
+  return b.emit(Op::hw_image_write, type, operands.span(), payload(opcodes->image, low_mask(data.size)));
 }
 
 }  // namespace
-
-unsigned ImageOperation::dimensions() const {
-  switch (access.dim) {
-    case ImageDim::d1:
-    case ImageDim::buffer: return 1;
-    case ImageDim::d2:
-    case ImageDim::subpass: return 2;
-    default: return 3;
-  }
-}
 
 void ImageOperation::use(Type result, uint8_t dwords) {
   components = dwords & low_mask(kTexelDwords);

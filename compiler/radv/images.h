@@ -25,8 +25,6 @@ struct ImageOperation {
   Value at(ImageOperand first, unsigned next = 0) const { return operands[static_cast<unsigned>(first) + next]; }
   bool has(ImageOperand operand) const { return present(at(operand)); }
 
-  unsigned dimensions() const;  // Without the array layer.
-
   // Takes a bit for each dword of a read's result that is used.
   void use(Type result, uint8_t dwords);
 

@@ -146,7 +146,6 @@ void Lowering::note_output(const ir::InterfaceSlot& slot, Value value) {
     case Builtin::point_size: outputs_.point_size = value; break;
     case Builtin::layer: outputs_.layer = value; break;
     case Builtin::viewport_index: outputs_.viewport_index = value; break;
-    case Builtin::shading_rate: outputs_.shading_rate = value; break;
     case Builtin::frag_depth: outputs_.depth = value; break;
     case Builtin::frag_stencil: outputs_.stencil = value; break;
     case Builtin::sample_mask:

@@ -58,7 +58,6 @@ struct Outputs {
   Value point_size{};
   Value layer{};
   Value viewport_index{};
-  Value shading_rate{};
   Value depth{};
   Value stencil{};
   Value sample_mask{};

@@ -17,7 +17,7 @@ ir::Values differentiated(const ir::Function& function, const ir::Instruction& i
   if (instruction.op != Op::image_read) return {};
   const ImageOperation read(instruction, operands);
   if (read.access.op != ir::ImageOp::sample || read.has(ImageOperand::lod) || read.has(ImageOperand::ddx_x)) return {};
-  return operands.subspan(static_cast<unsigned>(ImageOperand::x), read.dimensions());
+  return operands.subspan(static_cast<unsigned>(ImageOperand::x), read.access.dimensions());
 }
 
 bool needs_gradients(const ir::Function& function, const ir::Instruction& instruction, bool terminated) {

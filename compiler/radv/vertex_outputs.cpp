@@ -61,30 +61,17 @@ class Arranger {
   VertexOutputs result;
 
  private:
-  // The hardware takes the logarithm of each side, at most 1, where Vulkan has flags for 2 and 4 pixels.
-  Value hardware_shading_rate(Value flags) {
-    constexpr uint32_t kWide = 0xc;
-    constexpr uint32_t kTall = 0x3;
-    const auto side = [&](uint32_t mask, unsigned shift) {
-      return b.select(b.ine(b.bit_and(flags, mask), 0), b.u32(1U << shift), b.u32(0));
-    };
-    const Value wide = side(kWide, context_.generation.rate_x_shift);
-    return b.bit_or(wide, side(kTall, context_.generation.rate_y_shift));
-  }
-
   Vector miscellaneous_vector() {
     const bool multiview = context_.environment.graphics.multiview;
     Value layer = multiview ? context_.arguments.user(UserData::view_index) : outputs_.layer;
     info_.writes_point_size = present(outputs_.point_size);
-    info_.writes_shading_rate = present(outputs_.shading_rate);
     info_.writes_layer = present(layer);
     info_.writes_viewport_index = present(outputs_.viewport_index);
     if (info_.writes_viewport_index) {
       const Value viewport = b.shl(outputs_.viewport_index, kViewportShift);
       layer = present(layer) ? b.bit_or(viewport, layer) : viewport;
     }
-    return {outputs_.point_size, info_.writes_shading_rate ? hardware_shading_rate(outputs_.shading_rate) : Value::none,
-            layer};
+    return {outputs_.point_size, Value::none, layer};
   }
 
   Distances exported_distances(unsigned clip_distances) {

@@ -7,9 +7,7 @@
 namespace vkgraft::spirv {
 namespace {
 
-ir::ShaderFacts first_facts(const Source& source) {  // The reader marks what feeds an invariant output as it goes.
-  return {.stage = source.stage, .wave_size = source.subgroup_size};
-}
+ir::ShaderFacts first_facts(const Source& source) { return {.stage = source.stage, .wave_size = source.subgroup_size}; }
 
 uint32_t expected_instructions(const Source& source) {
   constexpr size_t kWordsPerInstruction = 4;

@@ -64,7 +64,6 @@ struct Operand {
 
 struct ModuleFacts {
   Id entry_point = 0;
-  uint32_t version = 0;
   Traits declared_traits = 0;
   bool writes_memory = false;  // Buffers or images.
   bool shared_layout_declared = false;
@@ -90,6 +89,7 @@ struct Context {
 
   ir::ShaderFacts& facts() { return b.function().facts; }
   uint32_t id_bound() const { return id_bound_; }
+  bool has_derivatives() const { return source.stage == ir::Stage::fragment || module.derivatives_in_compute; }
   void spend(uint32_t work) {
     work_ += work;
     if (work_ > kMaxWork) too_large();

@@ -95,7 +95,7 @@ void classify(Context& c, Instruction in) {
 enum class Along : uint8_t { x, y, both };
 
 void derivative(Context& c, Instruction in, Along along, bool fine) {
-  require(c.source.stage == ir::Stage::fragment || c.module.derivatives_in_compute, "this stage has no derivatives");
+  require(c.has_derivatives(), "this stage has no derivatives");
   ir::Builder& b = c.b;
   const Type& type = c.float_result(in);
   require(type.scalar != ir::Type::b64, "a derivative is of a double");

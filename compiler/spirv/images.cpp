@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "compiler/spirv/maths.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/translate.h"
@@ -16,40 +14,6 @@ using Mask = spv::ImageOperandsMask;
 // A sparse read gives its residency code behind the texel.
 constexpr uint32_t kResidencyDword = 4;
 
-// Which variables the descriptors came from is no longer known, so they might be any.
-const Texture& texture_from_values(Context& c, const Type& type, const Value* values) {
-  const auto pointer_to = [&](Value descriptor) -> const Pointer* {
-    const Traits traits = c.module.declared_traits & (kCoherent | kVolatile);
-    return c.arena.make(Pointer{.part = {.type = &type, .traits = traits}, .base = descriptor, .place = Place::opaque});
-  };
-  Texture texture;
-  if (type.kind != TypeKind::sampler) texture.image = pointer_to(values[0]);
-  if (type.kind != TypeKind::image) texture.sampler = pointer_to(values[type.scalar_count - 1]);
-  return *c.arena.make(texture);
-}
-
-const Texture& texture_of(Context& c, Id id) {
-  const Entry& entry = c.use(id);
-  if (entry.kind == Kind::texture) return *entry.texture;
-  if (entry.kind != Kind::value || entry.type->kind < TypeKind::image) invalid(id, "is not an image or a sampler");
-  return texture_from_values(c, *entry.type, entry.values);
-}
-
-ir::DescriptorKind descriptor_kind(const ImageType& shape) {
-  using enum ir::DescriptorKind;
-  if (shape.dim == ImageDim::buffer) return texel_buffer;
-  if (shape.dim == ImageDim::subpass) return input_attachment;
-  return shape.storage ? storage_image : sampled_image;
-}
-
-const Type& image_type_of(const Pointer* pointer) {
-  require(pointer != nullptr && pointer->place == Place::opaque, "an operand is not an image");
-  const Type* type = pointer->part.type;
-  if (type->kind == TypeKind::sampled_image) type = type->element;
-  require(type->kind == TypeKind::image, "an operand is not an image");
-  return *type;
-}
-
 // Gathers the operands of one image_read or image_write.
 class ImageCall {
  public:
@@ -58,11 +22,7 @@ class ImageCall {
 
   Value& operator[](Slot slot) { return slots_[static_cast<size_t>(slot)]; }
   Value* from(Slot slot) { return &(*this)[slot]; }
-  uint32_t dimensions() const;
-  uint32_t size_components() const { return (access.dim == ImageDim::cube ? 2 : dimensions()) + access.arrayed; }
-  bool is_sampled() const {
-    return access.op == ImageOp::sample || access.op == ImageOp::gather || access.op == ImageOp::query_lod;
-  }
+  uint32_t size_components() const { return (access.dim == ImageDim::cube ? 2 : access.dimensions()) + access.arrayed; }
 
   void set_coordinates(Operand coordinates);
   void project(Operand coordinates);
@@ -94,7 +54,8 @@ ImageCall::ImageCall(Context& context, ImageOp op, const Pointer* image, bool no
   require(op != ImageOp::load || shape.storage, "the image cannot be read without a sampler");
   require(shape.dim != ImageDim::subpass || (op == ImageOp::load && c.source.stage == ir::Stage::fragment),
           "an input attachment can only be read, by a fragment shader");
-  require(!is_sampled() || (shape.dim != ImageDim::buffer && !shape.multisampled), "the image cannot be sampled");
+  require(!access.is_sampled() || (shape.dim != ImageDim::buffer && !shape.multisampled),
+          "the image cannot be sampled");
   if (writes) access.flags.readonly = false;
 
   non_uniform |= c.source.workarounds.non_uniform_images;
@@ -103,16 +64,11 @@ ImageCall::ImageCall(Context& context, ImageOp op, const Pointer* image, bool no
 
 ImageCall::ImageCall(Context& context, ImageOp op, Id texture)
     : ImageCall(context, op, texture_of(context, texture).image, (context.entry(texture).traits & kNonUniform) != 0) {
-  if (!is_sampled()) return;
+  if (!access.is_sampled()) return;
   const Pointer* sampler = texture_of(c, texture).sampler;
   require(sampler != nullptr, "the image has no sampler");
   const bool non_uniform = (c.entry(texture).traits & kNonUniform) != 0 || c.source.workarounds.non_uniform_images;
   (*this)[Slot::sampler] = descriptor_of(c, *sampler, ir::DescriptorKind::sampler, non_uniform);
-}
-
-uint32_t ImageCall::dimensions() const {
-  if (access.dim == ImageDim::d1 || access.dim == ImageDim::buffer) return 1;
-  return access.dim == ImageDim::d3 || access.dim == ImageDim::cube ? 3 : 2;
 }
 
 Value ImageCall::as_float(Value value) {
@@ -123,18 +79,18 @@ Value ImageCall::as_float(Value value) {
 void ImageCall::set_coordinates(Operand coordinates) {
   // Without a sampler, a cube's face and layer share a coordinate.
   const bool has_layer = access.arrayed && access.op != ImageOp::query_lod && access.dim != ImageDim::subpass &&
-                         (is_sampled() || access.dim != ImageDim::cube);
-  const uint32_t count = dimensions() + has_layer;
+                         (access.is_sampled() || access.dim != ImageDim::cube);
+  const uint32_t count = access.dimensions() + has_layer;
   require(is_integer(coordinates.type->scalar) && coordinates.size() >= count, "there are too few coordinates");
   for (uint32_t i = 0; i < count; ++i) {
-    from(Slot::x)[i] = is_sampled() ? as_float(coordinates[i]) : resize(c.b, coordinates[i], b32, Op::sext);
+    from(Slot::x)[i] = access.is_sampled() ? as_float(coordinates[i]) : resize(c.b, coordinates[i], b32, Op::sext);
   }
 }
 
 void ImageCall::project(Operand coordinates) {
-  require(coordinates.size() > dimensions(), "there are too few coordinates");
-  const Value factor = Maths(c).reciprocal(as_float(coordinates[dimensions()]));
-  for (uint32_t i = 0; i < dimensions(); ++i) from(Slot::x)[i] = c.b.fmul(from(Slot::x)[i], factor);
+  require(coordinates.size() > access.dimensions(), "there are too few coordinates");
+  const Value factor = Maths(c).reciprocal(as_float(coordinates[access.dimensions()]));
+  for (uint32_t i = 0; i < access.dimensions(); ++i) from(Slot::x)[i] = c.b.fmul(from(Slot::x)[i], factor);
   Value& reference = (*this)[Slot::compare];
   if (reference != Value::none) reference = c.b.fmul(reference, factor);
 }
@@ -142,12 +98,12 @@ void ImageCall::project(Operand coordinates) {
 void ImageCall::set_offsets(Id id) {
   require(access.dim != ImageDim::cube, "a cube has an offset");
   const Operand offsets = c.value(id);
-  require(is_integer(offsets.type->scalar) && offsets.size() >= dimensions(), "there are too few offsets");
+  require(is_integer(offsets.type->scalar) && offsets.size() >= access.dimensions(), "there are too few offsets");
   bool all_zero = true;
-  for (uint32_t i = 0; i < dimensions(); ++i) all_zero &= c.b.is_constant(offsets[i], 0);
-  for (uint32_t i = 0; i < dimensions() && !all_zero; ++i) {
+  for (uint32_t i = 0; i < access.dimensions(); ++i) all_zero &= c.b.is_constant(offsets[i], 0);
+  for (uint32_t i = 0; i < access.dimensions() && !all_zero; ++i) {
     const Value offset = resize(c.b, offsets[i], b32, Op::sext);
-    if (is_sampled()) {
+    if (access.is_sampled()) {
       from(Slot::offset_x)[i] = offset;
     } else {
       from(Slot::x)[i] = c.b.iadd(from(Slot::x)[i], offset);
@@ -163,16 +119,16 @@ void ImageCall::read_operands(Instruction in, uint32_t word) {
                           Mask::SignExtend | Mask::ZeroExtend | Mask::Nontemporal;
   const Mask mask = word < in.size() ? in.as<Mask>(word++) : Mask::MaskNone;
   if (has(mask, ~kKnown)) unsupported("image operand", static_cast<uint32_t>(mask & ~kKnown));
-  require(is_sampled() || !has(mask, kSampling), "an image operand needs a sampler");
+  require(access.is_sampled() || !has(mask, kSampling), "an image operand needs a sampler");
   require(has(mask, Mask::Bias) + has(mask, Mask::Lod) + has(mask, Mask::Grad) <= 1, "the level is given twice");
   require(has(mask, Mask::Sample) == access.multisampled, "only a multisampled image has, and needs, a sample");
 
   if (has(mask, Mask::Bias)) (*this)[Slot::bias] = scalar_float(in[word++]);
-  if (has(mask, Mask::Lod)) (*this)[Slot::lod] = is_sampled() ? scalar_float(in[word++]) : c.integer(in[word++]);
+  if (has(mask, Mask::Lod)) (*this)[Slot::lod] = access.is_sampled() ? scalar_float(in[word++]) : c.integer(in[word++]);
   for (const Slot first : {Slot::ddx_x, Slot::ddy_x}) {
     if (!has(mask, Mask::Grad)) break;
-    const Operand gradient = c.numbers(in[word++], dimensions());
-    for (uint32_t i = 0; i < dimensions(); ++i) from(first)[i] = as_float(gradient[i]);
+    const Operand gradient = c.numbers(in[word++], access.dimensions());
+    for (uint32_t i = 0; i < access.dimensions(); ++i) from(first)[i] = as_float(gradient[i]);
   }
   if (has(mask, Mask::ConstOffset)) set_offsets(in[word++]);
   if (has(mask, Mask::Offset)) set_offsets(in[word++]);
@@ -246,10 +202,6 @@ void define_texel(Context& c, Instruction in, ImageCall& call) {
   c.define_result(in, Values(result).subspan(sparse ? 0 : 1, type.scalar_count + (sparse ? 1 : 0)));
 }
 
-bool has_derivatives(const Context& c) {
-  return c.source.stage == ir::Stage::fragment || c.module.derivatives_in_compute;
-}
-
 struct Sampling {
   bool compares = false;
   bool projects = false;
@@ -272,12 +224,9 @@ void sample(Context& c, Instruction in, ImageOp op, Sampling how) {
   call.read_operands(in, word);
 
   const bool is_implicit = call[Slot::lod] == Value::none && call[Slot::ddx_x] == Value::none;
-  if (is_implicit && !has_derivatives(c)) {
+  if (is_implicit && !c.has_derivatives()) {
     call[Slot::bias] = Value::none;
     if (op == ImageOp::sample) call[Slot::lod] = c.b.f32(0);
-  }
-  if (call[Slot::lod] != Value::none && call[Slot::min_lod] != Value::none) {
-    call[Slot::lod] = c.b.alu(Op::fmax, call[Slot::lod], std::exchange(call[Slot::min_lod], Value::none));
   }
   define_texel(c, in, call);
 }
@@ -313,7 +262,7 @@ void query(Context& c, Instruction in, ImageOp op) {
   uint32_t components = op == ImageOp::size ? call.size_components() : 1;
   if (in.opcode() == OpImageQuerySizeLod) call[Slot::lod] = c.integer(in[4]);
   if (op == ImageOp::query_lod) {
-    require(has_derivatives(c), "this stage has no derivatives");
+    require(c.has_derivatives(), "this stage has no derivatives");
     c.set_float_flags(in[2], b32);
     call.set_coordinates(c.value(in[4]));
     components = 2;
@@ -323,48 +272,7 @@ void query(Context& c, Instruction in, ImageOp op) {
   define_texel(c, in, call);
 }
 
-// Joins an image and a sampler, or takes the image alone. NonUniform on either operand stays with that one.
-void combine(Context& c, Instruction in) {
-  const auto marked = [&](Id id, const Pointer* pointer) {
-    require(pointer != nullptr, "an operand is not the image or sampler that is needed");
-    if ((c.entry(id).traits & kNonUniform) == 0) return pointer;
-    Pointer* copy = c.arena.make(*pointer);
-    copy->part.traits |= kNonUniform;
-    return static_cast<const Pointer*>(copy);
-  };
-  Texture texture{marked(in[3], texture_of(c, in[3]).image)};
-  if (in.opcode() == OpSampledImage) texture.sampler = marked(in[4], texture_of(c, in[4]).sampler);
-  c.define(in[2], Kind::texture, c.type(in[1])).texture = c.arena.make(texture);
-}
-
-void point_to_texel(Context& c, Instruction in) {
-  const Pointer& image = pointer_of(c, in[3]);
-  const Traits non_uniform = c.entry(in[2]).traits & kNonUniform;
-  const Pointer pointer{.part = {.type = image_type_of(&image).element, .traits = non_uniform},
-                        .texel = c.arena.make(Texel{&image, c.value(in[4]), c.integer(in[5])}),
-                        .place = Place::texel};
-  c.define(in[2], Kind::pointer, c.type(in[1])).pointer = c.arena.make(pointer);
-}
-
 }  // namespace
-
-// Nothing is known yet of where the value will go, so its index is taken for non-uniform.
-const Value* texture_values(Context& c, const Entry& texture) {
-  const Type& type = *texture.type;
-  require(type.kind >= TypeKind::image, "an image or a sampler has another type");
-  Value* values = c.new_values(type);
-  uint32_t count = 0;
-  if (type.kind != TypeKind::sampler) {
-    const ir::DescriptorKind kind = descriptor_kind(image_type_of(texture.texture->image).image);
-    values[count++] = descriptor_of(c, *texture.texture->image, kind, true);
-  }
-  if (count < type.scalar_count) {
-    require(texture.texture->sampler != nullptr, "the image has no sampler");
-    values[count] = descriptor_of(c, *texture.texture->sampler, ir::DescriptorKind::sampler, true);
-  }
-  require(c.b.type(values[0]) == type.scalar_type(0), "an image or a sampler has another type");
-  return values;
-}
 
 Value access_texel(Context& c, const Pointer& pointer, ir::ImageOp op, ir::AtomicOp atomic, Value data,
                    Value comparand) {
@@ -384,7 +292,7 @@ Value access_texel(Context& c, const Pointer& pointer, ir::ImageOp op, ir::Atomi
 bool translate_image(Context& c, Instruction in) {
   switch (in.opcode()) {
     case OpSampledImage:
-    case OpImage: combine(c, in); break;
+    case OpImage: translate_texture(c, in); break;
     case OpImageSparseSampleImplicitLod:
     case OpImageSparseSampleExplicitLod:
     case OpImageSampleImplicitLod:
@@ -412,7 +320,7 @@ bool translate_image(Context& c, Instruction in) {
     case OpImageQueryLod: query(c, in, ImageOp::query_lod); break;
     case OpImageQueryLevels: query(c, in, ImageOp::levels); break;
     case OpImageQuerySamples: query(c, in, ImageOp::samples); break;
-    case OpImageTexelPointer: point_to_texel(c, in); break;
+    case OpImageTexelPointer: translate_texel_pointer(c, in); break;
     default: return false;
   }
   return true;

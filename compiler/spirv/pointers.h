@@ -123,8 +123,16 @@ bool is_invariant(const Context& c, const Placement& placement);
 Value load_builtin(Context& c, spv::BuiltIn name, uint32_t component);
 ir::Builtin output_builtin(Context& c, spv::BuiltIn name, uint32_t component);
 
-// images.cpp
+// textures.cpp
+const Texture& texture_of(Context& c, Id id);
+const Type& image_type_of(const Pointer* pointer);
+ir::DescriptorKind descriptor_kind(const ImageType& shape);
 const Value* texture_values(Context& c, const Entry& texture);
+void translate_texture(Context& c, Instruction in);
+void translate_texel_pointer(Context& c, Instruction in);
+
+// images.cpp
+
 Value access_texel(Context& c, const Pointer& pointer, ir::ImageOp op, ir::AtomicOp atomic, Value data,
                    Value comparand);
 

@@ -56,7 +56,6 @@ std::string describe_position(const Context& c) {
 Shader read(const Source& source) {
   const Header header = read_header(source.words);
   Context c(source, header.id_bound);
-  c.module.version = header.version;
   try {
     translate(c);
   } catch (const ir::InvalidInput& error) {

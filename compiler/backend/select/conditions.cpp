@@ -5,17 +5,18 @@
 
 #include "compiler/backend/select/alu_table.h"
 #include "compiler/backend/select/float_sources.h"
+#include "compiler/ir/fold.h"
 
 namespace vkgraft::backend {
 namespace {
 
 using enum isa::Opcode;
+using ir::is_comparison;
 using ir::Op;
 using ir::Type;
 using ir::Value;
 
 bool is_integer_comparison(Op op) { return op >= Op::ieq && op <= Op::uge; }
-bool is_comparison(Op op) { return is_integer_comparison(op) || (op >= Op::feq && op <= Op::fordered); }
 
 bool is_open_comparison(const Context& context, Value value) {
   return is_comparison(context.function[value].op) && !context.survey.uniformity.escapes(value);

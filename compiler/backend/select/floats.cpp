@@ -53,15 +53,19 @@ Operand mixed_fma(Context& context, std::span<SignedValue, 3> terms) {
   return sources.emit(v_fma_mix_f32);
 }
 
-Operand multiply_add(Context& context, SignedValue a, SignedValue b, SignedValue c) {
-  SignedValue terms[] = {a, b, c};
-  if (const Operand mixed = mixed_fma(context, terms); !mixed.is_off()) return mixed;
-  // The short forms take no modifiers, so signs go where they cost nothing.
+// The short forms take no modifiers, so signs go where they cost nothing.
+FloatSources factors(Context& context, SignedValue a, SignedValue b) {
   if (a.neg && (b.neg || context.constant_of(b.value))) {
     a.neg = false;
     b.neg = !b.neg;
   }
-  return FloatSources(context).add(a).add(b).add(c).emit(alu_row(Op::ffma).vector(context.instruction().type));
+  return FloatSources(context).add(a).add(b);
+}
+
+Operand multiply_add(Context& context, SignedValue a, SignedValue b, SignedValue c) {
+  SignedValue terms[] = {a, b, c};
+  if (const Operand mixed = mixed_fma(context, terms); !mixed.is_off()) return mixed;
+  return factors(context, a, b).add(c).emit(alu_row(Op::ffma).vector(context.instruction().type));
 }
 
 Operand select_add(Context& context) {
@@ -70,11 +74,10 @@ Operand select_add(Context& context) {
     return !is_exact(context) && !term.abs && will_be_fused(context, term.value);
   };
   if (fuses(terms[0]) || fuses(terms[1])) {
-    const bool second_is_better =
-        fuses(terms[1]) &&
-        (!fuses(terms[0]) || context.survey[terms[1].value].uses < context.survey[terms[0].value].uses ||
-         (context.survey[terms[1].value].uses == context.survey[terms[0].value].uses &&
-          terms[1].value > terms[0].value));
+    const auto uses = [&](unsigned side) { return context.survey[terms[side].value].uses; };
+    const bool prefers_second = uses(1) != uses(0) ? uses(1) < uses(0) : terms[1].value > terms[0].value;
+    const bool second_is_better = fuses(terms[1]) && (!fuses(terms[0]) || prefers_second);
+
     if (second_is_better) std::swap(terms[0], terms[1]);
     SignedValue factor = strip_signs(context, context.function.operand(terms[0].value, 0));
     factor.neg ^= terms[0].neg;
@@ -119,11 +122,7 @@ bool fold_scale(Context& context) {
 Operand select_multiply(Context& context) {
   SignedValue terms[] = {strip_signs(context, context.input(0)), strip_signs(context, context.input(1)), {}};
   if (const Operand mixed = mixed_fma(context, terms); !mixed.is_off()) return mixed;
-  if (terms[0].neg && (terms[1].neg || context.constant_of(terms[1].value))) {
-    terms[0].neg = false;
-    terms[1].neg = !terms[1].neg;
-  }
-  return FloatSources(context).add(terms[0]).add(terms[1]).emit(alu_row(Op::fmul).vector(context.instruction().type));
+  return factors(context, terms[0], terms[1]).emit(alu_row(Op::fmul).vector(context.instruction().type));
 }
 
 void select_saturate(Context& context) {
@@ -158,39 +157,46 @@ Operand select_sign(Context& context) {
   return type == Type::b64 ? context.concatenate({source.part(0), top}, top.kind) : top;
 }
 
+// The extreme of `inner_op`'s result and a third value. Off if there is no such instruction.
+Operand extreme_of_three(Context& context, Op inner_op, Opcode opcode) {
+  for (unsigned side = 0; context.has(opcode) && side < 2; ++side) {
+    const Value inner = context.input(side);
+    if (!context.made_only_for_this_by(inner, inner_op)) continue;
+    FloatSources sources(context);
+    for (const Value operand : context.function.operands(inner)) sources.add(operand);
+    return sources.add(context.input(1 - side)).emit(opcode);
+  }
+  return {};
+}
+
+// min(max(x, low), high) with constant bounds in order, or off. With a NaN, v_med3_f32 gives the lower bound too.
+Operand clamp_as_median(Context& context) {
+  const Value inner = context.input(0);
+  if (!context.made_only_for_this_by(inner, Op::fmax)) return {};
+  const auto low = context.constant_of(context.function.operand(inner, 1));
+  const auto high = context.constant_of(context.input(1));
+  const auto number = [](uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); };
+  if (!low || !high || !(number(*low) < number(*high))) return {};
+  FloatSources sources(context);
+  sources.add(context.function.operand(inner, 0)).add(Operand::constant(*low)).add(Operand::constant(*high));
+  return sources.emit(v_med3_f32);
+}
+
+Operand combine_extremes(Context& context) {
+  const bool is_half = context.instruction().type == Type::b16;
+  if (context.instruction().op == Op::fmax) {
+    const Operand alike = extreme_of_three(context, Op::fmax, is_half ? v_max3_f16 : v_max3_f32);
+    return alike.is_off() ? extreme_of_three(context, Op::fmin, is_half ? v_minmax_f16 : v_minmax_f32) : alike;
+  }
+  Operand result = extreme_of_three(context, Op::fmin, is_half ? v_min3_f16 : v_min3_f32);
+  if (result.is_off()) result = extreme_of_three(context, Op::fmax, is_half ? v_maxmin_f16 : v_maxmin_f32);
+  return result.is_off() && !is_half ? clamp_as_median(context) : result;
+}
+
 Operand select_extreme(Context& context) {
   const ir::Instruction& instruction = context.instruction();
-  const bool is_min = instruction.op == Op::fmin;
-  const bool is_half = instruction.type == Type::b16;
-  const bool may_combine = instruction.type != Type::b64 && context.is_on(ir::Switch::three_operand);
-  const auto combine = [&](Op inner_op, Opcode opcode) -> Operand {
-    for (unsigned side = 0; may_combine && context.has(opcode) && side < 2; ++side) {
-      const Value inner = context.input(side);
-      if (!context.made_only_for_this_by(inner, inner_op)) continue;
-      FloatSources sources(context);
-      for (const Value operand : context.function.operands(inner)) sources.add(operand);
-      return sources.add(context.input(1 - side)).emit(opcode);
-    }
-    return {};
-  };
-  Operand result =
-      combine(instruction.op, is_half ? (is_min ? v_min3_f16 : v_max3_f16) : (is_min ? v_min3_f32 : v_max3_f32));
-  if (result.is_off()) {
-    result = is_min ? combine(Op::fmax, is_half ? v_maxmin_f16 : v_maxmin_f32)
-                    : combine(Op::fmin, is_half ? v_minmax_f16 : v_minmax_f32);
-  }
-  if (!result.is_off()) return result;
-  // With a NaN, v_med3_f32 gives the lower bound, as min(max(x, low), high) does.
-  const Value inner = context.input(0);
-  if (may_combine && is_min && !is_half && context.made_only_for_this_by(inner, Op::fmax)) {
-    const auto low = context.constant_of(context.function.operand(inner, 1));
-    const auto high = context.constant_of(context.input(1));
-    if (low && high &&
-        std::bit_cast<float>(static_cast<uint32_t>(*low)) < std::bit_cast<float>(static_cast<uint32_t>(*high))) {
-      FloatSources sources(context);
-      sources.add(context.function.operand(inner, 0)).add(Operand::constant(*low)).add(Operand::constant(*high));
-      return sources.emit(v_med3_f32);
-    }
+  if (instruction.type != Type::b64 && context.is_on(ir::Switch::three_operand)) {
+    if (const Operand combined = combine_extremes(context); !combined.is_off()) return combined;
   }
   FloatSources sources(context);
   return sources.add(context.input(0)).add(context.input(1)).emit(alu_row(instruction.op).vector(instruction.type));

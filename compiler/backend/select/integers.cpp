@@ -69,6 +69,24 @@ Operand combine_clamp(Context& context) {
   return fit_together(sources) ? context.alu(is_signed ? v_med3_i32 : v_med3_u32, sources) : Operand{};
 }
 
+// An addition takes in a count of bits or lanes, and AND and XOR take in a NOT.
+Operand absorb_unary(Context& context) {
+  const Op op = context.instruction().op;
+  for (unsigned side = 0; side < 2; ++side) {
+    const Value inner = context.input(side);
+    if (op == Op::iadd && context.made_only_for_this_by(inner, Op::lane_index)) {
+      return count_below(context, Operand::constant(~uint64_t{0}, 2), context.source(1 - side));
+    }
+    const bool has_inner = context.made_only_for_this_by(inner, op == Op::iadd ? Op::bit_count : Op::bit_not);
+    if (!has_inner || context.type_of(context.function.operand(inner, 0)) != Type::b32) continue;
+    const Operand deep = context.operand(context.function.operand(inner, 0));
+    const Operand other = context.source(1 - side);
+    if (op == Op::bit_and) return context.alu(v_bfi_b32, {deep, number(0), other});
+    return context.alu(op == Op::iadd ? v_bcnt_u32_b32 : v_xnor_b32, {deep, other});
+  }
+  return {};
+}
+
 Operand combine_vector(Context& context) {
   const ir::Instruction& outer = context.instruction();
   if (outer.operand_count != 2 || !context.is_on(ir::Switch::three_operand)) return {};
@@ -85,20 +103,7 @@ Operand combine_vector(Context& context) {
   }
   if (outer.type != Type::b32) return {};
   if (outer.op >= Op::imin && outer.op <= Op::umax) return combine_clamp(context);
-  for (unsigned side = 0; side < sides; ++side) {
-    const Value inner = context.input(side);
-    if (outer.op == Op::iadd && context.made_only_for_this_by(inner, Op::lane_index)) {
-      return count_below(context, Operand::constant(~uint64_t{0}, 2), context.source(1 - side));
-    }
-    const bool has_inner = context.made_only_for_this_by(inner, outer.op == Op::iadd ? Op::bit_count : Op::bit_not);
-    if (!has_inner || context.type_of(context.function.operand(inner, 0)) != Type::b32) continue;
-    const Operand deep = context.operand(context.function.operand(inner, 0));
-    const Operand other = context.source(1 - side);
-    if (outer.op == Op::iadd) return context.alu(v_bcnt_u32_b32, {deep, other});
-    if (outer.op == Op::bit_and) return context.alu(v_bfi_b32, {deep, number(0), other});
-    if (outer.op == Op::bit_xor) return context.alu(v_xnor_b32, {deep, other});
-  }
-  return {};
+  return outer.op == Op::iadd || outer.op == Op::bit_and || outer.op == Op::bit_xor ? absorb_unary(context) : Operand{};
 }
 
 Operand combine_scalar(Context& context) {

@@ -6,22 +6,16 @@ namespace vkgraft::backend {
 using ir::Op;
 using ir::Value;
 
-namespace {
-
-Value nth(Value first, unsigned position) { return Value{ir::index(first) + position}; }
-
-}  // namespace
-
 Value ControlFlow::first_phi(const Frame& frame) const {
   const ir::Construct& construct = context_.function[frame.id];
-  return nth(construct.kind == ir::ConstructKind::loop ? construct.begin : construct.end, 1);
+  return after(construct.kind == ir::ConstructKind::loop ? construct.begin : construct.end);
 }
 
 void ControlFlow::make_phis(const Frame& frame) {
   const ir::Construct& construct = context_.function[frame.id];
   if (construct.phi_count != 0) phi_registers_.resize(context_.function.size());
   for (unsigned k = 0; k < construct.phi_count; ++k) {
-    const Value phi = nth(first_phi(frame), k);
+    const Value phi = after(first_phi(frame), k);
     const unsigned dwords = context_.dwords_of(context_.type_of(phi));
     phi_registers(phi) = context_.survey[phi].in_vector ? context_.new_vector(dwords) : context_.new_scalar(dwords);
     // The lanes arrive in several parts, and each part adds its bits.
@@ -54,7 +48,7 @@ void ControlFlow::pass_early(const Frame& frame) {
   const ir::Construct& branch = context_.function[frame.id];
   const auto values = context_.function.operands(branch.end);
   for (unsigned k = 0; k < branch.phi_count; ++k) {
-    const Value phi = nth(first_phi(frame), k);
+    const Value phi = after(first_phi(frame), k);
     const Operand registers = phi_registers(phi);
     const bool is_early = !values.empty() && is_passed_early(frame, phi, values[k]);
     if (context_.type_of(phi) != ir::Type::b1 || !frame.divergent) {
@@ -91,7 +85,7 @@ void ControlFlow::pass_values(const Frame& frame, Value marker) {
   const auto values = context_.function.operands(marker);
   const auto others = context_.function.operands(construct.end);
   for (unsigned k = 0; k < values.size(); ++k) {
-    const Value phi = nth(first_phi(frame), k);
+    const Value phi = after(first_phi(frame), k);
     if (marker == construct.end && is_passed_early(frame, phi, values[k])) continue;
     const bool starts_empty =
         marker == construct.middle && context_.type_of(phi) == ir::Type::b1 &&
@@ -105,19 +99,19 @@ void ControlFlow::pass_to_next_round(const Frame& frame) {
   const auto values = context_.function.operands(context_.current);
   if (values.empty()) return;
   const Operand first = phi_registers(first_phi(frame));
-  const Operand last = phi_registers(nth(first_phi(frame), values.size() - 1));
+  const Operand last = phi_registers(after(first_phi(frame), values.size() - 1));
   std::vector<Operand> sources;
   sources.reserve(values.size());
   for (unsigned k = 0; k < values.size(); ++k) {
     const Operand source = context_.operand(values[k]);
-    const Operand own = phi_registers(nth(first_phi(frame), k));
+    const Operand own = phi_registers(after(first_phi(frame), k));
     const bool is_phi = source.is_virtual() && source.value >= first.value && source.value < last.value + last.dwords;
     const bool is_overwritten = is_phi && source != own && (source.value < own.value || overlap(source, own));
     sources.push_back(is_overwritten ? context_.concatenate({source}, source.kind) : source);
     if (is_overwritten) context_.last().order = Order::fence;
   }
   for (unsigned k = 0; k < values.size(); ++k) {
-    const Operand own = phi_registers(nth(first_phi(frame), k));
+    const Operand own = phi_registers(after(first_phi(frame), k));
     if (sources[k] != own && context_.function[values[k]].op != Op::undef) context_.copy(own, sources[k], Order::fence);
   }
 }

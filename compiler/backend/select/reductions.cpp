@@ -12,6 +12,8 @@ using enum isa::Opcode;
 using ir::Op;
 using ir::Type;
 
+constexpr uint64_t kOddRows = 0xffff0000ffff0000;
+
 uint64_t identity_of(Op op, Type type) {
   const unsigned bits = ir::bit_size(type);
   const uint64_t sign = uint64_t{1} << (bits - 1);
@@ -81,7 +83,7 @@ class Reducer {
     if (reduction_.scan == ir::Scan::exclusive) shift_up();
     for (unsigned distance = 1; distance < kRow; distance *= 2) step(isa::dpp::row_shr(distance), true);
     read_other_row();
-    keep_only(other_, context_.mask_constant(0xffff0000ffff0000));
+    keep_only(other_, context_.mask_constant(kOddRows));
     combine(other_);
     if (wave_size_ > kHalfWave) {
       context_.copy(other_, lane_of(total_, kHalfWave - 1));

@@ -250,6 +250,19 @@ TEST_F(Passes, InvariantWorkLeavesALoop) {
   EXPECT_GT(position(optimise(Switch::hoist), Op::imul), position(optimise(Switch::hoist), Op::loop_begin));
 }
 
+TEST_F(Passes, DivergentLoadsLeaveALoopWhileTheyHoldFewRegisters) {
+  repeat(uniform, [&](Value sum) {
+    for (uint32_t i = 0; i < 6; ++i) sum = b.bit_xor(b.imul(sum, y), load(x, 64 * i));
+    store_result(b, sum);
+  });
+  const auto hoisted = [](const Function& function) {
+    const auto before = std::span(function.instructions).first(position(function, Op::loop_begin));
+    return std::ranges::count(before, Op::load, &Instruction::op);
+  };
+  EXPECT_EQ(hoisted(optimise()), 4);
+  EXPECT_EQ(hoisted(optimise(Switch::hoist)), 0);
+}
+
 TEST_F(Passes, ValuesSinkIntoABranchButForThoseOfADerivative) {
   const Value loaded = load(x, 0);
   const Value coordinate = b.alu(Op::ffract, y);
