@@ -156,8 +156,7 @@ unsigned ImageLowering::choose_variant() {
   const unsigned clamp_variant = present(clamp) ? variant_clamp : 0;
   if (operation_.has(ImageOperand::ddx_x)) return variant_gradients + clamp_variant;
 
-  const bool has_quads = context_.info.stage == HardwareStage::pixel;
-  if (!present(lod) && (!has_quads || (access_.op == ImageOp::gather && !present(bias)))) lod = b.f32(0);
+  if (access_.op == ImageOp::gather && !present(lod) && !present(bias)) lod = b.f32(0);
   if (present(lod)) {
     if (present(clamp)) lod = b.alu(Op::fmax, lod, clamp);
     bias = clamp = Value::none;

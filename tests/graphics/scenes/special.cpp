@@ -128,15 +128,18 @@ void sparse_texels(Scene& scene) {
   }
 }
 
-// Each invocation that finds its derivatives right counts itself.
+// Each invocation that finds its derivatives and its mip level right counts itself.
 void square_derivatives(Scene& scene) {
   for (const std::string size :
        {"8, local_size_y = 8", "6, local_size_y = 4, local_size_z = 2", "2, local_size_y = 2"}) {
     const Buffer results = scene.device.buffer(std::vector<uint8_t>(kBufferRange));
-    const Sets sets(scene.device, {{{{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {{.buffer = results.handle}}}}}});
+    const Resource texture = scene.sampled(scene.random_image({.width = 8, .height = 8, .levels = 3}));
+    const Sets sets(scene.device, {{{{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {{.buffer = results.handle}}},
+                                     {1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, {texture}}}}});
     VkPipeline pipeline = compute_pipeline(scene, sets, Scene::compute_shader(R"(
       #extension GL_NV_compute_shader_derivatives : enable
       layout(binding = 0) buffer Results { uint results[]; };
+      layout(binding = 1) uniform sampler2D source;
       layout(local_size_x = )" + size + R"() in;
       layout(derivative_group_quadsNV) in;
       void main() {
@@ -144,8 +147,10 @@ void square_derivatives(Scene& scene) {
         float value = id.x * id.x + 16 * id.y * id.y + id.x * id.y + id.z;
         vec2 corner = floor(id.xy / 2) * 2;
         bool is_right = dFdxFine(value) == 2 * corner.x + 1 + id.y && dFdyFine(value) == 32 * corner.y + 16 + id.x;
+        vec2 uv = id.xy / 4 + 0.1;
+        bool has_right_level = texture(source, uv) == textureLod(source, uv, 1);
         uvec3 size = gl_WorkGroupSize;
-        if (is_right && gl_LocalInvocationIndex == uint((id.z * size.y + id.y) * size.x + id.x)) {
+        if (is_right && has_right_level && gl_LocalInvocationIndex == uint((id.z * size.y + id.y) * size.x + id.x)) {
           atomicAdd(results[gl_LocalInvocationIndex], 1);
         }
       })"));
