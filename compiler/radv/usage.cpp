@@ -57,6 +57,7 @@ void find_texel_components(Usage& usage, const ir::Function& function) {
 }  // namespace
 
 Usage::Usage(const ir::Function& function, const Layout& layout) {
+  needs_quads = function.facts.needs_helpers;
   bool reads_images = false;
   for (const ir::Instruction& instruction : function.instructions) {
     switch (instruction.op) {

@@ -69,6 +69,7 @@ struct ModuleFacts {
   bool shared_layout_declared = false;
   bool uses_subgroup_operations = false;
   bool derivatives_in_compute = false;
+  bool reconverges = false;                        // Maximally, which includes that demoted lanes go on.
   bool ids_in_squares = false;                     // Each four lanes of a compute shader are two by two invocations.
   std::array<ir::FloatFlags, 3> float_flags = {};  // For 16, 32 and 64 bits.
 };

@@ -102,8 +102,10 @@ void Declarations::read_mode(Instruction in) {
     case Mode::OriginLowerLeft:  // Not allowed in Vulkan; old compilers wrote it and drivers ignore it.
     case Mode::DepthReplacing:
     case Mode::StencilRefReplacingEXT:
-    case Mode::SubgroupUniformControlFlowKHR:
-    case Mode::MaximallyReconvergesKHR: break;
+    case Mode::QuadDerivativesKHR:
+    case Mode::SubgroupUniformControlFlowKHR: break;
+    case Mode::MaximallyReconvergesKHR: c.module.reconverges = true; break;
+    case Mode::RequireFullQuadsKHR: facts.needs_helpers = true; break;
     case Mode::EarlyFragmentTests: facts.early_fragment_tests = true; break;
     case Mode::PostDepthCoverage: facts.post_depth_coverage = true; break;
     case Mode::DepthGreater: facts.depth_layout = ir::DepthLayout::greater; break;

@@ -18,7 +18,7 @@ class Subgroup {
   bool translate_in_quad();
 
  private:
-  // The older KHR instructions have no scope before their operands.
+  // The KHR instructions mostly have no scope before their operands.
   bool has_scope() const;
   Id operand(uint32_t position);
   Value lane() { return b.emit(Op::lane_index, b32); }
@@ -51,6 +51,7 @@ class Subgroup {
   void rotate();
   void reduce(Op op, const Type& type);
   void quad_broadcast();
+  Value any_in_quad(Value condition);
 
   Context& c;
   ir::Builder& b;
@@ -59,6 +60,8 @@ class Subgroup {
 
 bool Subgroup::has_scope() const {
   switch (in.opcode()) {
+    case OpGroupNonUniformQuadAllKHR:
+    case OpGroupNonUniformQuadAnyKHR:
     case OpSubgroupBallotKHR:
     case OpSubgroupFirstInvocationKHR:
     case OpSubgroupReadInvocationKHR:
@@ -234,8 +237,17 @@ void Subgroup::quad_broadcast() {
   });
 }
 
+// A swizzle would also read the lanes that have branched off.
+Value Subgroup::any_in_quad(Value condition) {
+  const Value lanes = ballot(condition);
+  const Value from_own_quad = b.low32(b.lshr(lanes, b.bit_and(lane(), ~(kQuad - 1U))));
+  return b.ine(b.bit_and(from_own_quad, (1U << kQuad) - 1), 0);
+}
+
 bool Subgroup::translate_in_quad() {
   switch (in.opcode()) {
+    case OpGroupNonUniformQuadAnyKHR: c.define_result(in, any_in_quad(condition())); break;
+    case OpGroupNonUniformQuadAllKHR: c.define_result(in, b.bit_not(any_in_quad(b.bit_not(condition())))); break;
     case OpGroupNonUniformQuadBroadcast: quad_broadcast(); break;
     case OpGroupNonUniformQuadSwap: {
       const uint32_t direction = c.constant(operand(1));  // Horizontal, vertical or diagonal.

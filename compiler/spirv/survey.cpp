@@ -129,10 +129,15 @@ void Survey::visit(Instruction in) {
       note_branch(in[3]);
       end_block(in);
       break;
+    case OpDemoteToHelperInvocation:
+    case OpKill:
+      c.facts().needs_helpers |= c.module.reconverges;
+      if (in.opcode() == OpKill) end_block(in);
+      break;
     case OpSwitch:
     case OpReturn:
     case OpReturnValue:
-    case OpKill:
+
     case OpTerminateInvocation:
     case OpUnreachable: end_block(in); break;
     case OpLabel:

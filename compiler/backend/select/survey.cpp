@@ -16,6 +16,11 @@ bool needs_quads(const ir::Instruction& instruction) {
   return instruction.op == Op::derivative || instruction.op == Op::quad_swizzle;
 }
 
+// Helper lanes, if there are any, take part in these.
+bool is_subgroup_operation(Op op) {
+  return ir::info(op).effect == ir::Effect::lanes && op != Op::assume_uniform && op != Op::is_helper;
+}
+
 // The hardware ignores what helpers export.
 bool is_changed_by_helpers(const ir::Instruction& instruction) {
   const Op op = instruction.op;
@@ -120,24 +125,26 @@ void Survey::count_uses(const ir::Function& function) {
 
 void Survey::find_lane_needs(const ir::Function& function) {
   std::vector<ir::ConstructId> open = {ir::ConstructId::none};
-  bool has_quads = false;
+  bool has_quads = function.facts.needs_helpers;
+  unsigned divergent_depth = 0;
   for (uint32_t i = 1; i < function.size(); ++i) {
     const Value value{i};
     const ir::Instruction& instruction = function[value];
     const Op op = instruction.op;
     if (op == Op::if_begin || op == Op::loop_begin || op == Op::block_begin) {
       open.push_back(instruction.as<ir::Marker>().construct);
+      divergent_depth += uniformity[open.back()].divergent;
     } else if (op == Op::if_end || op == Op::loop_end || op == Op::block_end) {
       const bool inner_kills = kills[ir::index(open.back())];
+      divergent_depth -= uniformity[open.back()].divergent;
       open.pop_back();
       if (inner_kills) kills[ir::index(open.back())] = true;
     } else if (op == Op::demote || op == Op::terminate) {
       kills[ir::index(open.back())] = true;
-    } else if (needs_quads(instruction)) {
-      has_quads = true;
-      const bool is_split =
-          std::any_of(open.begin(), open.end(), [&](ir::ConstructId id) { return uniformity[id].divergent; });
-      if (is_split) add_early_coordinates(function, open[1], value);
+    } else if (const bool in_quads = needs_quads(instruction); in_quads || is_subgroup_operation(op)) {
+      has_quads |= in_quads;
+      if (in_quads && divergent_depth != 0) add_early_coordinates(function, open[1], value);
+
       quads_until = open.size() > 1 ? function[open[1]].end : value;
     }
     minds_helpers = minds_helpers || is_changed_by_helpers(instruction);

@@ -146,6 +146,35 @@ void shading_rate(Scene& scene) {
   scene.draw_and_report("dynamic", pass, kRounded);
 }
 
+// Shader Model 6.7 lets wave operations include helper lanes. The scissor cuts through quads.
+void helpers_in_votes(Scene& scene) {
+  const std::string reconverges = R"(spirv_execution_mode(extensions = ["SPV_KHR_maximal_reconvergence"], 6023);)";
+  const std::string votes = "if (n.x < 0.7) result.yz = vec2(all_in_quad(n.y < 0.7), any_in_quad(n.z < 0.3));";
+  const std::pair<std::string, std::string> cases[] = {{"", votes},
+                                                       {"", "result.y = dFdxFine(n.y);"},
+                                                       {reconverges, "if (n.x < 0.3) demote;"},
+                                                       {"spirv_execution_mode(QUAD_CONTROL, 5089);", votes}};
+  for (const auto& [mode, statement] : cases) {
+    Pass pass = scene.pass(kFullScreen, R"(
+      #extension GL_EXT_spirv_intrinsics : enable
+      #extension GL_KHR_shader_subgroup_clustered : enable
+      #define QUAD_CONTROL extensions = ["SPV_KHR_quad_control"], capabilities = [5087]
+      spirv_instruction(QUAD_CONTROL, id = 5110) bool all_in_quad(bool x);
+      spirv_instruction(QUAD_CONTROL, id = 5111) bool any_in_quad(bool x);
+      layout(location = 0) out vec4 result;
+      )" + mode + R"(
+      void main() {
+        vec4 n = noise(uint(gl_FragCoord.x + 8 * gl_FragCoord.y));
+        result = vec4(0);
+        )" + statement + R"(
+        result.x = subgroupClusteredAdd(n.w, 4);
+      })",
+                           {kFloats, 8, 8});
+    pass.scissors = {{{1, 1}, {6, 6}}};
+    scene.draw_and_report(mode + statement, pass);
+  }
+}
+
 // The formats differ, so an output that goes to the wrong attachment is also packed wrongly.
 void remapped_attachments(Scene& scene) {
   const std::vector<std::array<uint32_t, 3>> maps = {{2, 0, 1}, {1, VK_ATTACHMENT_UNUSED, 0}, {0, 2, 1}};
@@ -176,11 +205,9 @@ void remapped_attachments(Scene& scene) {
 }  // namespace
 
 std::vector<SceneEntry> radv_direct3d_scenes() {
-  return {{"sparse_residency", sparse_residency},
-          {"embedded_samplers", embedded_samplers},
-          {"barycentrics", barycentrics},
-          {"shading_rate", shading_rate},
-          {"remapped_attachments", remapped_attachments}};
+  return {{"sparse_residency", sparse_residency}, {"embedded_samplers", embedded_samplers},
+          {"barycentrics", barycentrics},         {"shading_rate", shading_rate},
+          {"helpers_in_votes", helpers_in_votes}, {"remapped_attachments", remapped_attachments}};
 }
 
 }  // namespace vkgraft::test
