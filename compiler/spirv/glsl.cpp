@@ -106,8 +106,8 @@ bool Glsl::translate_on_floats() {
     case GLSLstd450Ceil: unary(floats(), Op::fceil); break;
     case GLSLstd450Fract: unary(floats(), Op::ffract); break;
     case GLSLstd450FAbs: unary(floats(), Op::fabs); break;
-    case GLSLstd450Sqrt: unary(floats(), Op::fsqrt); break;
-    case GLSLstd450InverseSqrt: unary(floats(), Op::frsq); break;
+    case GLSLstd450Sqrt: map(floats(), [&](Value x) { return m.sqrt(x); }); break;
+    case GLSLstd450InverseSqrt: map(floats(), [&](Value x) { return m.inverse_sqrt(x); }); break;
     case GLSLstd450FMin: binary(floats(), Op::fmin); break;
     case GLSLstd450FMax: binary(floats(), Op::fmax); break;
     case GLSLstd450NMin: binary(floats_with_nan(), Op::fmin); break;
@@ -202,7 +202,7 @@ void Glsl::normalise() {
   const Type& type = floats();
   const Values x(operand(0, type), type.scalar_count);
   const Value square = m.dot(x, x);
-  const Value factor = b.float_flags.exact ? m.reciprocal(m.sqrt(square)) : b.alu(Op::frsq, square);
+  const Value factor = b.float_flags.exact ? m.reciprocal(m.sqrt(square)) : m.inverse_sqrt(square);
   c.define_each(in, type, [&](uint32_t i) { return b.fmul(x[i], factor); });
 }
 

@@ -23,8 +23,16 @@ Value in_single_precision(ir::Builder& b, Value x, Formula formula) {
 
 }  // namespace
 
+// For doubles, legalising takes other steps than RADV does, and the last bit can differ.
+Value Maths::divisor_or_radicand(Value x) {
+  if (b.type(x) == ir::Type::b64 && (context_.entry(Instruction(context_.position)[2]).traits & kInvariant) != 0) {
+    unsupported("an invariant quotient or root of doubles");
+  }
+  return x;
+}
+
 Value Maths::divide(Value x, Value y) {
-  return b.type(x) == ir::Type::b64 ? b.alu(Op::fdiv, x, y) : b.fmul(x, reciprocal(y));
+  return b.type(x) == ir::Type::b64 ? b.alu(Op::fdiv, x, divisor_or_radicand(y)) : b.fmul(x, reciprocal(y));
 }
 
 // Starting at the last term saves a multiplication where that is a homogeneous coordinate's 1.

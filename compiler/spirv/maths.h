@@ -8,14 +8,15 @@ namespace vkgraft::spirv {
 // for bit, so sums, products and their fusing are ordered as RADV orders them.
 class Maths {
  public:
-  explicit Maths(Context& c) : b(c.b), split_fma_(c.source.workarounds.split_fma) {}
+  explicit Maths(Context& c) : b(c.b), context_(c), split_fma_(c.source.workarounds.split_fma) {}
 
   Value like(Value x, double number) { return b.float_constant(b.type(x), number); }
   Value scale(Value x, double factor) { return b.fmul(x, like(x, factor)); }
   Value fma(Value x, Value y, Value z) { return split_fma_ ? b.fadd(b.fmul(x, y), z) : b.ffma(x, y, z); }
   Value minus_product(Value z, Value x, Value y) { return fma(b.fneg(x), y, z); }
-  Value reciprocal(Value x) { return b.alu(Op::frcp, x); }
-  Value sqrt(Value x) { return b.alu(Op::fsqrt, x); }
+  Value reciprocal(Value x) { return b.alu(Op::frcp, divisor_or_radicand(x)); }
+  Value sqrt(Value x) { return b.alu(Op::fsqrt, divisor_or_radicand(x)); }
+  Value inverse_sqrt(Value x) { return b.alu(Op::frsq, divisor_or_radicand(x)); }
   Value less(Value x, Value y) { return b.alu(Op::flt, x, y); }
   Value divide(Value x, Value y);
   Value dot(Values x, Values y);
@@ -50,6 +51,7 @@ class Maths {
   ir::Builder& b;
 
  private:
+  Value divisor_or_radicand(Value x);
   Value polynomial(Value x, std::span<const double> coefficients);
   Value acos_of_magnitude(Value x);
   Value atan_of_ratio(Value ratio);
@@ -62,6 +64,7 @@ class Maths {
   Value exact_atan2(Value y, Value x);
   Value exact_tanh(Value x);
 
+  Context& context_;
   bool split_fma_;
 };
 

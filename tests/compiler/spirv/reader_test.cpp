@@ -115,6 +115,21 @@ TEST(SpirvReader, OnlyWhatFeedsAnInvariantOutputIsExact) {
   EXPECT_EQ(count(text_of(source), "[exact]"), 3);
 }
 
+TEST(SpirvReader, InvariantQuotientsAndRootsOfDoublesAreLeftToTheDriver) {
+  const auto verdict_on = [](const std::string& position, const std::string& other) {
+    const std::string outputs = "gl_Position = vec4(" + position + "); y = vec2(" + other + ");";
+    return verdict(source_of(compile("vert", R"(
+      invariant gl_Position;
+      layout(location = 0) in dvec2 x;
+      layout(location = 0) out vec2 y;
+      void main() {)" + outputs + "}")));
+  };
+  for (const char* formula : {"x.x / x.y", "inversesqrt(x.x)", "length(x)"}) {
+    EXPECT_NE(verdict_on(formula, "0").find("an invariant quotient or root"), std::string::npos) << formula;
+  }
+  EXPECT_EQ(verdict_on("x.x * x.y", "normalize(x) / x"), "accepted");
+}
+
 TEST(SpirvReader, KillDemotesWithoutABranchButTerminatesInALoop) {
   const std::string inputs = "layout(location = 0) in float x; layout(location = 0) out float colour;";
   const std::string straight = text_of("frag", inputs + "void main() { if (x < 0) discard; colour = dFdx(x); }");
