@@ -1,5 +1,7 @@
 #include "compiler/backend/select/guarded.h"
 
+#include "compiler/backend/select/memory_table.h"
+
 namespace vkgraft::backend {
 namespace {
 
@@ -10,9 +12,51 @@ void emit_plain(Context& context, const MemoryInstruction& instruction) {
   context.last().keeps_definition = instruction.modifiers.tfe;
 }
 
+// Turns off the lanes whose value differs from the first lane's, and returns that.
+Operand keep_lanes_like_first(Context& context, Operand each) {
+  const Operand first = context.in_scalar(each);
+  if (each.dwords == 1) context.raw(Opcode::v_cmpx_eq_u32, {}, {first, each}, {}, Order::fence);
+  for (unsigned k = 0; k + 1 < each.dwords; k += 2) {
+    context.raw(Opcode::v_cmpx_eq_u64, {}, {first.part(k, 2), each.part(k, 2)}, {}, Order::fence);
+  }
+  return first;
+}
+
+// Whether the descriptor is loaded from a table that all lanes share, so that its offset there stands for it.
+bool is_from_one_table(Context& context, ir::Value descriptor) {
+  if (!context.made_by(descriptor, ir::Op::load)) return false;
+  const ir::Instruction& load = context.function[descriptor];
+  const auto access = load.as<ir::MemoryAccess>();
+  return access.space == ir::Space::global && access.offset <= kMaxScalarOffset &&
+         suits_scalar_load(load, context.options.switches) &&
+         context.operand(context.function.operand(descriptor, 0)).is_scalar() &&
+         context.operand(context.function.operand(descriptor, 1)).is_vector();
+}
+
+// Leaves the lanes on that share the first lane's descriptors, and puts those into scalar registers. With no lane
+// active the first one's offset would be anything, so then no descriptor may be loaded by it.
+void take_first_descriptors(Context& context, MemoryInstruction& instruction, bool has_active_lane) {
+  Operand offsets;
+  Operand first_offset;
+  for (const auto [descriptor, position] :
+       std::span(instruction.divergent_descriptors).first(instruction.divergent_count)) {
+    Operand& source = instruction.sources[position];
+    if (!has_active_lane || !is_from_one_table(context, descriptor)) {
+      source = keep_lanes_like_first(context, source);
+      continue;
+    }
+    const Operand own_offsets = context.operand(context.function.operand(descriptor, 1));
+    if (own_offsets != offsets) first_offset = keep_lanes_like_first(context, offsets = own_offsets);
+    const Operand table = context.operand(context.function.operand(descriptor, 0));
+    source = context.new_scalar(source.dwords);
+    context.raw(scalar_load_opcode(ir::Space::global, source.dwords), {source}, {table, first_offset},
+                {.offset = static_cast<int32_t>(context.function[descriptor].as<ir::MemoryAccess>().offset)});
+  }
+}
+
 // Each round serves the lanes whose descriptors equal those of the first that is left. The other sources stay in
 // their registers throughout, so derivatives still find the neighbours' coordinates.
-void emit_for_each_descriptor(Context& context, MemoryInstruction instruction) {
+void emit_for_each_descriptor(Context& context, MemoryInstruction instruction, bool has_active_lane) {
   const MaskOpcodes& masks = context.masks();
   const Operand all = context.new_mask();
   context.fence(masks.mov, all, {context.exec()});
@@ -20,14 +64,8 @@ void emit_for_each_descriptor(Context& context, MemoryInstruction instruction) {
   context.place(round);
   const Operand left = context.new_mask();
   context.fence(masks.mov, left, {context.exec()});
-  for (unsigned i = 0; i < instruction.source_count; ++i) {
-    if ((instruction.divergent_descriptors >> i & 1) == 0) continue;
-    const Operand each = instruction.sources[i];
-    const Operand first = instruction.sources[i] = context.in_scalar(each);
-    for (unsigned k = 0; k < each.dwords; k += 2) {
-      context.raw(Opcode::v_cmpx_eq_u64, {}, {first.part(k, 2), each.part(k, 2)}, {}, Order::fence);
-    }
-  }
+  take_first_descriptors(context, instruction, has_active_lane);
+
   emit_plain(context, instruction);
   context.fence(masks.and_not, context.exec(), {left, context.exec()});
   const Label done = context.new_label();
@@ -41,7 +79,7 @@ void emit_for_each_descriptor(Context& context, MemoryInstruction instruction) {
 void MemoryInstruction::add_descriptor(Context& context, ir::Value descriptor) {
   const Operand operand = context.operand(descriptor);
   const bool differs = operand.is_vector() && context.is_divergent(descriptor);
-  if (differs) divergent_descriptors |= 1U << source_count;
+  if (differs) divergent_descriptors[divergent_count++] = {descriptor, source_count};
   add(differs ? operand : context.in_scalar(operand));
 }
 
@@ -77,8 +115,8 @@ Operand emit_guarded(Context& context, MemoryInstruction instruction) {
     with_helpers = context.new_mask();
     context.fence(context.masks().and_saveexec, with_helpers, {context.live_pixels});
   }
-  if (instruction.divergent_descriptors != 0) {
-    emit_for_each_descriptor(context, instruction);
+  if (instruction.divergent_count != 0) {
+    emit_for_each_descriptor(context, instruction, !narrows);
   } else {
     emit_plain(context, instruction);
   }

@@ -13,7 +13,12 @@ struct MemoryInstruction {
   isa::Modifiers modifiers;
   Order order = Order::read;
   bool helpers_take_part = true;
-  uint32_t divergent_descriptors = 0;  // A bit for each source.
+  struct DivergentDescriptor {
+    ir::Value value = ir::Value::none;
+    unsigned source = 0;
+  };
+  std::array<DivergentDescriptor, 2> divergent_descriptors;  // A resource's and a sampler's.
+  unsigned divergent_count = 0;
 
   void add(Operand source) { sources[source_count++] = source; }
   void add_descriptor(Context& context, ir::Value descriptor);

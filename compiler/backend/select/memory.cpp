@@ -13,7 +13,7 @@ using enum isa::Opcode;
 using ir::Space;
 
 constexpr unsigned kMaxVectorDwords = 4;
-constexpr uint32_t kMaxScalarOffset = (1U << 20) - 1;
+
 constexpr uint32_t kMaxBufferOffset = (1U << 12) - 1;
 constexpr uint32_t kMaxFlatOffset[isa::kGenerationCount] = {(1U << 11) - 1, (1U << 12) - 1};
 constexpr uint32_t kMaxSharedOffset = (1U << 16) - 1;
