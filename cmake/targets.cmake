@@ -21,6 +21,11 @@ function(vkgraft_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+# vkgraft_long_test(NAME SECONDS): ctest starts the longest tests first, so that no core is idle at the end.
+function(vkgraft_long_test name seconds)
+  set_tests_properties(${name} PROPERTIES COST ${seconds})
+endfunction()
+
 # vkgraft_collect_targets(RESULT FOLDER): the targets defined so far in the folder and below it.
 function(vkgraft_collect_targets result folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)

@@ -7,6 +7,7 @@
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
+#include "tools/system/text.h"
 
 namespace vkgraft::test {
 namespace {
@@ -41,6 +42,27 @@ class InstallTest : public testing::Test {
     const Strings logs = find_files(home_.file(".local/state"), ".jsonl");
     ASSERT_EQ(logs.size(), 1);
     EXPECT_EQ(store::read_log(logs[0]).pipelines.at(0).compiler, store::Compiler::vkgraft);
+  }
+
+  void expect_main_job(const std::string& prefix) const {
+    const std::string tool = prefix + "/bin/vkgraft";
+    const std::string log = home_.file("run.jsonl");
+    expect_only_installed_files(
+        run({tool, "run", "--gpu", "navi21", "--log", log, "--", prefix + "/libexec/vkgraft/sample_prefix_sum"},
+            {"LD_DEBUG=libs"}));
+    EXPECT_EQ(store::read_log(log).pipelines.at(0).compiler, store::Compiler::vkgraft);
+    EXPECT_EQ(run({tool, "report", log}).out, run({build_dir() + "/bin/vkgraft", "report", log}).out);
+  }
+
+  // The system's libraries that a folder's programs link against, but for those under lib/vkgraft.
+  Strings needed_from_system(const std::string& prefix) const {
+    const char* script = R"(cd "$0" && readelf --dynamic bin/* lib/*.so libexec/vkgraft/* |
+        sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' | sort -u | while read -r name; do
+          [ -e "lib/vkgraft/$name" ] || echo "$name"
+        done)";
+    const std::string names = run({"sh", "-ec", script, prefix}).out;
+    const std::vector<std::string_view> lines = tools::split(names, '\n');
+    return {lines.begin(), lines.end()};
   }
 
   // So the checkout may be gone.
@@ -78,8 +100,10 @@ TEST_F(InstallTest, IntoAnyPrefix) {
   const std::string prefix = home_.file("my tools");
   install(prefix);
   expect_layer_by_variable(prefix);
+  expect_main_job(prefix);
   run({prefix + "/bin/vkgraft", "doctor", "--self-test", "--gpu", "navi31", "--mesa", "26.1"});
-  for (const char* file : {"man/man1/vkgraft.1", "bash-completion/completions/vkgraft", "doc/vkgraft/LICENSE"}) {
+  for (const char* file : {"man/man1/vkgraft.1", "bash-completion/completions/vkgraft", "zsh/site-functions/_vkgraft",
+                           "fish/vendor_completions.d/vkgraft.fish", "doc/vkgraft/LICENSE"}) {
     EXPECT_TRUE(exists(prefix + "/share/" + file)) << file;
   }
 
@@ -92,6 +116,15 @@ TEST_F(InstallTest, IntoAnyPrefix) {
   EXPECT_EQ(traced.find(prefix + "/lib/libvkgraft_compiler.so"), std::string::npos);
 }
 
+// Where the loader looks by itself, the manifest must stay a file: a link would replace it.
+TEST_F(InstallTest, IntoTheHomeFolder) {
+  const std::string prefix = home_.file(".local");
+  install(prefix);
+  EXPECT_EQ(run({"find", prefix + "/share", "-type", "l"}).out, "");
+  expect_layer_by_variable(prefix);
+  expect_main_job(prefix);
+}
+
 // Steam's container has another /usr, so the data folders hold nothing.
 TEST_F(InstallTest, FromTheTarballIntoTheHomeFolder) {
   const std::string prefix = home_.file(".local");
@@ -99,6 +132,7 @@ TEST_F(InstallTest, FromTheTarballIntoTheHomeFolder) {
   run({"tar", "-C", prefix, "-xf", package("TGZ", ".tar.gz")});
   EXPECT_FALSE(run({"find", prefix + "/share/vulkan", "-type", "f"}).out.empty());
   expect_layer_by_variable(prefix, {"XDG_DATA_DIRS=/none"});
+  expect_main_job(prefix);
   EXPECT_NE(run({prefix + "/bin/vkgraft", "doctor", "--gpu", "navi21"}).out.find("VKGRAFT=1 turns the layer on"),
             std::string::npos);
   expect_32_bit_program_undisturbed();
@@ -111,6 +145,16 @@ TEST_F(InstallTest, FromTheDebianPackage) {
   EXPECT_EQ(run({"dpkg-deb", "--field", deb, "Package"}).out, "vkgraft\n");
   run({"apt-get", "--simulate", "--no-install-recommends", "install", deb});
   expect_layer_by_variable(root + "/usr", {"XDG_DATA_DIRS=" + root + "/usr/share"});
+  expect_main_job(root + "/usr");
+
+  // The build's own packages would hide one that Depends lacks.
+  const std::string depends = " " + run({"dpkg-deb", "--field", deb, "Depends"}).out;
+  const Strings libraries = needed_from_system(root + "/usr");
+  EXPECT_FALSE(libraries.empty());
+  for (const std::string& library : libraries) {
+    const std::string owner = run({"dpkg-query", "--search", "*/x86_64-linux-gnu/" + library}).out;
+    EXPECT_NE(depends.find(" " + owner.substr(0, owner.find(':'))), std::string::npos) << owner;
+  }
 }
 
 }  // namespace

@@ -22,3 +22,4 @@ target_sources(test_layer PRIVATE ${modules})
 target_compile_definitions(test_layer PRIVATE VKGRAFT_DEPS_DIR="${VKGRAFT_DEPS_DIR}")
 add_dependencies(test_layer vkgraft VkLayer_vkgraft vkgraft_compiler vkgraft_simulator vkgraft_validator
   sample_frames sample_prefix_sum sample_torus ${stand_ins})
+vkgraft_long_test(layer 35)

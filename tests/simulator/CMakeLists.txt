@@ -1,2 +1,3 @@
 vkgraft_test(simulator vkgraft_kernel)
 add_dependencies(test_simulator vkgraft_simulator)
+vkgraft_long_test(simulator 25)

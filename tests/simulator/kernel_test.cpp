@@ -115,9 +115,9 @@ TEST_F(KernelTest, BinaryStateTravelsThroughFiles) {
 }
 
 TEST(Preload, SaysWhatTheCpuLacks) {
-  const ProcessResult result =
-      run_process({"true"}, {.environment = {"LD_PRELOAD=" + build_dir() + "/lib/libvkgraft_simulator.so",
-                                             "GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2"}});
+  const ProcessResult result = run_process(
+      {"true"}, {.environment = {"LD_LIBRARY_PATH=" + build_dir() + "/lib", "LD_PRELOAD=libvkgraft_simulator.so",
+                                 "GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2"}});
   EXPECT_EQ(result.status, simulator::kFaultExitStatus);
   EXPECT_NE(result.err.find("this CPU lacks AVX2"), std::string::npos) << result.err;
 }

@@ -66,6 +66,7 @@ class Relays {
     for (Unlinked::Branch* branch : long_branches) branch->label = route(*branch);
 
     std::vector<Gap> gaps;
+    gaps.reserve(rows_.size());
     for (size_t site = 0; site < rows_.size(); ++site) gaps.push_back({code_.relay_sites[site], row_words(site)});
     open_gaps(code_, gaps);
     for (size_t site = 0; site < rows_.size(); ++site) write_row(site);

@@ -14,3 +14,4 @@ add_dependencies(test_audit product)
 add_test(NAME audit COMMAND test_audit)
 
 set_target_properties(audit_code test_audit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/bin)
+vkgraft_long_test(audit 60)
