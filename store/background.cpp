@@ -3,10 +3,12 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <csignal>
+#include <cerrno>
 #include <cstdlib>
 #include <mutex>
 #include <vector>
+
+#include "store/attempt.h"
 
 namespace vkgraft::store {
 namespace {
@@ -32,6 +34,13 @@ struct ForkRegistry {
   std::atomic<unsigned> forks = 0;
 };
 
+sigset_t pipe_signal() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  return signals;
+}
+
 }  // namespace
 
 std::thread start_without_signals(std::function<void()> function) {
@@ -43,6 +52,22 @@ std::thread start_without_signals(std::function<void()> function) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &restore.before);
   return std::thread(std::move(function));
+}
+
+WithoutPipeSignal::WithoutPipeSignal() {
+  const sigset_t signals = pipe_signal();
+  pthread_sigmask(SIG_BLOCK, &signals, &before_);
+}
+
+// Where the program blocks the signal itself, one that is pending may be its own.
+WithoutPipeSignal::~WithoutPipeSignal() {
+  if (sigismember(&before_, SIGPIPE)) return;
+  const int error = errno;
+  const sigset_t signals = pipe_signal();
+  const timespec at_once{};
+  sigtimedwait(&signals, nullptr, &at_once);
+  pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  errno = error;
 }
 
 unsigned forks_so_far() { return ForkRegistry::get().forks.load(std::memory_order_relaxed); }
@@ -63,7 +88,8 @@ void ExitAction::run_all() {
   ForkRegistry& registry = ForkRegistry::get();
   const std::lock_guard lock(registry.mutex);
   for (; !registry.actions.empty(); registry.actions.pop_back()) {
-    if (const ExitAction& last = *registry.actions.back(); last.forks_ == registry.forks) last.action_();
+    if (const ExitAction& last = *registry.actions.back(); last.forks_ == registry.forks)
+      attempt(std::cref(last.action_));
   }
 }
 

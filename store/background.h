@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <functional>
 #include <thread>
 
@@ -8,6 +9,18 @@ namespace vkgraft::store {
 
 // The program's signal handlers must not run on a thread that it does not know.
 std::thread start_without_signals(std::function<void()> function);
+
+// For the length of a scope, a write to a pipe that nobody reads fails instead of ending the program.
+class WithoutPipeSignal {
+ public:
+  WithoutPipeSignal();
+  ~WithoutPipeSignal();
+  WithoutPipeSignal(const WithoutPipeSignal&) = delete;
+  WithoutPipeSignal& operator=(const WithoutPipeSignal&) = delete;
+
+ private:
+  sigset_t before_{};
+};
 
 // Goes up in the child of a fork, which has its parent's objects but not its threads.
 unsigned forks_so_far();

@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "store/attempt.h"
 #include "store/background.h"
 #include "store/database.h"
 #include "store/files.h"
@@ -43,9 +44,9 @@ class Registry {
   bool inherited() const { return inherited_.load(std::memory_order_relaxed); }
 
   void add(Cache* cache) {
-    ++open_count_;
     const std::lock_guard lock(mutex_);
     caches_.push_back(cache);
+    ++open_count_;
   }
 
   void remove(Cache* cache) {
@@ -164,7 +165,7 @@ class Cache::State {
   void start_writer() {
     try {
       if (!writer_thread_.joinable()) writer_thread_ = start_without_signals([this] { write_batches(); });
-    } catch (const std::system_error& error) {
+    } catch (const std::exception& error) {
       give_up(writable_, error.what());
       waiting_ = {};
     }
@@ -221,14 +222,15 @@ class Cache::State {
     const std::lock_guard lock(repair_mutex_);
     if (connection.repairs_seen != repairs_) return true;
     if (repairs_ == kMostRepairs) return false;
-    Database::delete_files(folder_);
+    if (!attempt([&] { Database::delete_files(folder_); })) return false;
     ++repairs_;
     return true;
   }
 
-  void give_up(std::atomic<bool>& ability, const std::string& cause) {
+  void give_up(std::atomic<bool>& ability, std::string_view cause) {
     ability = false;
-    if (!warned_.exchange(true)) warn("cannot use the cache in " + folder_ + ": " + cause);
+    if (!warned_.exchange(true))
+      attempt([&] { warn("cannot use the cache in " + folder_ + ": " + std::string(cause)); });
   }
 
   const std::string folder_;

@@ -12,6 +12,8 @@
 #include <cstring>
 #include <memory>
 
+#include "store/background.h"
+
 namespace vkgraft::store {
 
 std::string absolute_path(std::string_view path) {
@@ -41,16 +43,15 @@ bool make_folders(const std::string& path) {
 
 std::vector<FolderEntry> list_folder(const std::string& path, std::string_view suffix) {
   std::vector<FolderEntry> entries;
-  DIR* folder = opendir(path.c_str());
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
   if (!folder) return entries;
-  while (const dirent* entry = readdir(folder)) {
+  while (const dirent* entry = readdir(folder.get())) {
     struct stat status {};
     if (!std::string_view(entry->d_name).ends_with(suffix)) continue;
-    if (fstatat(dirfd(folder), entry->d_name, &status, 0) != 0 || !S_ISREG(status.st_mode)) continue;
+    if (fstatat(dirfd(folder.get()), entry->d_name, &status, 0) != 0 || !S_ISREG(status.st_mode)) continue;
     entries.push_back({entry->d_name, static_cast<uint64_t>(status.st_size),
                        status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
   }
-  closedir(folder);
   std::sort(entries.begin(), entries.end(), [](const FolderEntry& a, const FolderEntry& b) { return a.name < b.name; });
   return entries;
 }
@@ -101,6 +102,9 @@ std::string last_error() {
   return text ? text : "unknown error";
 }
 
-void warn(std::string_view message) { write_all(STDERR_FILENO, "vkgraft: " + std::string(message) + "\n"); }
+void warn(std::string_view message) {
+  const WithoutPipeSignal unharmed;
+  write_all(STDERR_FILENO, "vkgraft: " + std::string(message) + "\n");
+}
 
 }  // namespace vkgraft::store

@@ -8,7 +8,9 @@
 #include <condition_variable>
 #include <ctime>
 #include <mutex>
+#include <optional>
 
+#include "store/attempt.h"
 #include "store/background.h"
 #include "store/files.h"
 #include "store/hash.h"
@@ -43,13 +45,11 @@ std::string start_time() {
   return {text, strftime(text, sizeof text, "%Y%m%d-%H%M%S", &fields)};
 }
 
-bool ends_inside_a_line(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return false;
+bool ends_inside_a_line(const std::string& path, off_t size) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return false;
   char last = '\n';
-  const bool torn = pread(descriptor, &last, 1, status.st_size - 1) == 1 && last != '\n';
+  const bool torn = pread(descriptor, &last, 1, size - 1) == 1 && last != '\n';
   close(descriptor);
   return torn;
 }
@@ -118,7 +118,7 @@ class LogWriter::Backlog {
   bool start() {
     try {
       thread_ = start_without_signals([this] { run(); });
-    } catch (const std::system_error&) {
+    } catch (const std::exception&) {
       return false;
     }
     return true;
@@ -172,9 +172,11 @@ void LogWriter::open_file() {
   enabled_ = true;
   make_folders(parent_folder(path_));
   descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666);
-  if (descriptor_ < 0) return stop(last_error());
+  if (descriptor_ < 0) return stop();
+  struct stat status {};
+  is_file_ = fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
   // The torn line of an earlier run must not swallow this run's first record.
-  if (ends_inside_a_line(path_)) write_now("\n");
+  if (is_file_ && status.st_size > 0 && ends_inside_a_line(path_, status.st_size)) write_now("\n");
 }
 
 void LogWriter::write(std::string_view line) {
@@ -193,11 +195,17 @@ void LogWriter::write_now(std::string_view lines) {
   if (bytes_left_.fetch_sub(static_cast<int64_t>(lines.size()), std::memory_order_relaxed) < 0) {
     return stop("it has reached its size limit");
   }
-  if (!write_all(descriptor_, lines)) stop(last_error());
+  std::optional<WithoutPipeSignal> unharmed;
+  if (!is_file_) unharmed.emplace();
+  if (!write_all(descriptor_, lines)) stop();
 }
 
-void LogWriter::stop(const std::string& cause) {
-  if (enabled_.exchange(false)) warn("cannot write the log " + path_ + ": " + cause);
+void LogWriter::stop(const char* cause) {
+  if (!enabled_.exchange(false)) return;
+  attempt([&] {
+    const std::string reason = cause ? cause : last_error();
+    warn("cannot write the log " + path_ + ": " + reason);
+  });
 }
 
 }  // namespace vkgraft::store

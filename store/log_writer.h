@@ -37,10 +37,11 @@ class LogWriter {
   void open_file();
   bool has_backlog() const;
   void write_now(std::string_view lines);
-  void stop(const std::string& cause);
+  void stop(const char* cause = nullptr);  // Without one, errno has it.
 
   std::string path_;
   int descriptor_ = -1;
+  bool is_file_ = false;  // And not a pipe or a terminal.
   std::atomic<bool> enabled_ = false;
   std::atomic<int64_t> bytes_left_ = INT64_MAX;
   std::atomic<uint64_t> line_count_ = 0;

@@ -207,6 +207,20 @@ TEST_F(CacheTest, ALockThatIsNeverReleasedCostsABoundedWait) {
   EXPECT_EQ(launch(0, 1), 1);
 }
 
+// An insert that went to the disk itself would lose its entry here.
+TEST_F(CacheTest, TheGameGoesOnWhileAnotherConnectionWrites) {
+  {
+    Cache cache(folder_.path(), kRoomy);
+    sqlite3* other = nullptr;
+    sqlite3_open(file_.c_str(), &other);
+    ASSERT_EQ(sqlite3_exec(other, "BEGIN IMMEDIATE", nullptr, nullptr, nullptr), SQLITE_OK);
+    EXPECT_EQ(play(cache, 0, 20), 0);
+    EXPECT_EQ(play(cache, 0, 20), 20);
+    sqlite3_close(other);
+  }
+  EXPECT_EQ(launch(0, 20), 20);
+}
+
 TEST_F(CacheTest, WithoutWorkingLocksTheProgramRunsUncached) {
   expect_uncached([] {
     int (*const no_locks)(int, int, void*) = [](int, int, void*) { return errno = ENOLCK, -1; };

@@ -120,6 +120,24 @@ TEST(LogWriter, ExitWritesWhatWaitsAndAForkDoesNotWriteItTwice) {
   EXPECT_EQ(read_log(settings.log_path).pipelines.size(), 2);
 }
 
+// A pipe that is full stands for a disk that has stalled.
+TEST(LogWriter, AStalledFileDoesNotHoldTheGameUpAndAClosedOneDoesNotEndIt) {
+  const auto play = [] {
+    alarm(10);
+    int ends[2];
+    if (pipe(ends) != 0) _exit(1);
+    const Settings settings{.log = LogChoice::path, .log_path = "/proc/self/fd/" + std::to_string(ends[1])};
+    LogWriter stalled(settings, "game");
+    LogWriter closed(settings, "game");
+    for (int i = 0; i < 2000; ++i) stalled.write(to_json_line(kPipeline));
+    close(ends[0]);
+    dup2(ends[1], STDERR_FILENO);
+    closed.write(to_json_line(kPipeline));
+    _exit(closed.enabled() ? 1 : 0);
+  };
+  EXPECT_EXIT(play(), testing::ExitedWithCode(0), "");
+}
+
 TEST(LogWriter, OldPerRunLogsAreDeleted) {
   const test::TempDir folder;
   test::write_file(folder.path() + "/kept.jsonl", "the user's");
@@ -142,7 +160,7 @@ TEST(Settings, DefaultsFollowTheXdgVariables) {
   setenv(kCacheVariable, "here", 1);
   EXPECT_EQ(read_settings().cache_folder, absolute_path("here"));
   setenv(kCacheLimitVariable, "1,5G", 1);
-  EXPECT_EQ(read_settings().cache_limit, kDefaultCacheLimit);
+  EXPECT_EQ(read_settings().cache_limit, uint64_t{1} << 30);
   EXPECT_EQ(read_settings().problems.size(), 1);
   unsetenv(kCacheLimitVariable);
 }
