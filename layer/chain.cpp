@@ -2,19 +2,53 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 namespace vkgraft::layer {
 namespace {
 
+struct StructSize {
+  VkStructureType type;
+  size_t size;
+};
+
+// What Vulkan allows in the chain of a compute or graphics pipeline.
+constexpr StructSize kUnderstood[] = {
+    {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, sizeof(VkPipelineCreateFlags2CreateInfo)},
+    {VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, sizeof(VkPipelineRenderingCreateInfo)},
+    {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, sizeof(VkPipelineLibraryCreateInfoKHR)},
+    {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, sizeof(VkGraphicsPipelineLibraryCreateInfoEXT)},
+    {VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, sizeof(VkPipelineCreationFeedbackCreateInfo)},
+    {VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR, sizeof(VkPipelineBinaryInfoKHR)},
+    {VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO, sizeof(VkPipelineRobustnessCreateInfo)},
+    {VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR,
+     sizeof(VkPipelineFragmentShadingRateStateCreateInfoKHR)},
+    {VK_STRUCTURE_TYPE_PIPELINE_DISCARD_RECTANGLE_STATE_CREATE_INFO_EXT,
+     sizeof(VkPipelineDiscardRectangleStateCreateInfoEXT)},
+    {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO, sizeof(VkRenderingAttachmentLocationInfo)},
+    {VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO, sizeof(VkRenderingInputAttachmentIndexInfo)}};
+constexpr StructSize kOnlyCopied[] = {
+    {VK_STRUCTURE_TYPE_ATTACHMENT_SAMPLE_COUNT_INFO_AMD, sizeof(VkAttachmentSampleCountInfoAMD)},
+    {VK_STRUCTURE_TYPE_PIPELINE_COMPILER_CONTROL_CREATE_INFO_AMD, sizeof(VkPipelineCompilerControlCreateInfoAMD)},
+    {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_INDIRECT_BUFFER_INFO_NV, sizeof(VkComputePipelineIndirectBufferInfoNV)},
+    {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV,
+     sizeof(VkGraphicsPipelineShaderGroupsCreateInfoNV)},
+    {VK_STRUCTURE_TYPE_PIPELINE_REPRESENTATIVE_FRAGMENT_TEST_STATE_CREATE_INFO_NV,
+     sizeof(VkPipelineRepresentativeFragmentTestStateCreateInfoNV)},
+    {VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_ENUM_STATE_CREATE_INFO_NV,
+     sizeof(VkPipelineFragmentShadingRateEnumStateCreateInfoNV)},
+    {VK_STRUCTURE_TYPE_MULTIVIEW_PER_VIEW_ATTRIBUTES_INFO_NVX, sizeof(VkMultiviewPerViewAttributesInfoNVX)},
+    {VK_STRUCTURE_TYPE_SUBPASS_SHADING_PIPELINE_CREATE_INFO_HUAWEI, sizeof(VkSubpassShadingPipelineCreateInfoHUAWEI)}};
+
+size_t size_among(std::span<const StructSize> structs, VkStructureType type) {
+  const auto found =
+      std::find_if(structs.begin(), structs.end(), [&](const auto& known) { return known.type == type; });
+  return found == structs.end() ? 0 : found->size;
+}
+
 const VkBaseInStructure* as_node(const void* pointer) { return static_cast<const VkBaseInStructure*>(pointer); }
 
 }  // namespace
-
-const void* find_in_chain(const void* chain, VkStructureType type) {
-  const VkBaseInStructure* node = as_node(chain);
-  while (node && node->sType != type) node = node->pNext;
-  return node;
-}
 
 void Obstacle::allow_structs(const char* owner, const void* chain, std::initializer_list<VkStructureType> known) {
   for (const VkBaseInStructure* node = as_node(chain); node; node = node->pNext) {
@@ -30,25 +64,7 @@ void Obstacle::allow_flags(const char* owner, uint64_t flags, uint64_t known) {
   }
 }
 
-size_t pipeline_struct_size(VkStructureType type) {
-  switch (type) {
-    case VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO: return sizeof(VkPipelineCreateFlags2CreateInfo);
-    case VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO: return sizeof(VkPipelineCreationFeedbackCreateInfo);
-    case VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR: return sizeof(VkPipelineBinaryInfoKHR);
-    case VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO: return sizeof(VkPipelineRobustnessCreateInfo);
-    case VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO: return sizeof(VkPipelineRenderingCreateInfo);
-    case VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR: return sizeof(VkPipelineLibraryCreateInfoKHR);
-    case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT:
-      return sizeof(VkGraphicsPipelineLibraryCreateInfoEXT);
-    case VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR:
-      return sizeof(VkPipelineFragmentShadingRateStateCreateInfoKHR);
-    case VK_STRUCTURE_TYPE_PIPELINE_DISCARD_RECTANGLE_STATE_CREATE_INFO_EXT:
-      return sizeof(VkPipelineDiscardRectangleStateCreateInfoEXT);
-    case VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO: return sizeof(VkRenderingAttachmentLocationInfo);
-    case VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO: return sizeof(VkRenderingInputAttachmentIndexInfo);
-    default: return 0;
-  }
-}
+bool understands_pipeline_struct(VkStructureType type) { return size_among(kUnderstood, type) != 0; }
 
 VkBaseInStructure* ChainEditor::copy(const void* value, size_t size) {
   return static_cast<VkBaseInStructure*>(std::memcpy(nodes_.emplace_front().data(), value, size));
@@ -60,7 +76,7 @@ void ChainEditor::remove(VkStructureType type) {
   VkBaseInStructure before_first{};
   VkBaseInStructure* last = &before_first;
   for (const VkBaseInStructure* node = as_node(head_); node != target; node = node->pNext) {
-    const size_t size = pipeline_struct_size(node->sType);
+    const size_t size = size_among(kUnderstood, node->sType) + size_among(kOnlyCopied, node->sType);
     if (size == 0 || size > sizeof(Node)) return;
     VkBaseInStructure* next = copy(node, size);
     last->pNext = next;

@@ -8,11 +8,16 @@
 #include <forward_list>
 #include <initializer_list>
 #include <string>
+#include <string_view>
 
 // Reading and editing pNext chains. The program's structs are never written to.
 namespace vkgraft::layer {
 
-const void* find_in_chain(const void* chain, VkStructureType type);
+inline const void* find_in_chain(const void* chain, VkStructureType type) {
+  const auto* node = static_cast<const VkBaseInStructure*>(chain);
+  while (node && node->sType != type) node = node->pNext;
+  return node;
+}
 
 template <typename Struct>
 const Struct* find_struct(const void* chain, VkStructureType type) {
@@ -38,8 +43,8 @@ class Obstacle {
   std::string reason_;
 };
 
-// The size of a struct that vkgraft understands in a pipeline's chain, or 0.
-size_t pipeline_struct_size(VkStructureType type);
+// Whether such a struct may be in the chain of a pipeline that vkgraft compiles.
+bool understands_pipeline_struct(VkStructureType type);
 
 // A private version of a pipeline's chain. It shares the unchanged tail with the original.
 class ChainEditor {
@@ -48,8 +53,8 @@ class ChainEditor {
 
   const void* head() const { return head_; }
 
-  // Puts a copy first, in place of any struct of its type. One that lies behind a struct of unknown size has to stay,
-  // but the driver reads only the first.
+  // Puts a copy first, in place of any struct of its type. One that lies behind a struct newer than the headers has to
+  // stay, but the driver reads only the first.
   template <typename Struct>
   void put(Struct value) {
     static_assert(sizeof(Struct) <= sizeof(Node));

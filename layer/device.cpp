@@ -43,7 +43,8 @@ radv::Target make_target(const Gpu& gpu, const Features& features, const radv::P
 
 store::Digest environment_digest(const Device& device, const CompilerLibrary& compiler) {
   VkPipelineBinaryKeyKHR driver{VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
-  device.next.GetPipelineKeyKHR(device.handle, nullptr, &driver);
+  // It can only fail for want of memory, and without it the cache would outlive the driver's build.
+  if (device.next.GetPipelineKeyKHR(device.handle, nullptr, &driver) != VK_SUCCESS) throw std::bad_alloc();
   // An archive does not say whether its game enabled smooth lines, so only the keys of pipelines that may have them do.
   radv::Target target = device.target;
   target.smooth_lines = false;
@@ -102,6 +103,7 @@ void activate(Device& device) {
     device.target = make_target(gpu, device.features, findings);
     device.cache = device.session().cache();
     device.journal = device.session().journal();
+    if (device.journal) device.loss_watch = std::make_unique<LossWatch>(device.next, *device.journal);
   }
   make_sides(device);
 }
@@ -153,6 +155,8 @@ void begin_run(Device& device, const VkDeviceCreateInfo& info) {
 
 Device& device_of(const void* dispatchable) { return *devices().find(dispatch_key(dispatchable)); }
 
+bool is_known(VkDevice handle) { return handle && devices().find(dispatch_key(handle)); }
+
 VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkDevice* handle) {
   const auto* link =
@@ -168,7 +172,7 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   const VkResult result = added.create(create, physical_device, *info, allocator, handle);
   if (result != VK_SUCCESS) return result;
 
-  const DeviceFunctions next(find, *handle);
+  const DeviceFunctions next{find, *handle};
   try {
     const std::shared_ptr<Device> device(
         new Device{*handle, physical_device, next, instance, gpu, read_features(*info), std::move(added)});
@@ -186,31 +190,15 @@ void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
   if (!handle) return;
   const std::shared_ptr<Device> device = devices().take(dispatch_key(handle));
   device->activity.reset();
+  device->loss_watch.reset();
   device->session().log().flush();
   if (device->cache) device->cache->flush();
   device->next.DestroyDevice(handle, allocator);
 }
 
 VkResult note_wait(const Device& device, VkResult result) {
-  if (result == VK_ERROR_DEVICE_LOST && device.journal) device.journal->note_lost_device();
+  if (device.loss_watch) device.loss_watch->note(result);
   return result;
-}
-
-VkResult get_pipeline_key(VkDevice handle, const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key) {
-  const Device& device = device_of(handle);
-  const VkResult result = device.next.GetPipelineKeyKHR(handle, info, key);
-  if (result != VK_SUCCESS || device.mode != Mode::compiling) return result;
-  // Under rules, replacements or a folder of binaries, the code may differ in any run.
-  const Side& side = device.sides.front();
-  const bool is_plain = device.sides.size() == 1 && side.uses_library() && side.ruled.empty() && !side.replacements;
-  const store::Digest mixed = store::DigestBuilder()
-                                  .add(key->key)
-                                  .add(side.environment)
-                                  .add(device.target)
-                                  .add(is_plain ? 0 : device.run_id)
-                                  .finish();
-  std::memcpy(key->key, &mixed, std::min<size_t>(sizeof mixed, key->keySize));
-  return VK_SUCCESS;
 }
 
 }  // namespace vkgraft::layer

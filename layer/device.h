@@ -11,6 +11,7 @@
 #include "layer/driver/features.h"
 #include "layer/handle_map.h"
 #include "layer/instance.h"
+#include "layer/loss_watch.h"
 #include "store/hash.h"
 #include "store/records.h"
 
@@ -62,6 +63,7 @@ struct Device {
   store::Cache* cache = nullptr;
   Journal* journal = nullptr;
   StatusFile* status = nullptr;
+  std::unique_ptr<LossWatch> loss_watch;
   std::shared_ptr<Activity> activity;
 
   HandleMap<VkShaderModule, const Module> modules;
@@ -76,6 +78,7 @@ struct Device {
 
 // The device of a device's or a queue's handle.
 Device& device_of(const void* dispatchable);
+bool is_known(VkDevice handle);
 
 VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkDevice* handle);
@@ -83,8 +86,5 @@ void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator);
 
 // For a call that waits for the GPU. Gives the result back, and lets the next run know of a lost device.
 VkResult note_wait(const Device& device, VkResult result);
-
-// The driver's keys, mixed with ours: a program that stores binaries then drops them when our code would differ.
-VkResult get_pipeline_key(VkDevice handle, const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key);
 
 }  // namespace vkgraft::layer

@@ -2,6 +2,8 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <vector>
+
 // The functions of the next layer, or of the driver, that this layer calls. Those of an extension that is not enabled
 // are null. They are all fetched at creation: later, the loader answers with the first layer's.
 namespace vkgraft::layer {
@@ -9,18 +11,34 @@ namespace vkgraft::layer {
 #define VKGRAFT_INSTANCE_FUNCTIONS(X)       \
   X(DestroyInstance)                        \
   X(EnumerateDeviceExtensionProperties)     \
+  X(GetPhysicalDeviceFeatures2)             \
+  X(GetPhysicalDeviceFeatures2KHR)          \
   X(GetPhysicalDeviceProperties)            \
   X(GetPhysicalDeviceQueueFamilyProperties) \
   X(GetPhysicalDeviceToolPropertiesEXT)     \
   X(GetPhysicalDeviceProperties2)
 
+// Those that tell of a lost device, but for submits and presents.
+#define VKGRAFT_WAITING_FUNCTIONS(X) \
+  X(DeviceWaitIdle)                  \
+  X(QueueWaitIdle)                   \
+  X(WaitForFences)                   \
+  X(GetFenceStatus)                  \
+  X(WaitSemaphores)                  \
+  X(WaitSemaphoresKHR)               \
+  X(GetSemaphoreCounterValue)        \
+  X(GetSemaphoreCounterValueKHR)     \
+  X(GetEventStatus)                  \
+  X(GetQueryPoolResults)             \
+  X(AcquireNextImageKHR)             \
+  X(AcquireNextImage2KHR)            \
+  X(WaitForPresentKHR)
+
 #define VKGRAFT_DEVICE_FUNCTIONS(X)                  \
+  VKGRAFT_WAITING_FUNCTIONS(X)                       \
   X(DestroyDevice)                                   \
-  X(DeviceWaitIdle)                                  \
-  X(QueueWaitIdle)                                   \
-  X(WaitForFences)                                   \
-  X(WaitSemaphores)                                  \
-  X(WaitSemaphoresKHR)                               \
+  X(CreateEvent)                                     \
+  X(DestroyEvent)                                    \
   X(CreateShaderModule)                              \
   X(DestroyShaderModule)                             \
   X(GetShaderModuleIdentifierEXT)                    \
@@ -48,27 +66,31 @@ namespace vkgraft::layer {
   X(DestroyPipelineBinaryKHR)                        \
   X(GetPipelineBinaryDataKHR)
 
-#define VKGRAFT_DECLARE(name) PFN_vk##name name = nullptr;
-#define VKGRAFT_LOAD(name) name = reinterpret_cast<PFN_vk##name>(find(handle, "vk" #name));
+// A member of a struct that starts with `find` and `handle`.
+#define VKGRAFT_LOAD(name) PFN_vk##name name = reinterpret_cast<PFN_vk##name>(find(handle, "vk" #name));
 
 struct InstanceFunctions {
-  InstanceFunctions(PFN_vkGetInstanceProcAddr find, VkInstance handle)
-      : GetInstanceProcAddr(find){VKGRAFT_INSTANCE_FUNCTIONS(VKGRAFT_LOAD)}
-
-        PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
-  VKGRAFT_INSTANCE_FUNCTIONS(VKGRAFT_DECLARE)
+  PFN_vkGetInstanceProcAddr find;
+  VkInstance handle;
+  VKGRAFT_INSTANCE_FUNCTIONS(VKGRAFT_LOAD)
 };
 
 struct DeviceFunctions {
-  DeviceFunctions(PFN_vkGetDeviceProcAddr find, VkDevice handle)
-      : GetDeviceProcAddr(find){VKGRAFT_DEVICE_FUNCTIONS(VKGRAFT_LOAD)}
-
-        PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
-  VKGRAFT_DEVICE_FUNCTIONS(VKGRAFT_DECLARE)
+  PFN_vkGetDeviceProcAddr find;
+  VkDevice handle;
+  VKGRAFT_DEVICE_FUNCTIONS(VKGRAFT_LOAD)
 };
 
-#undef VKGRAFT_DECLARE
-#undef VKGRAFT_LOAD
+// Asks for a count, and then for that many items, which start as `blank`. None if the function is absent or fails.
+template <typename Item, typename Function, typename... Arguments>
+std::vector<Item> enumerate(const Item& blank, Function function, Arguments... arguments) {
+  uint32_t count = 0;
+  if (!function || function(arguments..., &count, nullptr) != VK_SUCCESS || count == 0) return {};
+  std::vector<Item> items(count, blank);
+  const VkResult result = function(arguments..., &count, items.data());
+  items.resize(result < VK_SUCCESS ? 0 : count);
+  return items;
+}
 
 // The loader keeps its table's address at the start of each dispatchable object. A physical device has its instance's.
 inline const void* dispatch_key(const void* handle) { return *static_cast<const void* const*>(handle); }

@@ -23,7 +23,14 @@ VkResult wait(Handle handle, Arguments... arguments) {
   return note_wait(device, (device.next.*kWait)(handle, arguments...));
 }
 
-#define WAIT_HOOK(name) VKGRAFT_HOOK(vk##name, wait<&DeviceFunctions::name>)
+template <auto kGet>
+void get_features(VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures2* features) {
+  const std::shared_ptr<Instance> instance = instance_of(physical_device);
+  (instance->next.*kGet)(physical_device, features);
+  hide_features(*instance, physical_device, *features);
+}
+
+#define WAIT_HOOK(name) VKGRAFT_HOOK(vk##name, wait<&DeviceFunctions::name>),
 #define CREATE_HOOK(name, map) VKGRAFT_HOOK(vk##name, create_object<&DeviceFunctions::name, &Device::map>)
 #define DESTROY_HOOK(name, map) VKGRAFT_HOOK(vk##name, destroy_object<&DeviceFunctions::name, &Device::map>)
 
@@ -39,14 +46,16 @@ const Hook kInstanceHooks[] = {
     VKGRAFT_HOOK(vkCreateDevice, create_device),
 };
 
+const Hook kOptionalInstanceHooks[] = {
+    VKGRAFT_HOOK(vkGetPhysicalDeviceFeatures2, get_features<&InstanceFunctions::GetPhysicalDeviceFeatures2>),
+    VKGRAFT_HOOK(vkGetPhysicalDeviceFeatures2KHR, get_features<&InstanceFunctions::GetPhysicalDeviceFeatures2KHR>),
+};
+
+const Hook kWaitHooks[] = {VKGRAFT_WAITING_FUNCTIONS(WAIT_HOOK)};
+
 const Hook kDeviceHooks[] = {
     VKGRAFT_HOOK(vkGetDeviceProcAddr, get_device_function),
     VKGRAFT_HOOK(vkDestroyDevice, destroy_device),
-    WAIT_HOOK(DeviceWaitIdle),
-    WAIT_HOOK(QueueWaitIdle),
-    WAIT_HOOK(WaitForFences),
-    WAIT_HOOK(WaitSemaphores),
-    WAIT_HOOK(WaitSemaphoresKHR),
     CREATE_HOOK(CreateShaderModule, modules),
     DESTROY_HOOK(DestroyShaderModule, modules),
     CREATE_HOOK(CreateSampler, samplers),
@@ -70,24 +79,27 @@ const Hook kDeviceHooks[] = {
 // A hook stands in only for a function that exists.
 PFN_vkVoidFunction hooked(const Session& session, PFN_vkVoidFunction next, std::string_view name) {
   if (!next) return nullptr;
-  PFN_vkVoidFunction hook = find_hook(kDeviceHooks, name);
-  if (!hook && session.watches_commands()) hook = find_activity_hook(name);
+  for (const auto hooks :
+       std::initializer_list<std::span<const Hook>>{kOptionalInstanceHooks, kWaitHooks, kDeviceHooks}) {
+    if (const PFN_vkVoidFunction hook = find_hook(hooks, name)) return hook;
+  }
+  const PFN_vkVoidFunction hook = session.watches_commands() ? find_activity_hook(name) : nullptr;
   return hook ? hook : next;
 }
 
 PFN_vkVoidFunction get_instance_function(VkInstance instance, const char* name) {
   if (const PFN_vkVoidFunction hook = find_hook(kInstanceHooks, name)) return hook;
   const std::shared_ptr<Instance> known = instance ? instance_of(instance) : nullptr;
-  return known ? hooked(known->session, known->next.GetInstanceProcAddr(instance, name), name) : nullptr;
+  return known ? hooked(known->session, known->next.find(instance, name), name) : nullptr;
 }
 
 PFN_vkVoidFunction get_device_function(VkDevice handle, const char* name) {
   if (std::string_view(name) == store::kObserveFunction) return reinterpret_cast<PFN_vkVoidFunction>(observe);
   if (std::string_view(name) == store::kLastWordsFunction) return store::ExitAction::run_all;
+  if (!is_known(handle)) return nullptr;
   const Device& device = device_of(handle);
-  return device.added_extensions.brings(name)
-             ? nullptr
-             : hooked(device.session(), device.next.GetDeviceProcAddr(handle, name), name);
+  return device.added_extensions.brings(name) ? nullptr
+                                              : hooked(device.session(), device.next.find(handle, name), name);
 }
 
 }  // namespace

@@ -8,6 +8,8 @@
 namespace vkgraft::layer {
 namespace {
 
+constexpr std::string_view kLayerName = "VK_LAYER_VKGRAFT_compiler";
+
 // Never destroyed: a game's threads may still call while it exits.
 HandleMap<const void*, Instance>& instances() {
   static auto& map = *new HandleMap<const void*, Instance>;
@@ -21,6 +23,8 @@ void remember_instance(VkInstance handle, const InstanceFunctions& next, const V
                            .version = info.applicationVersion,
                            .engine = info.pEngineName ? info.pEngineName : "",
                            .engine_version = info.engineVersion};
+  // The driver has just read them, and the program may change its variables later.
+  instance->driver_options = read_driver_options(instance->application);
   instances().insert(dispatch_key(handle), instance);
 }
 
@@ -55,7 +59,7 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
   const VkResult result =
       reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"))(&passed, allocator, handle);
   if (result != VK_SUCCESS) return result;
-  const InstanceFunctions next(find, *handle);
+  const InstanceFunctions next{find, *handle};
   try {
     remember_instance(*handle, next, application);
   } catch (...) {
@@ -71,6 +75,10 @@ void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator)
 
 VkResult enumerate_device_extensions(VkPhysicalDevice physical_device, const char* layer, uint32_t* count,
                                      VkExtensionProperties* extensions) {
+  if (layer && layer == kLayerName) {
+    *count = 0;
+    return VK_SUCCESS;
+  }
   const std::shared_ptr<Instance> instance = instance_of(physical_device);
   const std::shared_ptr<const Gpu> gpu = layer && *layer ? nullptr : instance->gpu(physical_device);
   if (!gpu || gpu->hidden_extensions.empty()) {
@@ -78,12 +86,19 @@ VkResult enumerate_device_extensions(VkPhysicalDevice physical_device, const cha
   }
 
   std::vector<VkExtensionProperties> shown = gpu->extensions;
-  std::erase_if(shown, [&](const VkExtensionProperties& extension) {
-    return std::count(gpu->hidden_extensions.begin(), gpu->hidden_extensions.end(), extension.extensionName) > 0;
-  });
+  std::erase_if(shown, [&](const VkExtensionProperties& extension) { return gpu->hides(extension.extensionName); });
   if (!extensions || *count > shown.size()) *count = shown.size();
   if (extensions) std::copy_n(shown.begin(), *count, extensions);
   return *count < shown.size() ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+void hide_features(Instance& instance, VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures2& features) {
+  for (auto* node = static_cast<VkBaseOutStructure*>(features.pNext); node; node = node->pNext) {
+    for (const BypassingExtension& extension : kBypassingExtensions) {
+      if (node->sType != extension.features || !instance.gpu(physical_device)->hides(extension.name)) continue;
+      std::fill_n(reinterpret_cast<VkBool32*>(node + 1), extension.feature_count, VK_FALSE);
+    }
+  }
 }
 
 }  // namespace vkgraft::layer

@@ -14,6 +14,7 @@ struct Instance {
   InstanceFunctions next;
   uint32_t api_version;  // What the driver was told.
   Application application;
+  DriverOptions driver_options;
   Session session;
   HandleMap<VkPhysicalDevice, const Gpu> gpus;
 
@@ -27,5 +28,8 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
 void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator);
 VkResult enumerate_device_extensions(VkPhysicalDevice physical_device, const char* layer, uint32_t* count,
                                      VkExtensionProperties* extensions);
+
+// Turns off the features of the extensions that the program is not shown.
+void hide_features(Instance& instance, VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures2& features);
 
 }  // namespace vkgraft::layer

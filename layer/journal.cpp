@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 
+#include "store/attempt.h"
 #include "store/files.h"
 #include "store/hash.h"
 #include "store/log_writer.h"
@@ -19,11 +20,19 @@ constexpr std::string_view kRunningSuffix = ".running";
 // Such a file is empty. Its name is a build and a hash.
 constexpr std::string_view kCrashSuffix = ".crash";
 constexpr size_t kHashDigits = 16;
-constexpr size_t kMostCrashesKept = 200;
+constexpr size_t kMostFilesOfAKind = 200;
 constexpr size_t kSlots = 63;
 constexpr size_t kCacheLine = 64;
 
 std::string in_folder(const std::string& folder, std::string_view name) { return folder + "/" + std::string(name); }
+
+// Deletes the oldest beyond the limit, which also takes those of programs that are never run again.
+std::vector<store::FolderEntry> latest_files(const std::string& folder, std::string_view suffix) {
+  std::vector<store::FolderEntry> files = store::list_folder(folder, suffix);
+  std::sort(files.begin(), files.end(), [](const auto& a, const auto& b) { return a.modified_ns > b.modified_ns; });
+  for (; files.size() > kMostFilesOfAKind; files.pop_back()) unlink(in_folder(folder, files.back().name).c_str());
+  return files;
+}
 
 }  // namespace
 
@@ -39,28 +48,20 @@ struct Journal::Page {
 
 Journal::Journal(const std::string& state_folder, const std::string& program)
     : folder_(state_folder + "/journal"), prefix_(store::plain_name(program) + ".") {
-  for (const store::FolderEntry& file : store::list_folder(folder_, kRunningSuffix)) {
+  for (const store::FolderEntry& file : latest_files(folder_, kRunningSuffix)) {
     if (file.name.starts_with(prefix_)) read_ended_run(in_folder(folder_, file.name));
   }
-  std::vector<store::FolderEntry> crashes = store::list_folder(folder_, kCrashSuffix);
-  std::sort(crashes.begin(), crashes.end(), [](const auto& a, const auto& b) { return a.modified_ns > b.modified_ns; });
-  for (const store::FolderEntry& file : crashes) {
+  for (const store::FolderEntry& file : latest_files(folder_, kCrashSuffix)) {
     const auto build = store::from_hex(file.name.substr(0, kHashDigits));
     const auto hash = build ? store::from_hex(file.name.substr(kHashDigits, kHashDigits)) : std::nullopt;
-    if (build && hash && crashes_.size() < kMostCrashesKept) {
-      crashes_.emplace(*build, *hash);
-    } else {
-      unlink(in_folder(folder_, file.name).c_str());
-    }
+    if (build && hash) crashes_.emplace(*build, *hash);
   }
 }
 
 Journal::~Journal() {
   at_exit_.reset();
-  if (page_) {
-    if (forks_ == store::forks_so_far()) end_well();
-    munmap(page_, sizeof(Page));
-  }
+  if (forks_ == store::forks_so_far()) end_well();
+  if (page_) munmap(page_, sizeof(Page));
   if (descriptor_ >= 0) close(descriptor_);
 }
 
@@ -94,23 +95,26 @@ void Journal::read_ended_run(const std::string& path) {
 
 Journal::Page* Journal::page() {
   if (forks_ != store::forks_so_far()) return nullptr;
-  std::call_once(opened_, [&] {
-    path_ = in_folder(folder_, prefix_ + "XXXXXX" + std::string(kRunningSuffix));
-    if (store::make_folders(folder_)) descriptor_ = mkostemps(path_.data(), kRunningSuffix.size(), O_CLOEXEC);
-    if (descriptor_ < 0) return;
-    // The zeros are written, since a store to a hole on a full disk would be a bus error.
-    const bool ready =
-        flock(descriptor_, LOCK_EX | LOCK_NB) == 0 && store::write_all(descriptor_, std::string(sizeof(Page), '\0'));
-    void* memory = ready ? mmap(nullptr, sizeof(Page), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0) : MAP_FAILED;
-    if (memory == MAP_FAILED) return static_cast<void>(unlink(path_.c_str()));
-    page_ = static_cast<Page*>(memory);
-    at_exit_.emplace([this] { end_well(); });
-  });
+  std::call_once(opened_, [&] { store::attempt([&] { open_page(); }); });
   return page_;
 }
 
+void Journal::open_page() {
+  // The zeros are written, since a store to a hole on a full disk would be a bus error.
+  const std::string zeros(sizeof(Page), '\0');
+  path_ = in_folder(folder_, prefix_ + "XXXXXX" + std::string(kRunningSuffix));
+  if (store::make_folders(folder_)) descriptor_ = mkostemps(path_.data(), kRunningSuffix.size(), O_CLOEXEC);
+  if (descriptor_ < 0) return;
+  const bool ready = flock(descriptor_, LOCK_EX | LOCK_NB) == 0 && store::write_all(descriptor_, zeros);
+  void* memory = ready ? mmap(nullptr, sizeof(Page), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0) : MAP_FAILED;
+  if (memory == MAP_FAILED) return static_cast<void>(unlink(path_.c_str()));
+  page_ = static_cast<Page*>(memory);
+}
+
+// A thread that starts to compile while the process exits must not leave a file behind.
 void Journal::end_well() {
-  if (!page_->device_lost) unlink(path_.c_str());
+  std::call_once(opened_, [] {});
+  if (page_ && !page_->device_lost) unlink(path_.c_str());
 }
 
 void Journal::note_lost_device() {

@@ -47,6 +47,7 @@ class Journal {
 
   void read_ended_run(const std::string& path);
   Page* page();
+  void open_page();
   void end_well();
 
   std::string folder_;
@@ -59,7 +60,7 @@ class Journal {
   int descriptor_ = -1;
   Page* page_ = nullptr;
   const unsigned forks_ = store::forks_so_far();
-  std::optional<store::ExitAction> at_exit_;
+  std::optional<store::ExitAction> at_exit_{[this] { end_well(); }};
 };
 
 }  // namespace vkgraft::layer

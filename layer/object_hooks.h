@@ -4,6 +4,7 @@
 
 #include "layer/describe/objects.h"
 #include "layer/device.h"
+#include "store/attempt.h"
 
 // The calls that create and destroy what pipelines refer to. They reach the driver unchanged.
 namespace vkgraft::layer {
@@ -32,12 +33,11 @@ VkResult create_object(VkDevice handle, const Info* info, const VkAllocationCall
   Device& device = device_of(handle);
   const VkResult result = (device.next.*kCreate)(handle, info, allocator, object);
   if (result != VK_SUCCESS) return result;
-  try {
+  const bool known = store::attempt([&] {
     auto description = describe_object(device, *info, *object);
     (device.*kMap).insert(*object, std::make_shared<decltype(description)>(std::move(description)));
-  } catch (const std::bad_alloc&) {
-    warn_once("out of memory: some pipelines are left to the driver");
-  }
+  });
+  if (!known) warn_once("out of memory: some pipelines are left to the driver");
   return VK_SUCCESS;
 }
 

@@ -8,6 +8,7 @@
 #include "layer/activity/activity.h"
 #include "layer/create/both_sides.h"
 #include "layer/driver/executables.h"
+#include "store/attempt.h"
 
 namespace vkgraft::layer {
 namespace {
@@ -19,27 +20,25 @@ VkResult pass_batch(Device& device, std::span<const Info> infos, VkPipeline* pip
   const VkResult result = call();
   const Clock::duration share = (Clock::now() - start) / std::max<int64_t>(infos.size(), 1);
   const bool deferred = result == VK_OPERATION_DEFERRED_KHR;  // Then the handles are not there yet.
-  try {
+  const bool logged = store::attempt([&] {
     for (size_t i = 0; i < infos.size(); ++i) {
       if (!deferred && !pipelines[i]) continue;
       Request request = describe(device, infos[i]);
       if (device.activity && !deferred) device.activity->add_pipeline(pipelines[i], request, VK_NULL_HANDLE, false);
       note_unchanged_pipeline(device, request, deferred ? VK_NULL_HANDLE : pipelines[i], share);
     }
-  } catch (const std::bad_alloc&) {
-    warn_once("out of memory: the log misses some pipelines");
-  }
+  });
+  if (!logged) warn_once("out of memory: the log misses some pipelines");
   return result;
 }
 
-// Alone in its call, a derivative has to name its base by handle. If the base failed, it is a derivative no more.
+// Alone in its call, a derivative has to name its base by handle.
 template <typename Info>
 Info without_base_index(Info info, std::span<const VkPipeline> earlier) {
   const bool derives = pipeline_flags(info.flags, info.pNext) & VK_PIPELINE_CREATE_2_DERIVATIVE_BIT;
   if (derives && info.basePipelineIndex >= 0 && static_cast<size_t>(info.basePipelineIndex) < earlier.size()) {
     info.basePipelineHandle = earlier[info.basePipelineIndex];
     info.basePipelineIndex = -1;
-    if (!info.basePipelineHandle) info.flags &= ~VK_PIPELINE_CREATE_DERIVATIVE_BIT;
   }
   return info;
 }
@@ -60,13 +59,13 @@ VkResult create_one(Device& device, VkPipelineCache cache, const Info& info, con
 template <typename Info, typename Function>
 VkResult create_batch(Device& device, Function next, VkPipelineCache cache, std::span<const Info> infos,
                       const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+  std::fill_n(pipelines, infos.size(), VK_NULL_HANDLE);
   if (device.mode == Mode::inactive) {
     std::optional<CapturingBatch<Info>> capturing;
     if (device.added_extensions.gives_statistics()) infos = capturing.emplace(infos).infos();
     return pass_batch(device, infos, pipelines,
                       [&] { return next(device.handle, cache, infos.size(), infos.data(), allocator, pipelines); });
   }
-  std::fill_n(pipelines, infos.size(), VK_NULL_HANDLE);
   VkResult outcome = VK_SUCCESS;
   for (size_t i = 0; i < infos.size(); ++i) {
     const VkResult result =
@@ -78,21 +77,11 @@ VkResult create_batch(Device& device, Function next, VkPipelineCache cache, std:
   return outcome;
 }
 
-VkShaderStageFlags stages_of(const Device& device, const VkPipelineExecutableInfoKHR& executable) {
-  const VkPipelineInfoKHR pipeline{VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, nullptr, executable.pipeline};
-  uint32_t count = 0;
-  device.next.GetPipelineExecutablePropertiesKHR(device.handle, &pipeline, &count, nullptr);
-  std::vector<VkPipelineExecutablePropertiesKHR> all(count, {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR});
-  device.next.GetPipelineExecutablePropertiesKHR(device.handle, &pipeline, &count, all.data());
-  return executable.executableIndex < count ? all[executable.executableIndex].stages : 0;
-}
-
-// Nothing if the driver compiled that executable.
-std::optional<std::string> imported_listing(const Device& device, const VkPipelineExecutableInfoKHR& executable) {
-  const std::shared_ptr<const KeptPipeline> kept = device.pipelines.find(executable.pipeline);
-  if (!kept || kept->imported_binaries.empty()) return std::nullopt;
-  const VkShaderStageFlags stages = stages_of(device, executable);
-  for (const std::string& binary : kept->imported_binaries) {
+// Nothing if the driver compiled that executable, or if its binary was not kept.
+std::optional<std::string> imported_listing(const Device& device, const KeptPipeline& kept, uint32_t executable) {
+  const std::vector<VkPipelineExecutablePropertiesKHR> all = list_executables(device.next, kept.handle);
+  const VkShaderStageFlags stages = executable < all.size() ? all[executable].stages : 0;
+  for (const std::string& binary : kept.imported_binaries) {
     const std::optional<radv::Unpacked> shader = radv::unpack(*device.gpu->profile, binary);
     // The bits of radv::ApiStage are Vulkan's.
     if (shader && (shader->info.api_stages & stages))
@@ -112,6 +101,15 @@ VkResult write_listing(const std::string& listing, VkPipelineExecutableInternalR
     text[listing.copy(text, representation.dataSize - 1)] = '\0';
   }
   return representation.dataSize < size ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+// The driver's key covers a pipeline's own shaders, however they are given. It misses those of imported libraries, and
+// state that only our code depends on.
+uint64_t beyond_drivers_key(const Device& device, const VkPipelineCreateInfoKHR* info) {
+  const void* chain = info ? info->pNext : nullptr;
+  const auto* graphics =
+      find_struct<VkGraphicsPipelineCreateInfo>(chain, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO);
+  return graphics ? hash_without_own_code(describe(device, *graphics)) : 0;
 }
 
 }  // namespace
@@ -146,12 +144,37 @@ void destroy_pipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCa
   destroy(device, pipeline, allocator);
 }
 
+VkResult get_pipeline_key(VkDevice handle, const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key) {
+  const Device& device = device_of(handle);
+  const VkResult result = device.next.GetPipelineKeyKHR(handle, info, key);
+  if (result != VK_SUCCESS || device.mode != Mode::compiling) return result;
+  // Under rules, replacements or a folder of binaries, the code may differ in any run.
+  const Side& side = device.sides.front();
+  const bool is_plain = device.sides.size() == 1 && side.uses_library() && side.ruled.empty() && !side.replacements;
+  const store::Digest mixed = store::DigestBuilder()
+                                  .add(key->key)
+                                  .add(side.environment)
+                                  .add(device.target)
+                                  .add(beyond_drivers_key(device, info))
+                                  .add(is_plain ? 0 : device.run_id)
+                                  .finish();
+  std::memcpy(key->key, &mixed, std::min<size_t>(sizeof mixed, key->keySize));
+  return VK_SUCCESS;
+}
+
 VkResult get_internal_representations(VkDevice handle, const VkPipelineExecutableInfoKHR* executable, uint32_t* count,
                                       VkPipelineExecutableInternalRepresentationKHR* representations) {
   const Device& device = device_of(handle);
-  const std::optional<std::string> listing = imported_listing(device, *executable);
-  if (!listing)
-    return device.next.GetPipelineExecutableInternalRepresentationsKHR(handle, executable, count, representations);
+  const std::shared_ptr<const KeptPipeline> kept = device.pipelines.find(executable->pipeline);
+  const bool has_imports = kept && kept->import != Import::none;
+  const auto listing = has_imports ? imported_listing(device, *kept, executable->executableIndex) : std::nullopt;
+  if (!listing) {
+    if (!has_imports || kept->driver_has_text) {
+      return device.next.GetPipelineExecutableInternalRepresentationsKHR(handle, executable, count, representations);
+    }
+    *count = 0;
+    return VK_SUCCESS;
+  }
   if (representations && *count == 0) return VK_INCOMPLETE;
   *count = 1;
   return representations ? write_listing(*listing, representations[0]) : VK_SUCCESS;

@@ -15,6 +15,9 @@ VkResult create_ray_tracing_pipelines(VkDevice device, VkDeferredOperationKHR op
                                       const VkAllocationCallbacks* allocator, VkPipeline* pipelines);
 void destroy_pipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks* allocator);
 
+// The driver's keys, mixed with ours: a program that stores binaries then drops them when our code would differ.
+VkResult get_pipeline_key(VkDevice device, const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key);
+
 // The driver crashes when it is asked for the text of an imported shader, so the layer answers with its disassembly.
 VkResult get_internal_representations(VkDevice device, const VkPipelineExecutableInfoKHR* executable, uint32_t* count,
                                       VkPipelineExecutableInternalRepresentationKHR* representations);

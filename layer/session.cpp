@@ -11,6 +11,7 @@
 #include "layer/process.h"
 #include "layer/status_file.h"
 #include "store/activity_records.h"
+#include "store/attempt.h"
 #include "store/files.h"
 
 namespace vkgraft::layer {
@@ -121,11 +122,13 @@ ReplacementFolder* Session::replacements() {
   return open_once(replacements_, !settings_.replace_folder.empty(), settings_.replace_folder);
 }
 
-void warn_once(const std::string& message) {
-  static std::mutex mutex;
-  static auto& said = *new std::unordered_set<std::string>;
-  const std::lock_guard lock(mutex);
-  if (said.insert(message).second) store::warn(message);
+void warn_once(std::string_view message) {
+  store::attempt([&] {
+    static std::mutex mutex;
+    static auto& said = *new std::unordered_set<std::string>;
+    const std::lock_guard lock(mutex);
+    if (said.emplace(message).second) store::warn(message);
+  });
 }
 
 }  // namespace vkgraft::layer

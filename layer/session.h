@@ -78,7 +78,7 @@ class Session {
   Lazy<ReplacementFolder> replacements_;
 };
 
-// Says it on the standard error stream, unless this process has said it before.
-void warn_once(const std::string& message);
+// Says it on the standard error stream, unless this process has said it before. It throws nothing.
+void warn_once(std::string_view message);
 
 }  // namespace vkgraft::layer

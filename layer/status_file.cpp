@@ -20,7 +20,7 @@ StatusFile::StatusFile(const std::string& path) {
 }
 
 StatusFile::~StatusFile() {
-  turn_off();
+  if (forks_ == store::forks_so_far()) turn_off();
   if (descriptor_ >= 0) close(descriptor_);
 }
 

@@ -33,6 +33,7 @@ class StatusFile {
   uint64_t ours_ = 0;
   uint64_t all_ = 0;
   std::string ab_;
+  const unsigned forks_ = store::forks_so_far();
   store::ExitAction at_exit_{[this] { turn_off(); }};
 };
 

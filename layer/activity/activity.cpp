@@ -12,6 +12,7 @@
 #include "layer/device.h"
 #include "layer/status_file.h"
 #include "store/ab_result.h"
+#include "store/attempt.h"
 #include "store/files.h"
 
 namespace vkgraft::layer {
@@ -24,15 +25,6 @@ constexpr uint64_t kSecond = 1'000'000'000;
 constexpr uint64_t kLongestWriteInterval = 16 * kSecond;
 
 uint64_t now_ns() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
-
-ActivityFunctions load_functions(const Device& device) {
-  ActivityFunctions next;
-#define VKGRAFT_LOAD(name) \
-  next.name = reinterpret_cast<PFN_vk##name>(device.next.GetDeviceProcAddr(device.handle, "vk" #name));
-  VKGRAFT_ACTIVITY_FUNCTIONS(VKGRAFT_LOAD)
-#undef VKGRAFT_LOAD
-  return next;
-}
 
 double ns_per_tick(const Device& device) {
   VkPhysicalDeviceProperties properties;
@@ -54,7 +46,7 @@ bool is_watched() { return std::getenv(store::kAbWatchedVariable) != nullptr; }
 }  // namespace
 
 Activity::Activity(const Device& device, PFN_vkSetDeviceLoaderData set_loader_data, store::RunRecord run)
-    : next(load_functions(device)),
+    : next{device.next.find, device.handle},
       device_(device),
       run_(std::move(run)),
       counts_(device.session().settings().counts_use || device.session().settings().ab.times_pipelines),
@@ -76,8 +68,10 @@ Activity::Activity(const Device& device, PFN_vkSetDeviceLoaderData set_loader_da
 Activity::~Activity() {
   at_exit_.reset();
   // The program's own work has ended, and the layer's fences follow it at once.
-  collect(kSecond);
-  conclude();
+  store::attempt([&] {
+    collect(kSecond);
+    conclude();
+  });
 }
 
 void Activity::start_experiment() {

@@ -6,9 +6,12 @@
 
 #include "layer/device.h"
 #include "layer/hook.h"
+#include "store/attempt.h"
 
 namespace vkgraft::layer {
 namespace {
+
+using store::attempt;
 
 enum BindPoint : uint8_t { kGraphics, kCompute, kRayTracing, kBindPoints };
 
@@ -98,17 +101,6 @@ VkResult end(VkCommandBuffer handle) {
   CommandBuffer& commands = *command_buffers.find(handle);
   commands.unbind_all();
   return commands.activity->next.EndCommandBuffer(handle);
-}
-
-// Without memory a count is lost, but the command must still be recorded.
-template <typename Function>
-bool attempt(Function function) {
-  try {
-    function();
-    return true;
-  } catch (const std::bad_alloc&) {
-    return false;
-  }
 }
 
 // Gives the pipeline that the driver is to bind.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vulkan/vulkan_core.h>
+#include "layer/dispatch.h"
 
 // The functions of the next layer that only counting and A/B tests need. Those of an absent extension are null.
 namespace vkgraft::layer {
@@ -62,9 +62,9 @@ namespace vkgraft::layer {
   X(DebugMarkerSetObjectNameEXT)
 
 struct ActivityFunctions {
-#define VKGRAFT_DECLARE(name) PFN_vk##name name = nullptr;
-  VKGRAFT_ACTIVITY_FUNCTIONS(VKGRAFT_DECLARE)
-#undef VKGRAFT_DECLARE
+  PFN_vkGetDeviceProcAddr find;
+  VkDevice handle;
+  VKGRAFT_ACTIVITY_FUNCTIONS(VKGRAFT_LOAD)
 };
 
 }  // namespace vkgraft::layer

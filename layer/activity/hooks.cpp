@@ -5,9 +5,13 @@
 #include "layer/device.h"
 #include "layer/hook.h"
 #include "layer/loader_link.h"
+#include "store/attempt.h"
 
 namespace vkgraft::layer {
 namespace {
+
+// Without memory a measurement is lost, but the program's call must go on.
+using store::attempt;
 
 // The two kinds of submit info differ in how they list command buffers.
 std::span<const VkCommandBuffer> entries_of(const VkSubmitInfo& info) {
@@ -85,29 +89,38 @@ VkResult submit(VkQueue queue, uint32_t count, const Info* infos, VkFence fence)
   const Device& device = device_of(queue);
   Activity& activity = *device.activity;
   const auto next = activity.next.*kSubmit;
-  std::vector<Batch> batches = read_batches(std::span(infos, count));
-  Submission submission = activity.begin_submission(queue, batches);
+  std::vector<Batch> batches;
+  Submission submission;
+  attempt([&] {
+    batches = read_batches(std::span(infos, count));
+    submission = activity.begin_submission(queue, batches);
+  });
   if (!submission.fence) return note_wait(device, next(queue, count, infos, fence));
 
-  const VkResult result = submit_with_additions(std::span(infos, count), batches, [&](const std::vector<Info>& passed) {
-    return next(queue, passed.size(), passed.data(), fence ? fence : submission.fence);
+  VkResult result = VK_SUCCESS;
+  const bool is_timed = attempt([&] {
+    result = submit_with_additions(std::span(infos, count), batches, [&](const std::vector<Info>& passed) {
+      return next(queue, passed.size(), passed.data(), fence ? fence : submission.fence);
+    });
   });
+  if (!is_timed) result = next(queue, count, infos, fence);
   // The program may reset or destroy its own fence at any time, so the layer needs another.
-  const bool is_fenced = result == VK_SUCCESS && (!fence || next(queue, 0, nullptr, submission.fence) == VK_SUCCESS);
-  activity.end_submission(std::move(submission), is_fenced);
+  const bool is_fenced =
+      is_timed && result == VK_SUCCESS && (!fence || next(queue, 0, nullptr, submission.fence) == VK_SUCCESS);
+  attempt([&] { activity.end_submission(std::move(submission), is_fenced); });
   return note_wait(device, result);
 }
 
 VkResult present(VkQueue queue, const VkPresentInfoKHR* info) {
   const Device& device = device_of(queue);
-  device.activity->note_present();
+  attempt([&] { device.activity->note_present(); });
   return note_wait(device, device.activity->next.QueuePresentKHR(queue, info));
 }
 
 VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR* info, const VkAllocationCallbacks* allocator,
                           VkSwapchainKHR* swapchain) {
   Activity& activity = *device_of(handle).activity;
-  activity.note_swapchain();
+  attempt([&] { activity.note_swapchain(); });
   return activity.next.CreateSwapchainKHR(handle, info, allocator, swapchain);
 }
 

@@ -6,7 +6,7 @@
 #include <deque>
 #include <mutex>
 #include <unordered_map>
-#include <vector>
+#include <utility>
 
 namespace vkgraft::layer {
 
@@ -30,9 +30,9 @@ class QuickMap {
 
   void insert(Handle handle, Value value) {
     const std::lock_guard lock(rest_->mutex);
-    if (rest_->unused.empty()) rest_->unused.push_back(&rest_->entries.emplace_back());
-    const auto [known, is_new] = rest_->by_handle.try_emplace(handle, rest_->unused.back());
-    if (is_new) rest_->unused.pop_back();
+    if (!rest_->unused) rest_->unused = &rest_->entries.emplace_back();
+    const auto [known, is_new] = rest_->by_handle.try_emplace(handle, rest_->unused);
+    if (is_new) rest_->unused = rest_->unused->next_unused;
     known->second->value = std::move(value);
     known->second->handle.store(handle, std::memory_order_relaxed);
   }
@@ -55,6 +55,7 @@ class QuickMap {
   struct Entry {
     std::atomic<Handle> handle{};
     Value value;
+    Entry* next_unused = nullptr;
   };
 
   // Apart, so that a map that is a global needs no constructor and no destructor.
@@ -62,7 +63,7 @@ class QuickMap {
     std::mutex mutex;
     std::unordered_map<Handle, Entry*> by_handle;
     std::deque<Entry> entries;
-    std::vector<Entry*> unused;
+    Entry* unused = nullptr;  // A list, so that erasing needs no memory.
   };
 
   // Comes before any other use.
@@ -85,7 +86,7 @@ class QuickMap {
   void release(Entry& entry) {
     entry.handle.store(Handle{}, std::memory_order_relaxed);
     entry.value = Value{};
-    rest_->unused.push_back(&entry);
+    entry.next_unused = std::exchange(rest_->unused, &entry);
   }
 
   std::array<std::atomic<Entry*>, size_t{1} << kTableBits> table_{};

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "layer/activity/activity.h"
+#include "layer/create/links.h"
 
 namespace vkgraft::layer {
 namespace {
@@ -42,13 +43,8 @@ VkResult create_twin(Device& device, Request& request, Arguments arguments, VkPi
   ChainEditor chain(std::visit([](const auto& info) { return info.pNext; }, arguments.info));
   chain.remove(VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
   request.feedback = nullptr;
-  std::vector<VkPipeline> libraries(request.libraries.size());
-  std::transform(request.libraries.begin(), request.libraries.end(), libraries.begin(),
-                 [](const auto& library) { return library->handle; });
-  if (!libraries.empty()) {
-    chain.put(VkPipelineLibraryCreateInfoKHR{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr,
-                                             static_cast<uint32_t>(libraries.size()), libraries.data()});
-  }
+  const std::vector<VkPipeline> libraries = library_handles(request);
+  if (!libraries.empty()) chain.put(library_info(libraries));
   std::visit([&](auto& info) { info.pNext = chain.head(); }, arguments.info);
   return create_pipeline(device, device.sides.back(), request, arguments, Clock::now(), twin, provenance);
 }

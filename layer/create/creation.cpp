@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "layer/create/exported.h"
+#include "layer/create/links.h"
 #include "layer/create/replacement.h"
 #include "layer/create/report.h"
 #include "layer/create/shaders.h"
@@ -14,24 +15,16 @@
 namespace vkgraft::layer {
 namespace {
 
-constexpr VkPipelineCreateFlags2 kOptimise = VK_PIPELINE_CREATE_2_LINK_TIME_OPTIMIZATION_BIT_EXT;
-constexpr VkPipelineCreateFlags2 kRetain = VK_PIPELINE_CREATE_2_RETAIN_LINK_TIME_OPTIMIZATION_INFO_BIT_EXT;
+constexpr VkPipelineCreateFlags2 kLibrary = VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR;
 constexpr VkPipelineCreateFlags2 kNoCompiling = VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
 constexpr VkPipelineCreateFlags2 kWantsText = VK_PIPELINE_CREATE_2_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
 
-bool has_shaders(const KeptPipeline& library) { return !library.contents.stages.empty(); }
-
-template <typename Predicate>
-bool any_library(const Request& request, Predicate predicate) {
-  return std::any_of(request.libraries.begin(), request.libraries.end(),
-                     [&](const auto& library) { return predicate(*library); });
-}
-
 // Keeps what later calls will need to know. It takes the request's contents.
 void keep(Device& device, Request& request, KeptPipeline kept, VkPipeline pipeline) {
-  const bool is_library = request.flags & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR;
-  if (!(request.flags & kWantsText)) kept.imported_binaries.clear();
-  if (!is_library && kept.imported_binaries.empty()) return;
+  const bool is_library = request.flags & kLibrary;
+  const bool answers_for_text = (request.flags & kWantsText) && kept.import != Import::none;
+  if (!is_library && !answers_for_text && !kept.own_parts) return;
+  if (!answers_for_text) kept.imported_binaries.clear();
   kept.handle = pipeline;
   if (is_library) kept.contents = std::move(request.contents);
   if (is_library && kept.import == Import::direct) kept.wrapper = std::make_unique<Wrapper>();
@@ -58,8 +51,7 @@ class Creation {
 
   // Undoes a creation that did not reach its end.
   ~Creation() {
-    if (finished_ || !*pipeline_) return;
-    device_.next.DestroyPipeline(device_.handle, std::exchange(*pipeline_, VK_NULL_HANDLE), arguments_.allocator);
+    if (!finished_) undo();
   }
   Creation(const Creation&) = delete;
   Creation& operator=(const Creation&) = delete;
@@ -75,19 +67,27 @@ class Creation {
 
     if (captured_) read_driver_code();
     dump_code(device_, request_, side_.label, binaries_);
-    if (kept_.import == Import::direct) kept_.imported_binaries = std::move(binaries_);
+    if (!captured_) kept_.imported_binaries = std::move(binaries_);
     if (takes_library_code_) inherit_code();
     write_feedback(request_, waited);
     if (!note_.empty()) kept_.provenance.note = std::move(note_);
     report(device_, request_, side_.label, kept_.provenance, waited);
     if (device_.status && !request_.contents.stages.empty()) device_.status->count_pipeline(kept_.provenance.compiler);
     if (provenance) *provenance = kept_.provenance;
+    kept_.own_parts = own_parts_;
     keep(device_, request_, std::move(kept_), *pipeline_);
     finished_ = true;
     return VK_SUCCESS;
   }
 
  private:
+  void undo() {
+    for (VkPipeline* made : {pipeline_, &own_parts_}) {
+      if (*made)
+        device_.next.DestroyPipeline(device_.handle, std::exchange(*made, VK_NULL_HANDLE), arguments_.allocator);
+    }
+  }
+
   VkResult create() {
     takes_library_code_ = !request_.is_optimised_link();
     if (!request_.program_binaries.empty()) return import_program_binaries();
@@ -95,15 +95,15 @@ class Creation {
     if (side_.compiler == store::CompilerChoice::driver || !side_.refusal.empty())
       return leave_to_driver(side_.refusal);
 
-    // Such a link can only be plain, and RADV 25.0 would leak the libraries' shaders that its binaries replace.
-    if (request_.is_optimised_link() && must_relink_plainly() && !libraries_retain()) {
-      return leave_to_driver("its libraries are nested too deeply");
+    if (request_.is_optimised_link() && !can_replace_library_shaders(device_, request_)) {
+      return leave_to_driver("its libraries are nested too deeply, or have not retained their code");
     }
 
     Shaders shaders = find_shaders();
     if (!shaders.binaries.empty()) {
       const VkResult result = import(shaders);
       if (result == VK_SUCCESS) return result;
+      undo();
       shaders.refusal = "the driver refused our binaries with VkResult " + std::to_string(result);
     }
     if (!shaders.refusal.empty()) return leave_to_driver(shaders.refusal);
@@ -142,18 +142,40 @@ class Creation {
 
     DriverCall call(device_, arguments_);
     call.supply(handles.handles());
-    std::vector<VkPipeline> wrapped;
-    if (request_.is_optimised_link()) {
-      wrapped = wrapped_libraries();
-      call.replace_libraries(wrapped);
-    } else if (must_relink_plainly()) {
-      call.remove_flags(kOptimise | kRetain);
-    }
-    result = call_driver(call);
+    result = supply_binaries(call);
     if (result != VK_SUCCESS) return result;
-    kept_.import = Import::direct;
     kept_.provenance = {.compiler = maker(), .source = shaders.source, .stages = std::move(shaders.records)};
     binaries_ = std::move(shaders.binaries);
+    return VK_SUCCESS;
+  }
+
+  // `call` has them.
+  VkResult supply_binaries(DriverCall& call) {
+    std::vector<VkPipeline> libraries;
+    if (request_.is_optimised_link()) {
+      replace_library_shaders(device_, request_, call, libraries);
+    } else if (request_.compiled_stages() != request_.all_stages()) {
+      return supply_beside_libraries(call);
+    }
+    const VkResult result = call_driver(call);
+    if (result == VK_SUCCESS) kept_.import = Import::direct;
+    return result;
+  }
+
+  // Given binaries, RADV since 25.2.5 takes no shaders from libraries. So they go into a library of their own.
+  VkResult supply_beside_libraries(DriverCall& call) {
+    std::vector<VkPipeline> libraries = library_handles(request_);
+    const VkPipelineCreateFlags2 flags = call.flags() & ~unsafe_link_flags(request_);
+    call.replace_libraries({});
+    call.add_flags(kLibrary);
+    VkResult result = call.run(&own_parts_);
+    if (result != VK_SUCCESS) return result;
+    libraries.push_back(own_parts_);
+    result = link_libraries(device_, libraries, std::get<VkGraphicsPipelineCreateInfo>(arguments_.info).layout, flags,
+                            arguments_.allocator, pipeline_);
+    if (result != VK_SUCCESS) return result;
+    kept_.flags = flags;
+    kept_.import = Import::inherited;
     return VK_SUCCESS;
   }
 
@@ -170,6 +192,8 @@ class Creation {
     if (!ours && side_.uses_library()) kept_.provenance.fallback = "the program gave the driver's binaries";
     measure_binaries();
     DriverCall call(device_, arguments_);
+    std::vector<VkPipeline> libraries;
+    if (request_.is_optimised_link()) replace_library_shaders(device_, request_, call, libraries);
     return call_driver(call);
   }
 
@@ -190,7 +214,7 @@ class Creation {
     const auto& stages = request_.contents.stages;
     const bool has_own_stages =
         std::any_of(stages.begin(), stages.end(), [](const Stage& stage) { return !stage.inherited; });
-    if (has_import() && !has_own_stages) {
+    if (must_link_plainly(device_, request_) && !has_own_stages) {
       kept_.provenance.note = "linked without optimisation: " + reason;
       return link_only();
     }
@@ -217,41 +241,9 @@ class Creation {
     return call.run(pipeline_);
   }
 
-  // RADV 25.0 leaks the shaders of an imported library when an optimised link's binaries take their place. From a
-  // library around that one, it does not take them in the first place.
-  std::vector<VkPipeline> wrapped_libraries() const {
-    std::vector<VkPipeline> handles;
-    for (const auto& library : request_.libraries) {
-      Wrapper* wrapper = library->wrapper.get();
-      if (wrapper)
-        std::call_once(wrapper->made,
-                       [&] { wrapper->handle = wrap_library(device_, arguments_, library->handle, library->flags); });
-      handles.push_back(wrapper && wrapper->handle ? wrapper->handle : library->handle);
-    }
-    return handles;
-  }
-
-  bool has_import() const {
-    return any_library(request_, [](const KeptPipeline& library) { return library.import != Import::none; });
-  }
-
-  bool libraries_retain() const {
-    return !any_library(request_, [](const KeptPipeline& library) { return !(library.flags & kRetain); });
-  }
-
-  // With the retain flag, RADV takes over only the shaders of libraries that were created from binaries. It compiles
-  // the others again, from what they retained; and the imported ones among them retained nothing.
-  bool must_relink_plainly() const {
-    return has_import() && any_library(request_, [](const KeptPipeline& library) {
-             return has_shaders(library) && library.import != Import::direct;
-           });
-  }
-
-  // RADV caches an optimised link under a hash to which imported stages add nothing. It would hand this link's
-  // shaders to the next one, also in later runs. So such a link never reaches it without binaries.
   void make_link_safe(DriverCall& call) {
-    if (!has_import()) return;
-    call.remove_flags(kOptimise | (must_relink_plainly() ? kRetain : 0));
+    if (!must_link_plainly(device_, request_)) return;
+    call.remove_flags(unsafe_link_flags(request_));
     kept_.import = Import::inherited;
     takes_library_code_ = true;
   }
@@ -274,6 +266,7 @@ class Creation {
     Provenance& provenance = kept_.provenance;
     for (const auto& library : request_.libraries) {
       if (!has_shaders(*library)) continue;
+      kept_.driver_has_text &= library->driver_has_text && (library->flags & kWantsText);
       if (library->provenance.compiler == store::Compiler::driver) provenance.compiler = store::Compiler::driver;
       if (provenance.fallback.empty()) provenance.fallback = library->provenance.fallback;
       for (const store::StageRecord& record : library->provenance.stages) {
@@ -294,6 +287,7 @@ class Creation {
   const Arguments& arguments_;
   VkPipeline* pipeline_;
 
+  VkPipeline own_parts_ = VK_NULL_HANDLE;
   KeptPipeline kept_;
   std::vector<std::string> binaries_;  // Those that this creation made or was given.
   std::string note_;
@@ -314,6 +308,7 @@ void destroy(Device& device, VkPipeline pipeline, const VkAllocationCallbacks* a
   const std::shared_ptr<const KeptPipeline> kept = device.pipelines.take(pipeline);
   if (kept && kept->wrapper) device.next.DestroyPipeline(device.handle, kept->wrapper->handle, nullptr);
   device.next.DestroyPipeline(device.handle, pipeline, allocator);
+  if (kept && kept->own_parts) device.next.DestroyPipeline(device.handle, kept->own_parts, allocator);
 }
 
 void note_unchanged_pipeline(Device& device, Request& request, VkPipeline pipeline, Clock::duration waited) {
@@ -325,7 +320,7 @@ void note_unchanged_pipeline(Device& device, Request& request, VkPipeline pipeli
   }
   if (pipeline && device.mode == Mode::inactive && device.added_extensions.gives_statistics() &&
       (request.flags & VK_PIPELINE_CREATE_2_CAPTURE_STATISTICS_BIT_KHR)) {
-    kept.provenance.executables = read_executables(device.handle, device.next, pipeline);
+    kept.provenance.executables = read_executables(device.next, pipeline);
   }
   // A ray tracing pipeline can have many stages of one kind, and they would share a name.
   if (request.kind != store::PipelineKind::ray_tracing) dump_spirv(device, request);

@@ -31,6 +31,11 @@ VkResult create(const Device& device, const Arguments& call, const VkGraphicsPip
 
 }  // namespace
 
+VkPipelineLibraryCreateInfoKHR library_info(std::span<const VkPipeline> libraries) {
+  return {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, static_cast<uint32_t>(libraries.size()),
+          libraries.data()};
+}
+
 std::span<const VkPipelineShaderStageCreateInfo> Arguments::stages() const {
   if (const auto* compute = std::get_if<VkComputePipelineCreateInfo>(&info)) return {&compute->stage, 1};
   const auto& graphics = std::get<VkGraphicsPipelineCreateInfo>(info);
@@ -43,7 +48,12 @@ DriverCall::DriverCall(const Device& device, const Arguments& arguments)
       chain_(std::visit([](const auto& info) { return info.pNext; }, arguments.info)),
       original_flags_(
           std::visit([](const auto& info) { return pipeline_flags(info.flags, info.pNext); }, arguments.info)),
-      flags_(original_flags_) {}
+      flags_(original_flags_) {
+  // If its base failed, it is a derivative no more.
+  if (!std::visit([](const auto& info) { return info.basePipelineHandle; }, arguments.info)) {
+    remove_flags(VK_PIPELINE_CREATE_2_DERIVATIVE_BIT);
+  }
+}
 
 DriverCall::~DriverCall() {
   for (VkShaderModule module : modules_) device_.next.DestroyShaderModule(device_.handle, module, nullptr);
@@ -71,7 +81,11 @@ VkResult DriverCall::replace_code(VkShaderStageFlagBits stage, std::span<const u
   const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, words.size_bytes(),
                                       words.data()};
   VkShaderModule& module = modules_.emplace_back();
-  const VkResult result = device_.next.CreateShaderModule(device_.handle, &code, nullptr, &module);
+  if (const VkResult result = device_.next.CreateShaderModule(device_.handle, &code, nullptr, &module);
+      result != VK_SUCCESS) {
+    modules_.pop_back();
+    return result;
+  }
   for (VkPipelineShaderStageCreateInfo& info : edit_stages()) {
     if (info.stage != stage) continue;
     // The rest of the chain is about the code that goes.
@@ -82,13 +96,10 @@ VkResult DriverCall::replace_code(VkShaderStageFlagBits stage, std::span<const u
     info.pNext = chain.head();
     info.module = module;
   }
-  return result;
+  return VK_SUCCESS;
 }
 
-void DriverCall::replace_libraries(std::span<const VkPipeline> libraries) {
-  chain_.put(VkPipelineLibraryCreateInfoKHR{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr,
-                                            static_cast<uint32_t>(libraries.size()), libraries.data()});
-}
+void DriverCall::replace_libraries(std::span<const VkPipeline> libraries) { chain_.put(library_info(libraries)); }
 
 // The struct for wide flags must not be empty, so it is there only where the narrow ones will not do.
 VkPipelineCreateFlags DriverCall::place_flags() {
@@ -108,22 +119,6 @@ VkResult DriverCall::run(VkPipeline* pipeline) {
         return create(device_, arguments_, info, pipeline);
       },
       arguments_.info);
-}
-
-VkPipeline wrap_library(const Device& device, const Arguments& arguments, VkPipeline library,
-                        VkPipelineCreateFlags2 flags) {
-  constexpr VkPipelineCreateFlags2 kOfTheOriginalAlone = VK_PIPELINE_CREATE_2_LINK_TIME_OPTIMIZATION_BIT_EXT |
-                                                         VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
-                                                         VK_PIPELINE_CREATE_2_DERIVATIVE_BIT;
-  const VkPipelineLibraryCreateInfoKHR inner{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, 1, &library};
-  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                          .pNext = &inner,
-                                          .layout = std::get<VkGraphicsPipelineCreateInfo>(arguments.info).layout,
-                                          .basePipelineIndex = -1};
-  DriverCall call(device, {info});
-  call.add_flags(flags & ~kOfTheOriginalAlone);
-  VkPipeline wrapper = VK_NULL_HANDLE;
-  return call.run(&wrapper) == VK_SUCCESS ? wrapper : VK_NULL_HANDLE;
 }
 
 }  // namespace vkgraft::layer

@@ -56,8 +56,6 @@ class DriverCall {
   std::vector<VkShaderModule> modules_;
 };
 
-// A library that holds nothing but another one, for the link that `arguments` describe. Null if the driver fails.
-VkPipeline wrap_library(const Device& device, const Arguments& arguments, VkPipeline library,
-                        VkPipelineCreateFlags2 flags);
+VkPipelineLibraryCreateInfoKHR library_info(std::span<const VkPipeline> libraries);
 
 }  // namespace vkgraft::layer

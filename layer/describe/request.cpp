@@ -33,7 +33,7 @@ Request begin_request(store::PipelineKind kind, VkPipelineCreateFlags flags, con
   if (kind == store::PipelineKind::ray_tracing) obstacle.note("ray tracing");
   obstacle.allow_flags("pipeline", request.flags, kKnownFlags);
   for (const auto* node = static_cast<const VkBaseInStructure*>(chain); node; node = node->pNext) {
-    if (pipeline_struct_size(node->sType) == 0) obstacle.allow_structs("pipeline", node, {});
+    if (!understands_pipeline_struct(node->sType)) obstacle.allow_structs("pipeline", node, {});
   }
   request.feedback = find_struct<VkPipelineCreationFeedbackCreateInfo>(
       chain, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
@@ -86,15 +86,9 @@ void sort_stages(std::vector<Stage>& stages) {
   std::sort(stages.begin(), stages.end(), [&](const Stage& a, const Stage& b) { return rank(a) < rank(b); });
 }
 
-VkShaderStageFlags all_stages(const Contents& contents) {
-  VkShaderStageFlags bits = 0;
-  for (const Stage& stage : contents.stages) bits |= stage.bit;
-  return bits;
-}
-
 void check_graphics_stages(Request& request) {
   Obstacle& obstacle = request.contents.obstacle;
-  const VkShaderStageFlags stages = all_stages(request.contents);
+  const VkShaderStageFlags stages = request.all_stages();
   if (stages & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT) obstacle.note("tessellation");
   if (stages & VK_SHADER_STAGE_GEOMETRY_BIT) obstacle.note("geometry shader");
   if (stages & VK_SHADER_STAGE_MESH_BIT_EXT) obstacle.note("mesh shader");
@@ -106,14 +100,17 @@ void check_graphics_stages(Request& request) {
   }
 }
 
+enum class OwnCode : bool { left_out, included };
+
 // Nothing of the GPU, the driver or the compiler goes in, and no handle or address.
-uint64_t hash_request(const Request& request) {
+uint64_t hash_request(const Request& request, OwnCode own_code = OwnCode::included) {
   const Contents& contents = request.contents;
   store::DigestBuilder digest;
   digest.add(request.kind)
       .add(request.is_optimised_link())
       .add(contents.layout ? contents.layout->digest : store::Digest{});
   for (const Stage& stage : contents.stages) {
+    if (own_code == OwnCode::left_out && !stage.inherited) continue;
     digest.add(stage.bit).add(stage.digest).add(stage.state).add(stage.inherited).add_text(stage.entry_point);
     digest.add_all(std::span(stage.specialisations));
   }
@@ -128,7 +125,7 @@ uint64_t hash_request(const Request& request) {
 // Whether the stages that are compiled here may meet others, which are compiled apart.
 bool other_stages_unknown(const Request& request) {
   const GraphicsParts& parts = request.contents.parts;
-  if (request.compiled_stages() != all_stages(request.contents)) return true;
+  if (request.compiled_stages() != request.all_stages()) return true;
   const bool is_library = request.flags & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR;
   const bool closed = parts.pre_rasterisation && (parts.fragment_shader || parts.pre_rasterisation->discards);
   return is_library && !closed;
@@ -145,6 +142,12 @@ radv::Array<Element> view(const std::vector<Element>& elements) {
 }
 
 }  // namespace
+
+VkShaderStageFlags Request::all_stages() const {
+  VkShaderStageFlags bits = 0;
+  for (const Stage& stage : contents.stages) bits |= stage.bit;
+  return bits;
+}
 
 VkShaderStageFlags Request::compiled_stages() const {
   VkShaderStageFlags bits = 0;
@@ -172,7 +175,7 @@ Request describe(const Device& device, const VkGraphicsPipelineCreateInfo& info)
   if ((supplied & kShaderParts) && info.pStages)
     add_stages(device, {info.pStages, info.stageCount}, info.pNext, request);
   if ((supplied & kShaderParts) || !request.libraries.empty()) add_layout(device, info.layout, contents);
-  read_parts(device, info, supplied, all_stages(contents), contents.parts, contents.obstacle);
+  read_parts(device, info, supplied, request.all_stages(), contents.parts, contents.obstacle);
   sort_stages(contents.stages);
   check_graphics_stages(request);
   request.hash = hash_request(request);
@@ -187,6 +190,8 @@ Request describe(const Device& device, const VkRayTracingPipelineCreateInfoKHR& 
   request.hash = hash_request(request);
   return request;
 }
+
+uint64_t hash_without_own_code(const Request& request) { return hash_request(request, OwnCode::left_out); }
 
 pipeline::Description to_description(const Request& request, std::vector<pipeline::StageDescription>& stages) {
   for (const Stage& stage : request.contents.stages) {

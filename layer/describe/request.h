@@ -34,7 +34,7 @@ struct Provenance {
 enum class Import : uint8_t {
   none,       // The driver compiled them all, or there are none.
   direct,     // The library was created from binaries.
-  inherited,  // Some come from a library that was.
+  inherited,  // It joins libraries plainly, mostly because one of them was.
 };
 
 // A library of the layer's own around one of the program's. It is made when a link first needs it.
@@ -57,7 +57,9 @@ struct KeptPipeline {
   Provenance provenance;
   Import import = Import::none;
   std::vector<std::string> imported_binaries;  // Only if the program may ask for their text.
+  bool driver_has_text = true;                 // Of the shaders that it compiled.
   std::unique_ptr<Wrapper> wrapper;            // Of a library with Import::direct.
+  VkPipeline own_parts = VK_NULL_HANDLE;  // A library of the layer's, if the program gave shaders beside libraries'.
   std::vector<Replacement> replacements;
   uint64_t driver_state = 0;  // Only where binaries are exported or imported.
 };
@@ -78,11 +80,15 @@ struct Request {
   // Whether this creation has to make code for the stage, and not just take it from a library.
   bool compiles(const Stage& stage) const { return !stage.inherited || is_optimised_link(); }
   VkShaderStageFlags compiled_stages() const;
+  VkShaderStageFlags all_stages() const;
 };
 
 Request describe(const Device& device, const VkComputePipelineCreateInfo& info);
 Request describe(const Device& device, const VkGraphicsPipelineCreateInfo& info);
 Request describe(const Device& device, const VkRayTracingPipelineCreateInfoKHR& info);
+
+// Like the request's hash, but of its stages only those from libraries count.
+uint64_t hash_without_own_code(const Request& request);
 
 // The compiler's input, for a request without an obstacle. It points into the request and into `stages`.
 pipeline::Description to_description(const Request& request, std::vector<pipeline::StageDescription>& stages);

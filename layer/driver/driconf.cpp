@@ -22,10 +22,12 @@ bool matches(const char* pattern, const std::string& text) {
   return found;
 }
 
+// To Mesa, a range that does not rise is malformed.
 bool in_range(const char* range, uint32_t version) {
   char* colon = nullptr;
   const long long first = std::strtoll(range, &colon, 0);
-  return *colon != ':' || (first <= version && version <= std::strtoll(colon + 1, nullptr, 0));
+  const long long last = *colon == ':' ? std::strtoll(colon + 1, nullptr, 0) : first;
+  return first >= last || (first <= version && version <= last);
 }
 
 bool holds(std::string_view condition, const char* value, const Application& application) {

@@ -6,17 +6,6 @@
 namespace vkgraft::layer {
 namespace {
 
-template <typename Item, typename Info>
-std::vector<Item> list(VkResult (*query)(VkDevice, const Info*, uint32_t*, Item*), VkDevice device, const Info& info,
-                       VkStructureType type) {
-  uint32_t count = 0;
-  if (!query || query(device, &info, &count, nullptr) != VK_SUCCESS) return {};
-  std::vector<Item> items(count, {type});
-  if (query(device, &info, &count, items.data()) < VK_SUCCESS) return {};
-  items.resize(count);
-  return items;
-}
-
 std::string as_json(const VkPipelineExecutableStatisticKHR& statistic) {
   const VkPipelineExecutableStatisticValueKHR& value = statistic.value;
   switch (statistic.format) {
@@ -33,19 +22,21 @@ std::string as_json(const VkPipelineExecutableStatisticKHR& statistic) {
 
 }  // namespace
 
-std::vector<store::ExecutableRecord> read_executables(VkDevice device, const DeviceFunctions& next,
-                                                      VkPipeline pipeline) {
-  std::vector<store::ExecutableRecord> records;
+std::vector<VkPipelineExecutablePropertiesKHR> list_executables(const DeviceFunctions& next, VkPipeline pipeline) {
   const VkPipelineInfoKHR whole{VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, nullptr, pipeline};
-  for (const VkPipelineExecutablePropertiesKHR& executable :
-       list(next.GetPipelineExecutablePropertiesKHR, device, whole,
-            VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR)) {
+  return enumerate(VkPipelineExecutablePropertiesKHR{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR},
+                   next.GetPipelineExecutablePropertiesKHR, next.handle, &whole);
+}
+
+std::vector<store::ExecutableRecord> read_executables(const DeviceFunctions& next, VkPipeline pipeline) {
+  std::vector<store::ExecutableRecord> records;
+  for (const VkPipelineExecutablePropertiesKHR& executable : list_executables(next, pipeline)) {
     const VkPipelineExecutableInfoKHR one{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, nullptr, pipeline,
                                           static_cast<uint32_t>(records.size())};
     records.push_back({executable.name, executable.subgroupSize});
     for (const VkPipelineExecutableStatisticKHR& statistic :
-         list(next.GetPipelineExecutableStatisticsKHR, device, one,
-              VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR)) {
+         enumerate(VkPipelineExecutableStatisticKHR{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR},
+                   next.GetPipelineExecutableStatisticsKHR, next.handle, &one)) {
       records.back().statistics.emplace_back(statistic.name, as_json(statistic));
     }
   }

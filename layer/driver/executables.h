@@ -45,8 +45,9 @@ class CapturingBatch {
   std::forward_list<ChainEditor> chains_;
 };
 
+std::vector<VkPipelineExecutablePropertiesKHR> list_executables(const DeviceFunctions& next, VkPipeline pipeline);
+
 // The pipeline must have that flag. Whatever the driver fails to give is left out.
-std::vector<store::ExecutableRecord> read_executables(VkDevice device, const DeviceFunctions& next,
-                                                      VkPipeline pipeline);
+std::vector<store::ExecutableRecord> read_executables(const DeviceFunctions& next, VkPipeline pipeline);
 
 }  // namespace vkgraft::layer

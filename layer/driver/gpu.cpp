@@ -10,20 +10,11 @@
 namespace vkgraft::layer {
 namespace {
 
-// Shaders that come through these never pass pipeline creation, or use another ABI.
-constexpr const char* kBypassingExtensions[] = {VK_EXT_SHADER_OBJECT_EXTENSION_NAME, "VK_EXT_descriptor_heap"};
-
 // The first release of the Vulkan headers, and so of the validation layer, with VK_KHR_pipeline_binary.
 constexpr int kFirstHeaderWithBinaries = 294;
 
 std::vector<VkExtensionProperties> list_extensions(const Instance& instance, VkPhysicalDevice physical_device) {
-  uint32_t count = 0;
-  instance.next.EnumerateDeviceExtensionProperties(physical_device, nullptr, &count, nullptr);
-  std::vector<VkExtensionProperties> extensions(count);
-  const VkResult result =
-      instance.next.EnumerateDeviceExtensionProperties(physical_device, nullptr, &count, extensions.data());
-  extensions.resize(result < VK_SUCCESS ? 0 : count);
-  return extensions;
+  return enumerate(VkExtensionProperties{}, instance.next.EnumerateDeviceExtensionProperties, physical_device, nullptr);
 }
 
 // "NAVI21" from "AMD Radeon RX 6800 (RADV NAVI21)". Unlike the driver's id, the name is there for a Vulkan 1.0 program.
@@ -51,12 +42,9 @@ std::string driver_name(const Instance& instance, VkPhysicalDevice physical_devi
 
 // It would drop our structs on their way to the driver, and pass on handles that only it understands.
 bool has_old_validation_below(const Instance& instance, VkPhysicalDevice physical_device, const Gpu& gpu) {
-  const auto list_tools = instance.next.GetPhysicalDeviceToolPropertiesEXT;
-  if (!list_tools || !gpu.has_extension(VK_EXT_TOOLING_INFO_EXTENSION_NAME)) return false;
-  uint32_t count = 0;
-  list_tools(physical_device, &count, nullptr);
-  std::vector<VkPhysicalDeviceToolProperties> tools(count, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
-  if (count == 0 || list_tools(physical_device, &count, tools.data()) < VK_SUCCESS) return false;
+  if (!gpu.has_extension(VK_EXT_TOOLING_INFO_EXTENSION_NAME)) return false;
+  const auto tools = enumerate(VkPhysicalDeviceToolProperties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES},
+                               instance.next.GetPhysicalDeviceToolPropertiesEXT, physical_device);
   return std::any_of(tools.begin(), tools.end(), [](const VkPhysicalDeviceToolProperties& tool) {
     const std::string_view version = tool.version;
     const char* header = tool.version + (version.rfind('.') + 1);
@@ -105,7 +93,7 @@ std::string find_support(Instance& instance, VkPhysicalDevice physical_device, u
   if (has_old_validation_below(instance, physical_device, gpu)) {
     return "the validation layer is older than VK_KHR_pipeline_binary (1.3.294)";
   }
-  gpu.options = read_driver_options(instance.application);
+  gpu.options = instance.driver_options;
   if (!gpu.options.bars_everything.empty()) return gpu.options.bars_everything;
   if (instance.session.wants_driver()) return "";
   gpu.descriptors = descriptor_sizes(instance, physical_device, gpu);
@@ -118,6 +106,10 @@ std::string find_support(Instance& instance, VkPhysicalDevice physical_device, u
 bool Gpu::has_extension(std::string_view extension) const {
   return std::any_of(extensions.begin(), extensions.end(),
                      [&](const VkExtensionProperties& known) { return known.extensionName == extension; });
+}
+
+bool Gpu::hides(std::string_view extension) const {
+  return std::count(hidden_extensions.begin(), hidden_extensions.end(), extension) > 0;
 }
 
 Gpu examine_gpu(Instance& instance, VkPhysicalDevice physical_device) {
@@ -133,8 +125,8 @@ Gpu examine_gpu(Instance& instance, VkPhysicalDevice physical_device) {
                          gpu.api_version >= VK_API_VERSION_1_1 &&
                          gpu.has_extension(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
   if (gpu.unusable.empty() && !instance.session.settings().keep_extensions) {
-    for (const char* extension : kBypassingExtensions) {
-      if (gpu.has_extension(extension)) gpu.hidden_extensions.emplace_back(extension);
+    for (const BypassingExtension& extension : kBypassingExtensions) {
+      if (gpu.has_extension(extension.name)) gpu.hidden_extensions.emplace_back(extension.name);
     }
   }
   return gpu;

@@ -14,6 +14,16 @@ namespace vkgraft::layer {
 
 struct Instance;
 
+// Shaders that come through these never pass pipeline creation, or use another ABI.
+struct BypassingExtension {
+  const char* name;
+  VkStructureType features;
+  size_t feature_count;
+};
+inline constexpr BypassingExtension kBypassingExtensions[] = {
+    {VK_EXT_SHADER_OBJECT_EXTENSION_NAME, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, 1},
+    {"VK_EXT_descriptor_heap", static_cast<VkStructureType>(1000135009), 2}};  // Newer than the headers.
+
 // The bytes that each kind of descriptor takes in a set.
 struct DescriptorSizes {
   uint32_t buffer;  // Also texel buffers and acceleration structures.
@@ -41,6 +51,7 @@ struct Gpu {
   std::vector<std::string> hidden_extensions;
 
   bool has_extension(std::string_view extension) const;
+  bool hides(std::string_view extension) const;
 };
 
 Gpu examine_gpu(Instance& instance, VkPhysicalDevice physical_device);

@@ -40,8 +40,11 @@ std::string needs_driver(std::string_view option) { return std::string(option) +
 
 std::string compiling_bar(const OptionSet& files) {
   // These want the driver's own dumps and debugging data.
-  for (const char* word : {"hang", "shaders", "spirv", "nir", "ir", "asm", "preoptir", "shaderstats"}) {
+  for (const char* word : {"hang", "shaders", "spirv", "nir", "ir", "asm", "preoptir", "shaderstats", "validatevas"}) {
     if (lists("RADV_DEBUG", word)) return needs_driver(std::string("RADV_DEBUG=") + word);
+  }
+  for (const char* variable : {"RADV_PRINTF_BUFFER_SIZE", "MESA_SPIRV_READ_PATH"}) {
+    if (std::getenv(variable)) return needs_driver(variable);
   }
   // The game relies on the absence of one of the driver's optimisations, and so on undefined behaviour.
   for (const char* option : {"radv_disable_shrink_image_store", "radv_force_nan_preserve_min_max",

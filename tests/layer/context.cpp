@@ -108,6 +108,11 @@ void Context::destroy_last(size_t count) {
   }
 }
 
+void Context::destroy_before_last(size_t count) {
+  std::rotate(cleanups_.rbegin(), cleanups_.rbegin() + 1, cleanups_.rbegin() + static_cast<ptrdiff_t>(count) + 1);
+  destroy_last(count);
+}
+
 void Context::listen() {
   volkLoadInstance(instance);
   reinterpret_cast<store::ObserveFunction>(vkGetDeviceProcAddr(device, store::kObserveFunction))(&observer_);
@@ -166,8 +171,18 @@ void Context::create_device(const Setup& setup) {
                                 .pQueueCreateInfos = &queue,
                                 .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
                                 .ppEnabledExtensionNames = extensions.data()};
-  check(vkCreateDevice(gpu, &info, nullptr, &device));
-  cleanups_.emplace_back([this] { vkDestroyDevice(device, nullptr); });
+  check(vkCreateDevice(gpu, &info, setup.device_allocator, &device));
+  cleanups_.emplace_back([this, allocator = setup.device_allocator] { vkDestroyDevice(device, allocator); });
+}
+
+VkResult Context::try_another_device(const void* chain) const {
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
+  const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, chain, 0, 1, &queue};
+  VkDevice another = VK_NULL_HANDLE;
+  const VkResult result = vkCreateDevice(gpu, &info, nullptr, &another);
+  if (result == VK_SUCCESS) vkDestroyDevice(another, nullptr);
+  return result;
 }
 
 bool Context::lists_extension(std::string_view name) const {
@@ -190,10 +205,10 @@ VkDescriptorSetLayout Context::set_layout(const std::vector<VkDescriptorSetLayou
                static_cast<uint32_t>(bindings.size()), bindings.data()});
 }
 
-VkPipelineLayout Context::layout(const std::vector<VkDescriptorSetLayout>& sets) {
+VkPipelineLayout Context::layout(const std::vector<VkDescriptorSetLayout>& sets, VkPipelineLayoutCreateFlags flags) {
   const VkPushConstantRange constants{VK_SHADER_STAGE_ALL, 0, 4};
   return make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
-              {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, static_cast<uint32_t>(sets.size()),
+              {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, flags, static_cast<uint32_t>(sets.size()),
                sets.data(), 1, &constants});
 }
 
@@ -234,8 +249,8 @@ void* Context::bind_memory(const VkMemoryRequirements& needs, const std::functio
 }
 
 Buffer Context::buffer() {
-  VkBufferUsageFlags usage =
-      VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
+  VkBufferUsageFlags usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                             VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
   if (modern_) usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT;
   VkBuffer handle =
       make(vkCreateBuffer, vkDestroyBuffer, {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, kBufferSize, usage});

@@ -28,6 +28,7 @@ struct Setup {
   uint32_t api_version = VK_API_VERSION_1_3;
   std::vector<const char*> more_extensions;
   const char* application = "test";
+  const VkAllocationCallbacks* device_allocator = nullptr;
 };
 
 // The variables that select tests/layer/stand_in/compiler.cpp.
@@ -72,7 +73,7 @@ class Context {
   VkDescriptorSetLayout set_layout(const std::vector<VkDescriptorSetLayoutBinding>& bindings,
                                    VkDescriptorSetLayoutCreateFlags flags = 0, const void* chain = nullptr);
   // With four bytes of push constants.
-  VkPipelineLayout layout(const std::vector<VkDescriptorSetLayout>& sets);
+  VkPipelineLayout layout(const std::vector<VkDescriptorSetLayout>& sets, VkPipelineLayoutCreateFlags flags = 0);
   VkDescriptorSet set(VkDescriptorSetLayout layout);
   Buffer buffer();    // 4 KiB of zeros, for any use.
   Picture picture();  // In the general layout.
@@ -81,7 +82,12 @@ class Context {
   VkPipeline pipeline(const VkComputePipelineCreateInfo& info);
   VkPipeline pipeline(const VkGraphicsPipelineCreateInfo& info);
   VkPipeline adopt(VkPipeline pipeline);
+  size_t owned() const { return cleanups_.size(); }
   void destroy_last(size_t count);  // Of the objects that it owns.
+  void destroy_before_last(size_t count);
+
+  // Creates a plain second device and destroys it, which waits for the instance's cache and log.
+  VkResult try_another_device(const void* chain = nullptr) const;
 
   void submit(const std::function<void(VkCommandBuffer)>& record);
 

@@ -212,6 +212,42 @@ TEST(Creation, ABatchGoesOnAfterAFailureUnlessToldToStop) {
   }
 }
 
+// Under the validation layer, this fails if the driver is asked for a derivative of nothing.
+TEST(Creation, ADerivativeOfAFailedPipelineIsCreatedWithEitherKindOfFlags) {
+  Context context(kWithMaintenance5);
+  for (const bool wide : {false, true}) {
+    const Compute base(context, 10), derived(context, 20);
+    std::vector infos = {base.info, derived.info};
+    infos[0].flags = VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT | kNoCompiling;
+    infos[1].basePipelineIndex = 0;
+    VkPipelineCreateFlags2CreateInfo flags{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, nullptr,
+                                           VK_PIPELINE_CREATE_2_DERIVATIVE_BIT};
+    if (wide) chain(infos[1], flags);
+    infos[1].flags = wide ? kNoCompiling : VkPipelineCreateFlags{VK_PIPELINE_CREATE_DERIVATIVE_BIT};
+    VkPipeline made[2];
+    EXPECT_EQ(vkCreateComputePipelines(context.device, nullptr, 2, infos.data(), nullptr, made),
+              VK_PIPELINE_COMPILE_REQUIRED);
+    EXPECT_EQ(made[0], nullptr);
+    EXPECT_EQ(dispatch(context, context.adopt(made[1])), 21);
+  }
+}
+
+// Under the validation layer, this fails if the flags are in the chain twice.
+TEST(Creation, FlagsAreChangedBehindAStructThatWeDoNotCompileWith) {
+  Context context({kDriver,
+                   VK_API_VERSION_1_3,
+                   {VK_KHR_MAINTENANCE_5_EXTENSION_NAME, VK_AMD_MIXED_ATTACHMENT_SAMPLES_EXTENSION_NAME}});
+  Graphics graphics(context, 1, 2);
+  VkPipelineCreateFlags2CreateInfo flags{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, nullptr,
+                                         VK_PIPELINE_CREATE_2_ALLOW_DERIVATIVES_BIT};
+  VkAttachmentSampleCountInfoAMD samples{VK_STRUCTURE_TYPE_ATTACHMENT_SAMPLE_COUNT_INFO_AMD, nullptr, 1,
+                                         &graphics.multisample.rasterizationSamples};
+  chain(graphics.info, flags);
+  chain(graphics.info, samples);
+  EXPECT_EQ(draw(context, context.pipeline(graphics.info)), colour(1, 2));
+  EXPECT_EQ(context.last().stages.size(), 2);
+}
+
 TEST(Creation, ForbiddenCompilingSucceedsOnceThePipelineIsCached) {
   const TempDir cache;
   Context context(

@@ -2,6 +2,7 @@
 #include <malloc.h>
 
 #include <atomic>
+#include <random>
 #include <thread>
 
 #include "tests/layer/pipelines.h"
@@ -12,6 +13,7 @@ namespace {
 using store::Source;
 
 constexpr VkPipelineCreateFlags kLibrary = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+constexpr VkGraphicsPipelineLibraryFlagsEXT kAllParts = kInput | kVertex | kFragment | kOutput;
 
 TEST(Libraries, AFastLinkUsesOurLibrariesAndAnOptimisedOneIsCompiledWhole) {
   Context context;
@@ -93,6 +95,108 @@ TEST(Libraries, LibrariesOfLibrariesLink) {
   }
 }
 
+// Some of the parts come with the call, and the rest from libraries that are made in the same way.
+struct RandomTree {
+  Graphics& graphics;
+  std::mt19937 random;
+  std::string shape;  // Each call's own parts as a number, with "!" if it optimises.
+
+  VkPipeline make(VkGraphicsPipelineLibraryFlagsEXT parts, unsigned depth) {  // NOLINT(misc-no-recursion)
+    const bool is_leaf = random() % 3 < depth;
+    // RADV 25.0 draws nothing if the output part comes beside libraries.
+    const VkGraphicsPipelineLibraryFlagsEXT own = is_leaf ? parts : parts & random() & random() & ~kOutput;
+    const bool optimises = own != parts && random() % 2;
+    shape.append("(").append(std::to_string(own)).append(optimises ? "!" : "");
+    std::vector<VkPipeline> libraries;
+    for (VkGraphicsPipelineLibraryFlagsEXT rest = parts & ~own; rest != 0;) {
+      const VkGraphicsPipelineLibraryFlagsEXT some = rest & random();
+      if (some == 0 || some == kAllParts) continue;
+      libraries.push_back(make(some, depth + 1));
+      rest &= ~some;
+    }
+    shape += ")";
+    return graphics.create(own, (depth > 0 ? kLibrary | kRetain : 0) | (optimises ? kOptimise : 0), libraries);
+  }
+};
+
+TEST(Libraries, RandomTreesOfLibrariesDrawWhoeverCompilesTheirStages) {
+  for (const std::string behaviour : {"", "refuse-pairs", "refuse-fragments"}) {
+    Context context({.variables = stand_in(behaviour)});
+    for (uint32_t seed = 1; seed <= 60; ++seed) {
+      const size_t before = context.owned();
+      Graphics graphics(context, seed, 100 + seed);
+      RandomTree tree{graphics, std::mt19937(seed)};
+      VkPipeline pipeline = tree.make(kAllParts, 0);
+      EXPECT_EQ(draw(context, pipeline), colour(seed, 100 + seed)) << behaviour << " " << seed << " " << tree.shape;
+      EXPECT_TRUE(!behaviour.empty() || is_ours(context.last(), context.last().source)) << tree.shape;
+      context.destroy_last(context.owned() - before);
+    }
+  }
+}
+
+TEST(Libraries, ALibraryWithIndependentSetsMeetsOthersWithOtherSets) {
+  constexpr VkPipelineLayoutCreateFlags kIndependent = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
+  Context context;
+  Graphics graphics(context, 1, 2);
+  graphics.info.layout = context.layout({context.standard_set, VK_NULL_HANDLE}, kIndependent);
+  std::vector libraries = {graphics.library(kInput | kVertex), graphics.library(kOutput), VkPipeline{}};
+  graphics.stages[1].module = context.module(shader("uniform.frag"));
+  const Buffer buffer = context.buffer();
+  buffer.words[64] = colour(3, 4);
+  for (const VkDescriptorType type : {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC}) {
+    const uint32_t is_dynamic = type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
+    const uint32_t offset = 256;
+    VkDescriptorSetLayout set_layout = context.set_layout({{0, type, 1, VK_SHADER_STAGE_FRAGMENT_BIT}});
+    VkDescriptorSet set = context.set(set_layout);
+    const VkDescriptorBufferInfo range{buffer.handle, is_dynamic ? 0 : offset, 16};
+    const VkWriteDescriptorSet write{
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, 0, 0, 1, type, nullptr, &range};
+    vkUpdateDescriptorSets(context.device, 1, &write, 0, nullptr);
+    graphics.info.layout = context.layout({context.standard_set, set_layout}, kIndependent);
+    libraries[2] = graphics.library(kFragment);
+    const auto bind = [&](VkCommandBuffer commands) {
+      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, graphics.info.layout, 1, 1, &set, is_dynamic,
+                              &offset);
+    };
+    for (const VkPipelineCreateFlags flags : {0U, kOptimise}) {
+      EXPECT_EQ(draw(context, graphics.link(libraries, flags), bind), colour(3, 4)) << type << " " << flags;
+      EXPECT_TRUE(is_ours(context.last(), context.last().source));
+    }
+  }
+}
+
+TEST(Libraries, LinksOfOtherShadersHaveOtherPipelineKeys) {
+  Context context({.more_extensions = {VK_KHR_MAINTENANCE_5_EXTENSION_NAME, VK_KHR_PIPELINE_BINARY_EXTENSION_NAME}});
+  volkLoadDevice(context.device);
+  const auto key_of_link = [&](uint32_t red) {
+    const std::vector<VkPipeline> libraries = Graphics(context, red, 2).four_libraries();
+    const VkPipelineLibraryCreateInfoKHR linked{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, 4,
+                                                libraries.data()};
+    VkGraphicsPipelineCreateInfo link{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, &linked, kOptimise};
+    link.layout = context.standard_layout;
+    const VkPipelineCreateInfoKHR info{VK_STRUCTURE_TYPE_PIPELINE_CREATE_INFO_KHR, &link};
+    VkPipelineBinaryKeyKHR key{VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
+    check(vkGetPipelineKeyKHR(context.device, &info, &key));
+    return std::vector(key.key, key.key + key.keySize);
+  };
+  EXPECT_EQ(key_of_link(1), key_of_link(1));
+  EXPECT_NE(key_of_link(1), key_of_link(2));
+}
+
+// The driver would have compiled the link, and kept its text.
+TEST(Libraries, ALinkThatLostItsOptimisationHasNoText) {
+  Context context({.variables = stand_in("refuse-pairs")});
+  Graphics graphics(context, 1, 2);
+  const VkPipelineExecutableInfoKHR executable{
+      VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, nullptr,
+      graphics.link(graphics.four_libraries(),
+                    kOptimise | VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR)};
+  VkPipelineExecutableInternalRepresentationKHR text{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INTERNAL_REPRESENTATION_KHR};
+  uint32_t count = 1;
+  EXPECT_EQ(vkGetPipelineExecutableInternalRepresentationsKHR(context.device, &executable, &count, &text), VK_SUCCESS);
+  EXPECT_EQ(count, 0);
+}
+
 // Given such links, RADV would draw the second with the shaders of the first.
 TEST(Libraries, OptimisedLinksThatWeCannotCompileKeepTheirOwnShaders) {
   for (const std::string behaviour : {"refuse-pairs", "refuse-fragments"}) {
@@ -155,16 +259,6 @@ TEST(Memory, OptimisedLinksLeaveNothingBehind) {
   EXPECT_LT(mallinfo2().uordblks, before + kCycles * 200);
 }
 
-// The end of any device waits for its instance's cache and log, whose backlogs have limits of their own.
-void wait_for_writers(const Context& context) {
-  const float priority = 1;
-  const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
-  const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queue};
-  VkDevice another = VK_NULL_HANDLE;
-  check(vkCreateDevice(context.gpu, &info, nullptr, &another));
-  vkDestroyDevice(another, nullptr);
-}
-
 // Each pipeline is new, so each is compiled, cached and logged. TEST_PIPELINES sets their number.
 TEST(Memory, StaysFlatUnderManyPipelinesFromEightThreads) {
   constexpr uint32_t kThreads = 8;
@@ -192,7 +286,7 @@ TEST(Memory, StaysFlatUnderManyPipelinesFromEightThreads) {
       });
     }
     threads.clear();
-    wait_for_writers(context);
+    check(context.try_another_device());
     return mallinfo2().uordblks;
   };
   const size_t early = bytes_in_use_after(total / 5);

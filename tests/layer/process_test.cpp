@@ -146,15 +146,64 @@ TEST(Process, ALayerBelowIsHarmlessUnlessItHidesTheDriverFromTheProbes) {
   EXPECT_TRUE(fell_back(replay("move-registers"), "in \"compute\", regs_pgm_lo is 0"));
 }
 
-TEST(Process, TheRunAfterALostDevicePointsToBisect) {
+// The stand-in layer, on either side of ours.
+struct BesideOurs {
+  BesideOurs() { add_layer(folder, build_dir() + "/tests/layer/libstand_in_layer.so"); }
+
   const TempDir folder;
-  const std::string state = "XDG_STATE_HOME=" + folder.path();
-  add_layer(folder, build_dir() + "/tests/layer/libstand_in_layer.so");
+  const std::string above = "XDG_DATA_DIRS=" + folder.path() + ":" + inherited("XDG_DATA_DIRS");
   const std::string below = "XDG_DATA_DIRS=" + inherited("XDG_DATA_DIRS") + ":" + folder.path();
-  EXPECT_NE(run_process(sample(), {{state, below, "STAND_IN=lose-device", "VKGRAFT_CACHE=off"}}).status, 0);
-  EXPECT_NE(run_sample({state}).run.note.find("lost device. If that does not happen without vkgraft, `vkgraft bisect`"),
-            std::string::npos);
-  EXPECT_EQ(run_sample({state}).run.note, "");
+};
+
+TEST(Process, TheOutputIsTheSameWithARecordingLayerAboveOrBelow) {
+  const BesideOurs other;
+  const SampleRun alone = run_sample({});
+  for (const std::string& order : {other.above, other.below}) {
+    const SampleRun run = run_sample({order, "STAND_IN=record"});
+    EXPECT_TRUE(is_ours(run.pipeline));
+    EXPECT_EQ(run.pipeline.stages, alone.pipeline.stages);
+    EXPECT_EQ(run.out, alone.out);
+  }
+}
+
+TEST(Process, AnotherBuildOfTheDriverMissesTheCache) {
+  const BesideOurs other;
+  const std::string cache = "VKGRAFT_CACHE=" + other.folder.file("cache");
+  EXPECT_TRUE(is_ours(run_sample({cache}).pipeline));
+  EXPECT_TRUE(is_ours(run_sample({cache, other.below, "STAND_IN=another-build"}).pipeline));
+  EXPECT_TRUE(is_ours(run_sample({cache, other.below, "STAND_IN=record"}).pipeline, store::Source::cache));
+}
+
+TEST(Process, TheRunAfterALostDevicePointsToBisect) {
+  const BesideOurs other;
+  const std::string state = "XDG_STATE_HOME=" + other.folder.path();
+  for (const char* call : {"STAND_IN=lose-device-in-vkQueueWaitIdle", "STAND_IN=lose-device-in-vkQueueSubmit"}) {
+    EXPECT_NE(run_process(sample(), {{state, other.below, call, "VKGRAFT_CACHE=off"}}).status, 0);
+    EXPECT_NE(
+        run_sample({state}).run.note.find("lost device. If that does not happen without vkgraft, `vkgraft bisect`"),
+        std::string::npos)
+        << call;
+    EXPECT_EQ(run_sample({state}).run.note, "");
+  }
+}
+
+TEST(Process, TheJournalsFilesAreBounded) {
+  const TempDir folder;
+  tools::make_directories(folder.file("vkgraft/journal"));
+  for (int i = 0; i < 250; ++i) {
+    for (const char* kind : {".running", ".crash"})
+      folder.write("vkgraft/journal/" + std::to_string(i).append(kind), "");
+  }
+  EXPECT_TRUE(is_ours(run_sample({"XDG_STATE_HOME=" + folder.path()}).pipeline));
+  EXPECT_EQ(find_files(folder.file("vkgraft/journal"), "").size(), 400);
+}
+
+// It treats binaries beside libraries differently.
+TEST(Process, PipelinesAndLinksWorkOnTheLaterMesaToo) {
+  Strings command = own_tests("Creation.*:Libraries.*:Program.Ignored*:Memory.Optimised*");
+  command.insert(command.begin(), {"run", "--gpu", "navi31", "--mesa", "26.1", "--log", "off", "--"});
+  const ProcessResult result = run_vkgraft(command, {{"LD_PRELOAD", "LD_LIBRARY_PATH"}});
+  EXPECT_EQ(result.status, 0) << result.out << result.err;
 }
 
 TEST(Process, StandardOutputIsTheProgramsAlone) {
@@ -192,7 +241,8 @@ TEST(Process, EachChipPassesItsProbesAndHasItsOwnCacheEntries) {
 
 TEST(Process, TheLibrariesShareNoRuntimeWithTheProgram) {
   for (const std::string& library : {layer_path(), build_dir() + "/lib/libvkgraft_compiler.so"}) {
-    const std::string exported = run_process({"nm", "--dynamic", "--defined-only", "--just-symbols", library}).out;
+    const std::string exported =
+        run_process({"nm", "--dynamic", "--defined-only", "--extern-only", "--just-symbols", library}).out;
     EXPECT_EQ(exported, library == layer_path() ? "vkNegotiateLoaderLayerInterfaceVersion\n" : "vkgraft_compiler\n");
     const std::string needed = run_process({"readelf", "--dynamic", "--dyn-syms", "--wide", library}).out;
     for (const char* name : {"libstdc++", "libgcc_s", "sqlite", "libfmt", "expat", "GLIBCXX"})

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "store/log_reader.h"
+#include "store/settings.h"
 #include "tests/layer/pipelines.h"
 #include "tests/support/process.h"
 #include "tests/support/shaders.h"
@@ -71,42 +72,155 @@ TEST(Program, UnknownFlagsAndStructsAnywhereSendThePipelineToTheDriver) {
   }
 }
 
-TEST(Program, IgnoredPointersAreNotFollowed) {
-  Context context;
-  for (const bool poisoned : {false, true}) {
-    Graphics graphics(context, 1, 2);
-    graphics.rasterisation.rasterizerDiscardEnable = VK_TRUE;
-    graphics.make_dynamic({VK_DYNAMIC_STATE_VERTEX_INPUT_EXT});
-    VkGraphicsPipelineCreateInfo& info = graphics.info;
-    const auto spoil = [&]<typename Struct>(const Struct*& pointer) {
-      pointer = poisoned ? unreadable<Struct>() : nullptr;
-    };
-    spoil(info.pVertexInputState);
-    spoil(info.pTessellationState);
-    spoil(info.pViewportState);
-    spoil(info.pMultisampleState);
-    spoil(info.pDepthStencilState);
-    spoil(info.pColorBlendState);
-    spoil(graphics.rendering.pColorAttachmentFormats);
-    EXPECT_NE(context.pipeline(info), nullptr);
-    EXPECT_TRUE(is_ours(context.last()));
+// Each case is made twice, with its ignored pointers null and then unreadable, and the second must be a cache hit.
+class Ignoring : public Graphics {
+ public:
+  Ignoring(Context& context, uint32_t value, bool poisons) : Graphics(context, value, value), poisons_(poisons) {}
+
+  template <typename... Structs>
+  void ignore(const Structs*&... pointers) const {
+    ((pointers = poisons_ ? unreadable<Structs>() : nullptr), ...);
   }
-  EXPECT_EQ(context.records[0].hash, context.records[1].hash);
+
+ private:
+  bool poisons_;
+};
+
+TEST(Program, IgnoredPointersAreNotFollowed) {
+  const std::pair<const char*, void (*)(Ignoring&)> cases[] = {
+      {"no rasterisation",
+       [](Ignoring& g) {
+         g.rasterisation.rasterizerDiscardEnable = VK_TRUE;
+         g.ignore(g.info.pTessellationState, g.info.pViewportState, g.info.pMultisampleState, g.info.pDepthStencilState,
+                  g.info.pColorBlendState, g.rendering.pColorAttachmentFormats);
+         g.context.pipeline(g.info);
+       }},
+      {"dynamic state",
+       [](Ignoring& g) {
+         g.make_dynamic({VK_DYNAMIC_STATE_VERTEX_INPUT_EXT, VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR,
+                         VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT, VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT,
+                         VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT});
+         g.ignore(g.info.pVertexInputState, g.viewports.pViewports, g.viewports.pScissors, g.blend.pAttachments);
+         g.context.pipeline(g.info);
+       }},
+      {"no attachments",
+       [](Ignoring& g) {
+         g.format = VK_FORMAT_UNDEFINED;
+         g.ignore(g.info.pDepthStencilState, g.info.pColorBlendState);
+         g.context.pipeline(g.info);
+       }},
+      {"a render pass",
+       [](Ignoring& g) {
+         const VkSubpassDescription subpass{};
+         g.info.renderPass =
+             g.context.make(vkCreateRenderPass, vkDestroyRenderPass,
+                            {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, 0, nullptr, 1, &subpass});
+         g.ignore(g.rendering.pColorAttachmentFormats, g.info.pDepthStencilState, g.info.pColorBlendState);
+         g.context.pipeline(g.info);
+       }},
+      {"empty arrays",
+       [](Ignoring& g) {
+         VkDescriptorSetLayoutBinding buffer{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_ALL};
+         VkDescriptorSetLayoutBinding none{1, VK_DESCRIPTOR_TYPE_SAMPLER};
+         g.green.info = {};
+         g.ignore(buffer.pImmutableSamplers, none.pImmutableSamplers, g.dynamic.pDynamicStates,
+                  g.green.info.pMapEntries);
+         g.info.layout = g.context.layout({g.context.set_layout({buffer, none})});
+         g.context.pipeline(g.info);
+       }},
+      {"a vertex library",
+       [](Ignoring& g) {
+         g.ignore(g.info.pVertexInputState, g.info.pInputAssemblyState, g.info.pMultisampleState,
+                  g.info.pDepthStencilState, g.info.pColorBlendState, g.rendering.pColorAttachmentFormats);
+         g.library(kVertex);
+       }},
+      {"a fragment library",
+       [](Ignoring& g) {
+         g.ignore(g.info.pVertexInputState, g.info.pInputAssemblyState, g.info.pViewportState,
+                  g.info.pRasterizationState, g.info.pColorBlendState, g.rendering.pColorAttachmentFormats);
+         g.library(kFragment);
+       }},
+      {"a link",
+       [](Ignoring& g) {
+         const std::vector libraries = {g.library(kInput | kVertex), g.library(kFragment | kOutput)};
+         VkPipelineLibraryCreateInfoKHR linked{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, 2,
+                                               libraries.data()};
+         chain(g.info, linked);
+         g.info.flags = kOptimise;
+         g.info.stageCount = 0;
+         g.ignore(g.info.pStages, g.info.pVertexInputState, g.info.pInputAssemblyState, g.info.pViewportState,
+                  g.info.pRasterizationState, g.info.pMultisampleState, g.info.pDepthStencilState,
+                  g.info.pColorBlendState, g.rendering.pColorAttachmentFormats);
+         g.context.pipeline(g.info);
+       }},
+  };
+  const TempDir cache;
+  Context context({.variables = {{"VKGRAFT_CACHE", cache.path()}}});
+  uint32_t value = 0;
+  for (const auto& [name, create] : cases) {
+    std::vector<uint64_t> hashes;
+    ++value;
+    for (const bool poisons : {false, true}) {
+      Ignoring graphics(context, value, poisons);
+      create(graphics);
+      EXPECT_TRUE(is_ours(context.last(), poisons ? Source::cache : Source::compiled)) << name;
+      hashes.push_back(context.last().hash);
+    }
+    EXPECT_EQ(hashes[0], hashes[1]) << name;
+  }
 }
 
-TEST(Program, ALibraryIgnoresTheStateOfOtherParts) {
+TEST(Program, TheStaticValuesOfDynamicStatesDoNotCount) {
+  const std::pair<VkDynamicState, void (*)(Graphics&)> cases[] = {
+      {VK_DYNAMIC_STATE_VERTEX_INPUT_EXT, [](Graphics& g) { g.attribute.offset = 4; }},
+      {VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY,
+       [](Graphics& g) { g.assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST; }},
+      {VK_DYNAMIC_STATE_POLYGON_MODE_EXT, [](Graphics& g) { g.rasterisation.polygonMode = VK_POLYGON_MODE_POINT; }},
+      {VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE,
+       [](Graphics& g) { g.rasterisation.rasterizerDiscardEnable = VK_TRUE; }},
+      {VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT,
+       [](Graphics& g) { g.multisample.rasterizationSamples = VK_SAMPLE_COUNT_4_BIT; }},
+      {VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT,
+       [](Graphics& g) { g.multisample.alphaToCoverageEnable = VK_TRUE; }},
+      {VK_DYNAMIC_STATE_ALPHA_TO_ONE_ENABLE_EXT, [](Graphics& g) { g.multisample.alphaToOneEnable = VK_TRUE; }},
+      {VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT, [](Graphics& g) { g.attachment.blendEnable = VK_TRUE; }},
+      {VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT, [](Graphics& g) { g.attachment.colorWriteMask = 1; }}};
   Context context;
-  Graphics graphics(context, 1, 2);
-  graphics.library(kVertex);
-  graphics.info.pVertexInputState = unreadable<VkPipelineVertexInputStateCreateInfo>();
-  graphics.info.pInputAssemblyState = unreadable<VkPipelineInputAssemblyStateCreateInfo>();
-  graphics.info.pMultisampleState = unreadable<VkPipelineMultisampleStateCreateInfo>();
-  graphics.info.pDepthStencilState = unreadable<VkPipelineDepthStencilStateCreateInfo>();
-  graphics.info.pColorBlendState = unreadable<VkPipelineColorBlendStateCreateInfo>();
-  graphics.rendering.pColorAttachmentFormats = unreadable<VkFormat>();
-  graphics.library(kVertex);
+  for (const auto& [state, change] : cases) {
+    for (const bool is_dynamic : {false, true}) {
+      Graphics graphics(context, 1, 2);
+      if (is_dynamic) graphics.make_dynamic({state});
+      context.pipeline(graphics.info);
+      const uint64_t before = context.last().hash;
+      change(graphics);
+      context.pipeline(graphics.info);
+      EXPECT_TRUE(is_ours(context.last())) << state;
+      EXPECT_EQ(context.last().hash == before, is_dynamic) << state;
+    }
+  }
+}
+
+// The driver may give their handles to the next objects of their kinds.
+TEST(Program, LayoutsAndSamplersMayGoEarly) {
+  Context context;
+  Graphics graphics(context, 5, 6);
+  const auto make_layout = [&](VkDescriptorType type) {
+    VkSampler sampler = context.make(vkCreateSampler, vkDestroySampler, {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO});
+    graphics.info.layout = context.layout({context.set_layout({{0, type, 1, VK_SHADER_STAGE_ALL, &sampler}})});
+  };
+  const auto own_library = [&](VkGraphicsPipelineLibraryFlagsEXT parts) {
+    make_layout(VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER);
+    VkPipeline library = graphics.library(parts);
+    context.destroy_before_last(3);
+    return library;
+  };
+  const std::vector libraries = {own_library(kInput | kVertex), own_library(kFragment | kOutput)};
+  make_layout(VK_DESCRIPTOR_TYPE_SAMPLER);
+  graphics.library(kInput | kVertex);
+  EXPECT_NE(context.last().hash, context.records[0].hash);
+  make_layout(VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER);
+  EXPECT_EQ(draw(context, graphics.link(libraries, kOptimise)), colour(5, 6));
   EXPECT_TRUE(is_ours(context.last()));
-  EXPECT_EQ(context.records[0].hash, context.records[1].hash);
 }
 
 TEST(Program, TheSurvivorOfTwoInstancesKeepsItsSettings) {
@@ -174,6 +288,21 @@ TEST(Program, ThousandsOfNestedBranchesCompileOnASmallStack) {
   EXPECT_EQ(dispatch(context, pipeline, 0), 1);
 }
 
+TEST(Program, AForkedChildThatExitsLeavesItsParentsFilesAlone) {
+  const TempDir folder;
+  Context context({.variables = {{"VKGRAFT_CACHE", folder.file("cache")},
+                                 {"VKGRAFT_LOG", folder.file("log")},
+                                 {"VKGRAFT_STATUS", folder.file("status")},
+                                 {"XDG_STATE_HOME", folder.path()}}});
+  context.pipeline(Compute(context, 1).info);
+  EXPECT_EXIT(std::exit(0), testing::ExitedWithCode(0), "");
+  EXPECT_EQ(read_file(folder.file("status")), "vkgraft on: 1 of 1 pipelines\n");
+  EXPECT_EQ(find_files(folder.path(), ".running").size(), 1);
+  EXPECT_EQ(dispatch(context, context.pipeline(Compute(context, 1).info)), 2);
+  EXPECT_TRUE(is_ours(context.last(), Source::cache));
+  EXPECT_EQ(store::read_log(folder.file("log")).pipelines.size(), 2);
+}
+
 TEST(Program, ItsRoundingModeDoesNotReachTheCompiler) {
   Context context;
   const Compute compute(context, 3, shader("inexact.comp"));
@@ -198,6 +327,9 @@ TEST(Program, ADecimalCommaLocaleChangesNothing) {
     Context context(
         {{{"VKGRAFT_LOG", stem + ".log"}, {"VKGRAFT_DUMP", stem + ".dump"}, {"VKGRAFT_OPTIONS", "print-ir"}}});
     context.pipeline(Graphics(context, 100, 200).info);
+    setenv(store::kAbDelayVariable, "2.5", 1);
+    EXPECT_EQ(store::read_settings().ab.delay_seconds, 2.5);
+    unsetenv(store::kAbDelayVariable);
     EXPECT_EQ(std::setlocale(LC_NUMERIC, nullptr), name);
     records.push_back(store::read_log(stem + ".log").pipelines.at(0));
     std::string& listing = listings.emplace_back();

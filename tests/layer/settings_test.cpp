@@ -102,6 +102,9 @@ TEST(DriverOptions, ThoseThatChangeCodeReachTheCompiler) {
 TEST(DriverOptions, ThoseThatWeCannotHonourSendPipelinesToTheDriver) {
   EXPECT_TRUE(
       fell_back(compile_under({{"radv_disable_shrink_image_store", "true"}}), "radv_disable_shrink_image_store"));
+  for (const auto& [name, value] : Variables{{"RADV_DEBUG", "nodcc,validatevas"}, {"MESA_SPIRV_READ_PATH", "/"}}) {
+    EXPECT_TRUE(fell_back(compile_under({{name, value}}), name));
+  }
   for (const auto& [name, value] : Variables{{"RADV_DEBUG", "nongg"}, {"RADV_FORCE_VRS", "2x2"}}) {
     Context context({.variables = {{name, value}}});
     context.pipeline(Graphics(context, 1, 2).info);
@@ -116,6 +119,7 @@ TEST(DriverOptions, DriconfConditionsAreMesas) {
     <device driver="radv">
       <engine engine_name_match="^Un" engine_versions="0:9"><option name="engine" value="true"/></engine>
       <engine engine_name_match="^Un" engine_versions="11:12"><option name="later_engine" value="true"/></engine>
+      <engine engine_versions="5:5"><option name="malformed" value="true"/></engine>
       <application name="Game" executable="game.exe">
         <option name="executable" value="true"/><option name="undone" value="true"/>
       </application>
@@ -128,7 +132,7 @@ TEST(DriverOptions, DriconfConditionsAreMesas) {
   layer::OptionSet enabled;
   layer::apply_driconf(xml, {.executable = "game.exe", .name = "Game", .engine = "Unreal", .engine_version = 9},
                        enabled);
-  EXPECT_EQ(enabled, (layer::OptionSet{"engine", "everywhere", "executable"}));
+  EXPECT_EQ(enabled, (layer::OptionSet{"engine", "everywhere", "executable", "malformed"}));
 }
 
 }  // namespace

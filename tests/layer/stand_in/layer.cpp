@@ -1,8 +1,8 @@
 // Another layer, which takes the creation of compute pipelines as a recorder does. The variable STAND_IN can make it
-// replace their handles, lose the device, or change the driver's binaries as a patched Mesa might.
+// replace their handles, lose the device, or change the driver's key or binaries as a patched Mesa might.
 #include <algorithm>
 #include <cstdlib>
-#include <string_view>
+#include <string>
 
 #include "layer/loader_link.h"
 
@@ -64,7 +64,23 @@ VkResult get_binary_data(VkDevice device, const VkPipelineBinaryDataInfoKHR* inf
   return result;
 }
 
-VkResult lose_device(VkQueue) { return VK_ERROR_DEVICE_LOST; }
+VkResult get_key(VkDevice device, const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key) {
+  const VkResult result = NEXT(vkGetPipelineKeyKHR)(device, info, key);
+  if (behaves("another-build")) key->key[0] ^= 1;
+  return result;
+}
+
+bool is_lost = false;
+
+// It stands in for calls with any parameters.
+VkResult lose_device() {
+  is_lost = true;
+  return VK_ERROR_DEVICE_LOST;
+}
+
+VkResult get_event_status(VkDevice device, VkEvent event) {
+  return is_lost ? VK_ERROR_DEVICE_LOST : NEXT(vkGetEventStatus)(device, event);
+}
 
 template <typename Function>
 PFN_vkVoidFunction any(Function function) {
@@ -75,7 +91,9 @@ PFN_vkVoidFunction device_function(VkDevice device, const char* text) {
   const std::string_view name = text;
   if (name == "vkGetDeviceProcAddr") return any(device_function);
   if (name == "vkCreateComputePipelines") return any(create_pipelines);
-  if (name == "vkQueueWaitIdle" && behaves("lose-device")) return any(lose_device);
+  if (behaves(std::string("lose-device-in-") + text)) return any(lose_device);
+  if (name == "vkGetEventStatus" && behaves("lose-device-in-vkQueueSubmit")) return any(get_event_status);
+  if (name == "vkGetPipelineKeyKHR") return any(get_key);
   if (name == "vkDestroyPipeline") return any(destroy_pipeline);
   if (name == "vkGetPipelineBinaryDataKHR") return any(get_binary_data);
   return next_for_device(device, text);
