@@ -2,8 +2,6 @@
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(vkgraft_compiler MODULE allocation.cpp)
 target_link_libraries(vkgraft_compiler PRIVATE vkgraft_pipeline)
-# Each allocation reads a thread's variable, and this way of finding it needs no call into the dynamic linker's tables.
-target_compile_options(vkgraft_compiler PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mtls-dialect=gnu2>)
 target_link_options(vkgraft_compiler PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--undefined=vkgraft_compiler,--version-script=${exports},--build-id=sha1,--gc-sections,-z,now)
 set_target_properties(vkgraft_compiler PROPERTIES LINK_DEPENDS ${exports})
