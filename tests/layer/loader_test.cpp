@@ -88,6 +88,21 @@ TEST(Loader, AHiddenExtensionHasNoFeatures) {
   }
 }
 
+// The layer hides shader objects only where it will compile, which that option would forbid.
+TEST(Loader, TheDriversOptionsCountAsTheyWereWhenTheInstanceWasCreated) {
+  Context context;
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
+  const VkInstanceCreateInfo info{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application};
+  VkInstance another = VK_NULL_HANDLE;
+  check(vkCreateInstance(&info, nullptr, &another));
+  setenv("radv_disable_shrink_image_store", "true", 1);
+  uint32_t count = 1;
+  check(vkEnumeratePhysicalDevices(another, &count, &context.gpu));
+  EXPECT_FALSE(context.lists_extension(VK_EXT_SHADER_OBJECT_EXTENSION_NAME));
+  unsetenv("radv_disable_shrink_image_store");
+  vkDestroyInstance(another, nullptr);
+}
+
 TEST(Loader, ADeviceOfAGroupIsOursAndNullHandlesMayBeDestroyed) {
   const TempDir folder;
   const Context context({.variables = {{"VKGRAFT_LOG", folder.file("log")}, {"VKGRAFT_COUNT", "1"}}});
