@@ -241,8 +241,7 @@ TEST(Process, EachChipPassesItsProbesAndHasItsOwnCacheEntries) {
 
 TEST(Process, TheLibrariesShareNoRuntimeWithTheProgram) {
   for (const std::string& library : {layer_path(), build_dir() + "/lib/libvkgraft_compiler.so"}) {
-    const std::string exported =
-        run_process({"nm", "--dynamic", "--defined-only", "--extern-only", "--just-symbols", library}).out;
+    const std::string exported = run_process({"nm", "--dynamic", "--defined-only", "--just-symbols", library}).out;
     EXPECT_EQ(exported, library == layer_path() ? "vkNegotiateLoaderLayerInterfaceVersion\n" : "vkgraft_compiler\n");
     const std::string needed = run_process({"readelf", "--dynamic", "--dyn-syms", "--wide", library}).out;
     for (const char* name : {"libstdc++", "libgcc_s", "sqlite", "libfmt", "expat", "GLIBCXX"})
