@@ -148,30 +148,34 @@ void shading_rate(Scene& scene) {
 
 // Shader Model 6.7 lets wave operations include helper lanes. The scissor cuts through quads.
 void helpers_in_votes(Scene& scene) {
-  const std::string reconverges = R"(spirv_execution_mode(extensions = ["SPV_KHR_maximal_reconvergence"], 6023);)";
-  const std::string votes = "if (n.x < 0.7) result.yz = vec2(all_in_quad(n.y < 0.7), any_in_quad(n.z < 0.3));";
-  const std::pair<std::string, std::string> cases[] = {{"", votes},
-                                                       {"", "result.y = dFdxFine(n.y);"},
-                                                       {reconverges, "if (n.x < 0.3) demote;"},
-                                                       {"spirv_execution_mode(QUAD_CONTROL, 5089);", votes}};
-  for (const auto& [mode, statement] : cases) {
-    Pass pass = scene.pass(kFullScreen, R"(
-      #extension GL_EXT_spirv_intrinsics : enable
-      #extension GL_KHR_shader_subgroup_clustered : enable
-      #define QUAD_CONTROL extensions = ["SPV_KHR_quad_control"], capabilities = [5087]
-      spirv_instruction(QUAD_CONTROL, id = 5110) bool all_in_quad(bool x);
-      spirv_instruction(QUAD_CONTROL, id = 5111) bool any_in_quad(bool x);
-      layout(location = 0) out vec4 result;
-      )" + mode + R"(
-      void main() {
-        vec4 n = noise(uint(gl_FragCoord.x + 8 * gl_FragCoord.y));
-        result = vec4(0);
-        )" + statement + R"(
-        result.x = subgroupClusteredAdd(n.w, 4);
-      })",
-                           {kFloats, 8, 8});
+  constexpr const char* kShader = R"(
+    #extension GL_EXT_spirv_intrinsics : enable
+    #extension GL_KHR_shader_subgroup_clustered : enable
+    #define QUAD_CONTROL extensions = ["SPV_KHR_quad_control"], capabilities = [5087]
+    spirv_instruction(QUAD_CONTROL, id = 5110) bool all_in_quad(bool x);
+    spirv_instruction(QUAD_CONTROL, id = 5111) bool any_in_quad(bool x);
+    #ifdef FULL_QUADS
+    spirv_execution_mode(QUAD_CONTROL, 5089);
+    #elif defined(RECONVERGENCE)
+    spirv_execution_mode(extensions = ["SPV_KHR_maximal_reconvergence"], 6023);
+    #endif
+    layout(location = 0) out vec4 result;
+    void main() {
+      vec4 n = noise(uint(gl_FragCoord.x + 8 * gl_FragCoord.y));
+      result = vec4(0);
+    #ifdef DERIVATIVE
+      result.y = dFdxFine(n.y);
+    #elif defined(RECONVERGENCE)
+      if (n.x < 0.3) demote;
+    #else
+      if (n.x < 0.7) result.yz = vec2(all_in_quad(n.y < 0.7), any_in_quad(n.z < 0.3));
+    #endif
+      result.x = subgroupClusteredAdd(n.w, 4);
+    })";
+  for (const char* reason : {"NO_HELPERS", "DERIVATIVE", "RECONVERGENCE", "FULL_QUADS"}) {
+    Pass pass = scene.pass(kFullScreen, std::string("#define ").append(reason).append(kShader), {kFloats, 8, 8});
     pass.scissors = {{{1, 1}, {6, 6}}};
-    scene.draw_and_report(mode + statement, pass);
+    scene.draw_and_report(reason, pass);
   }
 }
 
