@@ -54,6 +54,7 @@ TEST(SquareDerivatives, AreRightInEveryInvocation) {
   const Drawing drawing = draw_with_vkgraft(selection("square_derivatives"));
   const std::vector<long> invocations = {8 * 8, 6 * 4 * 2, 2 * 2};
   std::vector<long> right;
+  right.reserve(drawing.items.size());
   for (const Drawing::Item& item : drawing.items) right.push_back(std::ranges::count(item.values, 1));
   EXPECT_EQ(right, invocations);
 }

@@ -305,6 +305,7 @@ TEST(Creation, ThreadsShareOneDeviceCacheAndLog) {
   std::vector<VkPipeline> made(size_t{kThreads} * kEach);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
     for (uint32_t thread = 0; thread < kThreads; ++thread) {
       threads.emplace_back([&, thread] {
         for (uint32_t i = 0; i < kEach; ++i) {

@@ -183,8 +183,8 @@ TEST_F(CacheTest, SixteenProcessesKilledAtRandomLeaveAUsableCache) {
 }
 
 TEST_F(CacheTest, SixteenProcessesStartOneCache) {
-  std::vector<pid_t> games;
-  for (uint64_t game = 0; game < 16; ++game) games.push_back(start([&] { return launch(game * 10, 20) <= 20; }));
+  std::vector<pid_t> games(16);
+  for (uint64_t game = 0; game < games.size(); ++game) games[game] = start([&] { return launch(game * 10, 20) <= 20; });
   for (const pid_t game : games) EXPECT_EQ(wait_for(game), 0);
   EXPECT_EQ(launch(0, 170), 170);
 }

@@ -14,6 +14,7 @@ namespace {
 
 void set_shard(BatchOptions& options, const std::string& text) {
   char rest = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): nine digits cannot overflow.
   if (std::sscanf(text.c_str(), "%9u/%9u%c", &options.shard, &options.shard_count, &rest) != 2 ||
       options.shard >= options.shard_count || text.find('-') != std::string::npos) {
     throw Error(text + " is not I/N with I from 0 to N-1");

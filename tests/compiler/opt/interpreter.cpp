@@ -64,6 +64,7 @@ class Interpreter {
     const Construct& construct = function_[id];
     if (function_[from].operand_count != construct.phi_count) throw std::runtime_error("operands and phis differ");
     std::vector<Cell> passed;
+    passed.reserve(construct.phi_count);
     for (unsigned i = 0; i < construct.phi_count; ++i) passed.push_back(operand(from, i));
     std::copy(passed.begin(), passed.end(), cells_.begin() + index(opt::first_phi(construct)));
     return after(opt::first_phi(construct), construct.phi_count);

@@ -27,6 +27,7 @@ void plant(std::vector<uint32_t>& code, const pipeline::Options& options) {
   unsigned from = 0;
   unsigned to = 0;
   char suffix = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the tests write the numbers.
   if (!fault || std::sscanf(fault, "%u:%u:%c", &from, &to, &suffix) < 2) return;
   if (pipeline::Options off; suffix == 'u' && real_compiler().parse_options("no-unroll", &off, nullptr, 0)) {
     if (options.switches_off & off.switches_off) return;
