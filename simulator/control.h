@@ -1,14 +1,17 @@
 #pragma once
 
 // How a program talks to the preloaded simulator. Look the functions up with dlsym(RTLD_DEFAULT, ...).
-//
-//   VKGRAFT_SIM_NO_EXECUTE=1        submissions complete at once and run nothing
-//   VKGRAFT_SIM_STEP_LIMIT=N        instructions that one wave may execute
-//   VKGRAFT_SIM_ON_FAULT=continue   a fault ends its submission, not the process, and waits in the report
 
 #include <cstdint>
 
 namespace vkgraft::simulator {
+
+// docs/simulator.md describes these.
+inline constexpr const char* kNoExecuteVariable = "VKGRAFT_SIM_NO_EXECUTE";
+inline constexpr const char* kStepLimitVariable = "VKGRAFT_SIM_STEP_LIMIT";
+inline constexpr const char* kOnFaultVariable = "VKGRAFT_SIM_ON_FAULT";
+inline constexpr const char* kNoiseVariable = "VKGRAFT_SIM_NOISE";
+inline constexpr const char* kTraceVariable = "VKGRAFT_SIM_TRACE";
 
 // After a fault the process ends with this status and a message on stderr, unless it asked to continue.
 inline constexpr int kFaultExitStatus = 86;

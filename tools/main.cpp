@@ -79,7 +79,7 @@ int dispatch(const Words& words) {
 int main(int argc, char** argv) {
   try {
     const int status = vkgraft::tools::dispatch({argv + 1, argv + argc});
-    if (std::fflush(stdout) != 0) throw vkgraft::tools::Error("the output could not be written");
+    if (std::fflush(stdout) != 0 || std::ferror(stdout)) throw vkgraft::tools::Error("the output could not be written");
     return status;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "vkgraft: %s\n", error.what());

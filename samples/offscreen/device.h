@@ -53,7 +53,6 @@ class Device {
  public:
   // Takes the first GPU, with all of its core features and those of the extensions that it knows.
   explicit Device(Kind kind = Kind::game);
-  explicit Device(bool as_translation_layer) : Device(as_translation_layer ? Kind::translation_layer : Kind::game) {}
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;

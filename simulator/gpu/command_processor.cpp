@@ -11,37 +11,6 @@
 namespace vkgraft::simulator {
 namespace {
 
-enum class Packet : uint8_t {
-  nop = 0x10,
-  set_base = 0x11,
-  clear_state = 0x12,
-  dispatch_direct = 0x15,
-  dispatch_indirect = 0x16,
-  set_predication = 0x20,
-  cond_exec = 0x22,
-  context_control = 0x28,
-  write_data = 0x37,
-  wait_reg_mem = 0x3C,
-  indirect_buffer = 0x3F,
-  copy_data = 0x40,
-  pfp_sync_me = 0x42,
-  event_write = 0x46,
-  release_mem = 0x49,
-  dma_data = 0x50,
-  context_reg_rmw = 0x51,
-  acquire_mem = 0x58,
-  load_sh_reg_index = 0x63,
-  set_context_reg = 0x69,
-  set_sh_reg = 0x76,
-  set_uconfig_reg = 0x79,
-  set_uconfig_reg_index = 0x7A,
-  set_sh_reg_index = 0x9B,
-  load_context_reg_index = 0x9F,
-  set_context_reg_pairs_packed = 0xB9,
-  set_sh_reg_pairs_packed = 0xBB,
-  set_sh_reg_pairs_packed_n = 0xBD,
-};
-
 enum class PacketType : uint8_t { filler = 2, command = 3 };
 // The source or destination of COPY_DATA and WRITE_DATA.
 enum class Place : uint8_t { registers, memory_synced, level2_cache, gds, counters, memory_or_immediate, clock = 9 };
@@ -50,19 +19,17 @@ enum class ReleaseData : uint8_t { nothing, value32, value64, clock, gds = 5 };
 enum class PredicateOperation : uint8_t { clear = 0, bool64 = 3, bool32 = 4 };
 enum class Comparison : uint8_t { always, less, less_equal, equal, not_equal, greater_equal, greater };
 
+// Of a header.
+constexpr Field kIsPredicated{0, 0, 1}, kOpcode{0, 8, 8}, kLastBodyWord{0, 16, 14}, kPacketType{0, 30, 2};
+// Of COPY_DATA and WRITE_DATA.
+constexpr Field kSourcePlace{0, 0, 4}, kDestinationPlace{0, 8, 4};
+// Of the packets that write registers, in words from the base of their kind.
+constexpr Field kRegisterOffset{0, 0, 16};
+
 constexpr uint32_t kHeaderOnlyCount = 0x3FFF;
 constexpr unsigned kMaxBufferDepth = 2;
 // Only the host can end a wait that does not hold at once, by setting an event.
 constexpr std::chrono::seconds kHostWaitLimit{5};
-
-void require_words(std::span<const uint32_t> body, size_t words) {
-  if (body.size() < words) fault("a packet has %zu words where %zu are needed", body.size(), words);
-}
-
-uint64_t pair_at(std::span<const uint32_t> body, size_t index) {
-  require_words(body, index + 2);
-  return body[index] | uint64_t{body[index + 1]} << 32;
-}
 
 bool is_memory(Place place) {
   return place == Place::memory_synced || place == Place::level2_cache || place == Place::memory_or_immediate;
@@ -104,19 +71,20 @@ void CommandProcessor::begin_submission() {
   predicate_ = true;
 }
 
-CommandProcessor::Body CommandProcessor::fetch(uint64_t address, uint32_t words) {
+Body CommandProcessor::fetch(uint64_t address, uint32_t words) {
   if (words == 0) return {};
   return {reinterpret_cast<const uint32_t*>(gpu_.memory.readable(address & ~uint64_t{3}, uint64_t{words} * 4)), words};
 }
 
 void CommandProcessor::run_buffer(uint64_t address, uint32_t words, unsigned depth) {
+  constexpr Field kBufferWords{2, 0, 20}, kChains{2, 20, 1}, kSkippedWords{3, 0, 14};
   if (depth == kMaxBufferDepth) fault("command buffers are nested too deeply");
   Body rest = fetch(address, words);
   while (!rest.empty()) {
     const uint32_t header = rest[0];
-    const auto type = static_cast<PacketType>(bits(header, 30, 2));
-    const uint32_t count = bits(header, 16, 14);
-    const auto packet = static_cast<Packet>(bits(header, 8, 8));
+    const auto type = static_cast<PacketType>(kPacketType.in(header));
+    const uint32_t count = kLastBodyWord.in(header);
+    const auto packet = static_cast<Packet>(kOpcode.in(header));
     if (type == PacketType::filler || (packet == Packet::nop && count == kHeaderOnlyCount)) {
       rest = rest.subspan(1);
       continue;
@@ -126,28 +94,26 @@ void CommandProcessor::run_buffer(uint64_t address, uint32_t words, unsigned dep
     const Body body = rest.subspan(1, count + 1);
     rest = rest.subspan(count + 2);
 
-    if (bit(header, 0) && !predicate_) continue;
+    if (kIsPredicated.in(header) != 0 && !predicate_) continue;
     if (packet == Packet::indirect_buffer) {
-      require_words(body, 3);
-      const bool chained = bit(body[2], 20);
-      if (chained) {
-        rest = fetch(pair_at(body, 0), bits(body[2], 0, 20));
+      if (field_of(body, kChains) != 0) {
+        rest = fetch(pair_at(body, 0), field_of(body, kBufferWords));
       } else {
-        run_buffer(pair_at(body, 0), bits(body[2], 0, 20), depth + 1);
+        run_buffer(pair_at(body, 0), field_of(body, kBufferWords), depth + 1);
       }
     } else if (packet == Packet::cond_exec) {
       require_words(body, 4);
-      const uint32_t skipped = gpu_.memory.load<uint32_t>(pair_at(body, 0)) == 0 ? bits(body[3], 0, 14) : 0;
+      const uint32_t skipped = gpu_.memory.load<uint32_t>(pair_at(body, 0)) == 0 ? field_of(body, kSkippedWords) : 0;
       require_words(rest, skipped);
       rest = rest.subspan(skipped);
     } else {
-      execute(bits(header, 8, 8), body);
+      execute(packet, body);
     }
   }
 }
 
-void CommandProcessor::execute(uint32_t opcode, Body body) {
-  switch (static_cast<Packet>(opcode)) {
+void CommandProcessor::execute(Packet packet, Body body) {
+  switch (packet) {
     // There are no caches to flush and no engines to synchronise.
     case Packet::nop:
     case Packet::clear_state:
@@ -166,7 +132,7 @@ void CommandProcessor::execute(uint32_t opcode, Body body) {
     case Packet::load_context_reg_index: return load_registers(Registers::kContextBase, body);
     case Packet::context_reg_rmw: {
       require_words(body, 3);
-      const uint32_t address = Registers::kContextBase + bits(body[0], 0, 16) * 4;
+      const uint32_t address = Registers::kContextBase + field_of(body, kRegisterOffset) * 4;
       return registers_.set(address, (registers_[address] & ~body[1]) | (body[2] & body[1]));
     }
     case Packet::set_predication: return set_predication(body);
@@ -179,18 +145,15 @@ void CommandProcessor::execute(uint32_t opcode, Body body) {
     case Packet::wait_reg_mem: return wait_for_value(body);
     case Packet::set_base: indirect_base_ = pair_at(body, 1); [[fallthrough]];
     case Packet::event_write:
-      if (graphics_) graphics_->execute(opcode, body);
+      if (graphics_) graphics_->execute(packet, body);
       return;
-    default: return forward_to_graphics(opcode, body);
+    default:
+      if (!graphics_ || !graphics_->execute(packet, body)) unmodelled("packet %#x", static_cast<unsigned>(packet));
   }
 }
 
-void CommandProcessor::forward_to_graphics(uint32_t opcode, Body body) {
-  if (!graphics_ || !graphics_->execute(opcode, body)) unmodelled("packet %#x", opcode);
-}
-
 void CommandProcessor::set_registers(uint32_t base, Body body) {
-  const uint32_t first = base + bits(body[0], 0, 16) * 4;
+  const uint32_t first = base + field_of(body, kRegisterOffset) * 4;
   for (uint32_t i = 1; i < body.size(); ++i) registers_.set(first + (i - 1) * 4, body[i]);
 }
 
@@ -201,23 +164,25 @@ void CommandProcessor::set_register_pairs(uint32_t base, Body body) {
     fault("a packet of %zu words cannot hold %u packed registers", body.size(), body[0]);
   }
   for (size_t i = 1; i < body.size(); i += 3) {
-    registers_.set(base + bits(body[i], 0, 16) * 4, body[i + 1]);
-    registers_.set(base + bits(body[i], 16, 16) * 4, body[i + 2]);
+    registers_.set(base + kRegisterOffset.in(body[i]) * 4, body[i + 1]);
+    registers_.set(base + kRegisterOffset.nth(1).in(body[i]) * 4, body[i + 2]);
   }
 }
 
 void CommandProcessor::load_registers(uint32_t base, Body body) {
+  constexpr Field kAddressIsOffset{0, 0, 1}, kLoadsPairs{2, 31, 1}, kWords{3, 0, 14};
   require_words(body, 4);
-  if (bit(body[0], 0) || bit(body[2], 31)) unmodelled("register load from an offset, or of offset and value pairs");
-  const uint32_t first = base + bits(body[2], 0, 16) * 4;
-  const Body values = fetch(pair_at(body, 0), bits(body[3], 0, 14));
+  if (field_of(body, kAddressIsOffset) != 0 || field_of(body, kLoadsPairs) != 0) unmodelled("register load from an offset, or of offset and value pairs");
+  const uint32_t first = base + kRegisterOffset.in(body[2]) * 4;
+  const Body values = fetch(pair_at(body, 0), field_of(body, kWords));
   for (uint32_t i = 0; i < values.size(); ++i) registers_.set(first + i * 4, values[i]);
 }
 
 void CommandProcessor::set_predication(Body body) {
+  constexpr Field kRunsIfSet{0, 8, 1}, kOperation{0, 16, 3};
   const uint64_t address = pair_at(body, 1);
-  const bool run_if_set = bit(body[0], 8);
-  switch (static_cast<PredicateOperation>(bits(body[0], 16, 3))) {
+  const bool run_if_set = field_of(body, kRunsIfSet) != 0;
+  switch (static_cast<PredicateOperation>(field_of(body, kOperation))) {
     case PredicateOperation::clear: predicate_ = true; return;
     case PredicateOperation::bool64: predicate_ = (gpu_.memory.load<uint64_t>(address) != 0) == run_if_set; return;
     case PredicateOperation::bool32: predicate_ = (gpu_.memory.load<uint32_t>(address) != 0) == run_if_set; return;
@@ -231,9 +196,10 @@ void CommandProcessor::dispatch_indirect(Body body) {
 }
 
 void CommandProcessor::write_data(Body body) {
+  constexpr Field kKeepsAddress{0, 16, 1};
   const uint64_t address = pair_at(body, 1);
-  const auto destination = static_cast<Place>(bits(body[0], 8, 4));
-  const uint64_t step = bit(body[0], 16) ? 0 : 4;
+  const auto destination = static_cast<Place>(field_of(body, kDestinationPlace));
+  const uint64_t step = field_of(body, kKeepsAddress) != 0 ? 0 : 4;
   for (size_t i = 0; i + 3 < body.size(); ++i) {
     if (is_memory(destination)) {
       gpu_.memory.store(address + i * step, body[i + 3]);
@@ -246,11 +212,12 @@ void CommandProcessor::write_data(Body body) {
 }
 
 void CommandProcessor::copy_data(Body body) {
+  constexpr Field kIs64Bit{0, 16, 1};
   const uint64_t from = pair_at(body, 1);
   const uint64_t to = pair_at(body, 3);
-  const uint32_t size = bit(body[0], 16) ? 8 : 4;
+  const uint32_t size = field_of(body, kIs64Bit) != 0 ? 8 : 4;
   uint64_t value = 0;
-  switch (static_cast<Place>(bits(body[0], 0, 4))) {
+  switch (static_cast<Place>(field_of(body, kSourcePlace))) {
     case Place::registers: value = registers_[from * 4]; break;
     case Place::memory_synced:
     case Place::level2_cache: gpu_.memory.read(from, &value, size); break;
@@ -259,7 +226,7 @@ void CommandProcessor::copy_data(Body body) {
     case Place::clock: value = modelled_timestamp(gpu_); break;
     default: unmodelled("COPY_DATA control %#x", body[0]);
   }
-  const auto destination = static_cast<Place>(bits(body[0], 8, 4));
+  const auto destination = static_cast<Place>(field_of(body, kDestinationPlace));
   if (is_memory(destination)) {
     gpu_.memory.write(to, &value, size);
   } else if (destination == Place::gds) {
@@ -272,10 +239,10 @@ void CommandProcessor::copy_data(Body body) {
 }
 
 void CommandProcessor::dma_data(Body body) {
-  require_words(body, 6);
-  const auto source = static_cast<DmaPlace>(bits(body[0], 29, 2));
-  const auto destination = static_cast<DmaPlace>(bits(body[0], 20, 2));
-  const uint32_t size = bits(body[5], 0, 26);
+  constexpr Field kDestination{0, 20, 2}, kSource{0, 29, 2}, kBytes{5, 0, 26};
+  const auto source = static_cast<DmaPlace>(field_of(body, kSource));
+  const auto destination = static_cast<DmaPlace>(field_of(body, kDestination));
+  const uint32_t size = field_of(body, kBytes);
   if (destination == DmaPlace::data_or_nowhere) return;  // A prefetch.
 
   std::vector<uint32_t> data((size + 3) / 4, body[1]);
@@ -292,26 +259,27 @@ void CommandProcessor::dma_data(Body body) {
 }
 
 void CommandProcessor::release_memory(Body body) {
+  constexpr Field kData{1, 29, 3}, kFirstGdsWord{4, 0, 16}, kGdsWords{4, 16, 16};
   const uint64_t address = pair_at(body, 2);
   const uint64_t value = pair_at(body, 4);
-  switch (static_cast<ReleaseData>(bits(body[1], 29, 3))) {
+  switch (static_cast<ReleaseData>(field_of(body, kData))) {
     case ReleaseData::nothing: return;
     case ReleaseData::value32: return gpu_.memory.store(address, body[4]);
     case ReleaseData::value64: return gpu_.memory.store(address, value);
     case ReleaseData::clock: return gpu_.memory.store(address, modelled_timestamp(gpu_));
     case ReleaseData::gds: {
-      const uint32_t size = bits(body[4], 16, 16) * 4;
-      return gpu_.memory.write(address, gds_bytes(gpu_, bits(body[4], 0, 16) * 4, size), size);
+      const uint32_t size = field_of(body, kGdsWords) * 4;
+      return gpu_.memory.write(address, gds_bytes(gpu_, field_of(body, kFirstGdsWord) * 4, size), size);
     }
   }
   unmodelled("RELEASE_MEM control %#x", body[1]);
 }
 
 void CommandProcessor::wait_for_value(Body body) {
+  constexpr Field kComparison{0, 0, 3}, kIsInMemory{0, 4, 1};
   require_words(body, 5);
-  const bool in_memory = bit(body[0], 4);
-  if (!in_memory) return;  // Status registers report work in flight, and there never is any.
-  const auto comparison = static_cast<Comparison>(bits(body[0], 0, 3));
+  if (field_of(body, kIsInMemory) == 0) return;  // Status registers report work in flight, and there never is any.
+  const auto comparison = static_cast<Comparison>(field_of(body, kComparison));
   const uint64_t address = pair_at(body, 1);
   const auto deadline = std::chrono::steady_clock::now() + kHostWaitLimit;
   while (!holds(comparison, gpu_.memory.load<uint32_t>(address) & body[4], body[3])) {

@@ -6,6 +6,7 @@
 
 #include "simulator/gpu/dispatcher.h"
 #include "simulator/gpu/gpu.h"
+#include "simulator/gpu/packets.h"
 
 namespace vkgraft::simulator {
 
@@ -24,12 +25,12 @@ class CommandProcessor {
   void run(uint64_t address, uint32_t words) { run_buffer(address, words, 0); }
 
  private:
-  using Body = std::span<const uint32_t>;
+  
 
   void run_buffer(uint64_t address, uint32_t words, unsigned depth);
   Body fetch(uint64_t address, uint32_t words);
-  void execute(uint32_t opcode, Body body);
-  void forward_to_graphics(uint32_t opcode, Body body);
+  void execute(Packet packet, Body body);
+  
 
   void set_registers(uint32_t base, Body body);
   void set_register_pairs(uint32_t base, Body body);

@@ -15,9 +15,13 @@ constexpr uint32_t kRsrc3 = 0xB8A0;
 constexpr uint32_t kUserData = 0xB900;
 constexpr uint32_t kBorderColours = 0x30E00;
 
+constexpr Field kThreads{kNumThreadX, 0, 16}, kThreadsInLastGroup{kNumThreadX, 16, 16};
+constexpr Field kWgpMode{kRsrc1, 29, 1};
+constexpr Field kSharedVgprGranules{kRsrc3, 0, 4};
+
 constexpr unsigned kMaxUserSgprs = 16;
 constexpr unsigned kMaxGroupSize = 1024;
-constexpr uint32_t kSharedVgprGranule = 8;
+
 constexpr uint32_t kLdsGranule = 512;
 constexpr unsigned kPackedIdBits = 10;
 
@@ -57,13 +61,13 @@ struct Axis {
 Axis make_axis(const Registers& registers, Initiator initiator, unsigned index, uint32_t end) {
   const uint32_t counts = registers[kNumThreadX + index * 4];
   Axis axis{.first = initiator.start_at_zero ? 0 : registers[kStartX + index * 4], .end = end};
-  axis.threads = axis.threads_in_last = bits(counts, 0, 16);
+  axis.threads = axis.threads_in_last = kThreads.in(counts);
   if (axis.threads == 0 || axis.threads > kMaxGroupSize) fault("a workgroup is %u invocations wide", axis.threads);
   if (initiator.counts_threads) {
     axis.end = (uint64_t{end} + axis.threads - 1) / axis.threads;
     if (end % axis.threads != 0) axis.threads_in_last = end % axis.threads;
-  } else if (initiator.partial_groups && bits(counts, 16, 16) != 0) {
-    axis.threads_in_last = bits(counts, 16, 16);
+  } else if (initiator.partial_groups && kThreadsInLastGroup.in(counts) != 0) {
+    axis.threads_in_last = kThreadsInLastGroup.in(counts);
   }
   return axis;
 }
@@ -83,10 +87,10 @@ ShaderSetup Dispatcher::shader_setup(uint32_t initiator) const {
       .address = registers_.read_address(kProgramLow, kProgramHigh),
       .wave_size = Initiator(initiator).wave32 ? 32u : 64u,
       .rsrc1 = registers_[kRsrc1],
-      .shared_vgprs = bits(registers_[kRsrc3], 0, 4) * kSharedVgprGranule,
+      .shared_vgprs = registers_.read(kSharedVgprGranules) * kSharedVgprGranule,
       .lds_bytes = rsrc2.lds_bytes,
       .scratch = rsrc2.scratch ? read_scratch_ring(registers_, kScratchRingSize, kScratchBase) : ScratchRing{},
-      .wgp_mode = bit(registers_[kRsrc1], 29),
+      .wgp_mode = registers_.has(kWgpMode),
   };
 }
 

@@ -3,11 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <span>
 
 #include "simulator/gpu/clock.h"
 #include "simulator/gpu/memory.h"
 #include "simulator/gpu/registers.h"
+#include "simulator/gpu/packets.h"
 
 namespace vkgraft::simulator {
 
@@ -60,9 +60,9 @@ class GraphicsEngine {
  public:
   virtual ~GraphicsEngine() = default;
 
-  // Gets every type 3 packet that the command processor does not run itself, and every EVENT_WRITE. `body` is
-  // what follows the header; packets that fail their predicate never arrive. False means an unknown opcode.
-  virtual bool execute(uint32_t opcode, std::span<const uint32_t> body) = 0;
+  // Gets every type 3 packet that the command processor does not run itself, and every EVENT_WRITE. Packets
+  // that fail their predicate never arrive. False means an unknown opcode.
+  virtual bool execute(Packet packet, Body body) = 0;
 };
 
 // Defined in simulator/graphics. Both arguments outlive the engine.

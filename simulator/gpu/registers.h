@@ -16,13 +16,20 @@ constexpr bool bit(uint32_t word, unsigned index) { return ((word >> index) & 1)
 
 // Bits of a register, or of a word of a descriptor. A field without bits does not exist, and reads as zero.
 struct Field {
+  constexpr uint32_t in(uint32_t value) const { return bits(value, first, count); }
+  // In a row of fields of one size, which may go on in the next register.
+  constexpr Field nth(unsigned n) const {
+    const unsigned start = first + n * count;
+    return {word + start / 32 * 4, static_cast<uint8_t>(start % 32), count};
+  }
+
   uint32_t word = 0;  // A register's address, or an index.
   uint8_t first = 0, count = 0;
 };
 
 template <typename Words>
 constexpr uint32_t read_field(const Words& words, Field field) {
-  return bits(words[field.word], field.first, field.count);
+  return field.in(words[field.word]);
 }
 
 // The registers that packets write (shader, context and user-config), by byte address as in AMD's headers.
@@ -39,10 +46,10 @@ class Registers {
   Generation generation() const { return generation_; }
   uint32_t operator[](uint32_t address) const { return values_[index(address)]; }
   // `offset` leads from the field's register to a later one of the same kind.
-  uint32_t read(const PerGeneration<Field>& fields, uint32_t offset = 0) const {
-    const Field field = fields[generation_];
-    return bits((*this)[field.word + offset], field.first, field.count);
-  }
+  uint32_t read(Field field, uint32_t offset = 0) const { return field.in((*this)[field.word + offset]); }
+  uint32_t read(const PerGeneration<Field>& fields, uint32_t offset = 0) const { return read(fields[generation_], offset); }
+  bool has(Field flag, uint32_t offset = 0) const { return read(flag, offset) != 0; }
+  bool has(const PerGeneration<Field>& flags, uint32_t offset = 0) const { return read(flags, offset) != 0; }
   // An address that two registers hold in units of 256 bytes.
   uint64_t read_address(uint32_t low, uint32_t high) const {
     return (uint64_t{bits((*this)[high], 0, 8)} << 32 | (*this)[low]) << 8;

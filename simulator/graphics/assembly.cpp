@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 
 namespace vkgraft::simulator::graphics {
 namespace {
@@ -28,11 +28,11 @@ class Assembler {
  public:
   Assembler(const Registers& registers, const std::function<void(const Subgroup&)>& shade)
       : shade_(shade),
-        topology_(static_cast<Topology>(bits(registers[VGT_PRIMITIVE_TYPE], 0, 6))),
+        topology_(static_cast<Topology>(registers.read(kTopology))),
         max_vertices_(registers.read(kSubgroupVertices)),
         max_primitives_(registers.read(kSubgroupPrimitives)),
-        provokes_last_(bit(registers[PA_SU_SC_MODE_CNTL], 19)),
-        shares_provoking_(!bit(registers[VGT_PRIMITIVEID_EN], 2)) {
+        provokes_last_(registers.has(kProvokesLast)),
+        shares_provoking_(!registers.has(kProvokingVertexIsExclusive)) {
     if (max_vertices_ < 3 || max_vertices_ > kMaxThreads || max_primitives_ < 1 || max_primitives_ > kMaxThreads) {
       fault("the registers ask for subgroups of %u vertices and %u primitives", max_vertices_, max_primitives_);
     }
@@ -126,14 +126,14 @@ class Assembler {
 
 unsigned index_bytes(const Registers& registers) {
   constexpr unsigned kBytes[] = {2, 4, 1, 1};
-  return kBytes[bits(registers[VGT_INDEX_TYPE], 0, 2)];
+  return kBytes[registers.read(kIndexType)];
 }
 
 uint64_t assemble(Memory& memory, const Registers& registers, const DrawCall& draw,
                   const std::function<void(const Subgroup&)>& shade) {
   const unsigned bytes = index_bytes(registers);
-  const bool restarts = draw.is_indexed && bit(registers[GE_MULTI_PRIM_IB_RESET_EN], 0);
-  const bool matches_all_bits = bit(registers[GE_MULTI_PRIM_IB_RESET_EN], 1);
+  const bool restarts = draw.is_indexed && registers.has(kRestarts);
+  const bool matches_all_bits = registers.has(kRestartMatchesAllBits);
   const uint32_t restart_index = bits(registers[VGT_MULTI_PRIM_IB_RESET_INDX], 0, matches_all_bits ? 32 : 8 * bytes);
   Assembler assembler(registers, shade);
   uint64_t vertices = 0;

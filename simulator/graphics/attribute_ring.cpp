@@ -3,7 +3,7 @@
 #include <cinttypes>
 
 #include "simulator/graphics/primitive.h"
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 
 namespace vkgraft::simulator::graphics {
 namespace {
@@ -22,7 +22,7 @@ const char* name(AttributeRing::Release by) {
 
 AttributeRing::AttributeRing(const Registers& registers)
     : base_((uint64_t{registers[SPI_ATTRIBUTE_RING_BASE]} << 16) & Memory::kAddressMask),
-      vertex_parameters_(bits(registers[SPI_VS_OUT_CONFIG], 1, 5) + 1),
+      vertex_parameters_(registers.read(kLastVertexParameter) + 1),
       parameters_(parameter_count(registers)) {}
 
 void AttributeRing::begin_subgroup(unsigned threads) {

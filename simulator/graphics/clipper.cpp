@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 #include "simulator/wave/lanes.h"
 
 namespace vkgraft::simulator::graphics {
@@ -48,11 +48,11 @@ Clipper::Clipper(const Registers& registers)
       guard_y_(read_float(registers, PA_CL_GB_VERT_CLIP_ADJ)),
       discard_x_(read_float(registers, PA_CL_GB_HORZ_DISC_ADJ)),
       discard_y_(read_float(registers, PA_CL_GB_VERT_DISC_ADJ)),
-      clips_near_(!bit(registers[PA_CL_CLIP_CNTL], 26)),
-      clips_far_(!bit(registers[PA_CL_CLIP_CNTL], 27)),
-      near_is_zero_(bit(registers[PA_CL_CLIP_CNTL], 19)),
-      clip_mask_(bits(registers[PA_CL_VS_OUT_CNTL], 0, 8)),
-      cull_mask_(bits(registers[PA_CL_VS_OUT_CNTL], 8, 8)) {}
+      clips_near_(!registers.has(kSkipsNearPlane)),
+      clips_far_(!registers.has(kSkipsFarPlane)),
+      near_is_zero_(registers.has(kNearPlaneIsZero)),
+      clip_mask_(registers.read(kClipDistances)),
+      cull_mask_(registers.read(kCullDistances)) {}
 
 bool Clipper::is_culled(const Primitive& primitive) const {
   const auto vertices = vertices_of(primitive);

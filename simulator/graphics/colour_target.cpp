@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 #include "simulator/wave/lanes.h"
 
 namespace vkgraft::simulator::graphics {
@@ -19,11 +19,11 @@ constexpr uint8_t kCopy = 0xc;            // A logic operation's truth table, in
 constexpr unsigned k3dResource = 2;
 
 image::Format format_of(const Registers& registers, unsigned index) {
-  const uint32_t info = registers[CB_COLOR0_INFO + index * kTargetStride];
+  
   const uint32_t code = registers.read(kColourFormat, index * kTargetStride);
-  const image::Format format = image::colour_format(code, static_cast<Numeric>(bits(info, 8, 3)));
+  const image::Format format = image::colour_format(code, static_cast<Numeric>(registers.read(kColourNumeric, index * kTargetStride)));
   if (!format.valid()) unmodelled("colour format %u", code);
-  if (registers.read(kColourHasDcc, index * kTargetStride) != 0)
+  if (registers.has(kColourHasDcc, index * kTargetStride))
     unmodelled("a colour target with DCC compression (RADV_DEBUG=nodcc turns it off)");
   return format;
 }
@@ -48,11 +48,11 @@ unsigned fmask_bytes(unsigned samples) { return samples == kMaxSamples ? 4 : 1; 
 Attachment make_attachment(Memory& memory, const Registers& registers, unsigned index, image::SurfaceShape plane) {
   const uint32_t size = registers[CB_COLOR0_ATTRIB2 + 4 * index];
   const uint32_t view = registers[CB_COLOR0_VIEW + index * kTargetStride];
-  plane.width = bits(size, 14, 14) + 1;
-  plane.height = bits(size, 0, 14) + 1;
-  plane.levels = bits(size, 28, 4) + 1;
-  plane.is_3d = bits(registers[CB_COLOR0_ATTRIB3 + 4 * index], 24, 2) == k3dResource;
-  return {memory, plane, bits(view, 26, 4), bits(view, 0, 13), bits(view, 13, 13)};
+  plane.width = kColourLastX.in(size) + 1;
+  plane.height = kColourLastY.in(size) + 1;
+  plane.levels = kColourLastLevel.in(size) + 1;
+  plane.is_3d = registers.read(kColourResourceType, 4 * index) == k3dResource;
+  return {memory, plane, kColourLevel.in(view), kColourFirstSlice.in(view), kColourLastSlice.in(view)};
 }
 
 }  // namespace
@@ -63,28 +63,28 @@ bool ColourTarget::is_bound(const Registers& registers, unsigned index) {
 
 ColourTarget::ColourTarget(Memory& memory, const Registers& registers, unsigned index)
     : format_(format_of(registers, index)),
-      order_(channel_order(format_.channels, bits(registers[CB_COLOR0_INFO + index * kTargetStride], 11, 2))),
+      order_(channel_order(format_.channels, registers.read(kColourSwap, index * kTargetStride))),
       texels_(make_attachment(
           memory, registers, index,
           {.address = registers.read_address(CB_COLOR0_BASE + index * kTargetStride, CB_COLOR0_BASE_EXT + 4 * index),
-           .swizzle_mode = bits(registers[CB_COLOR0_ATTRIB3 + 4 * index], 14, 5),
+           .swizzle_mode = registers.read(kColourSwizzle, 4 * index),
            .samples = sample_count(registers, index),
            .element_bytes = format_.bytes})),
       blend_(format_.is_integer() ? 0 : registers[CB_BLEND0_CONTROL + 4 * index], registers.generation()),
-      logic_op_(bits(registers[CB_COLOR_CONTROL], 16, 4)),
-      has_no_alpha_(registers.read(kColourHasNoAlpha, index * kTargetStride) != 0) {
-  if (registers.read(kColourHasFmask, index * kTargetStride) != 0 && samples() > 1) {
+      logic_op_(registers.read(kLogicOp)),
+      has_no_alpha_(registers.has(kColourHasNoAlpha, index * kTargetStride)) {
+  if (registers.has(kColourHasFmask, index * kTargetStride) && samples() > 1) {
     fmask_ = make_attachment(memory, registers, index,
                              {.address = registers.read_address(CB_COLOR0_FMASK + index * kTargetStride,
                                                                 CB_COLOR0_FMASK_BASE_EXT + 4 * index),
-                              .swizzle_mode = bits(registers[CB_COLOR0_ATTRIB3 + 4 * index], 19, 5),
+                              .swizzle_mode = registers.read(kFmaskSwizzle, 4 * index),
                               .element_bytes = fmask_bytes(samples())});
   }
   const bool has_no_logic_ops = format_.numeric == Numeric::floating || format_.numeric == Numeric::srgb;
-  if (has_no_logic_ops || bit(registers[CB_BLEND0_CONTROL + 4 * index], 31)) logic_op_ = kCopy;
+  if (has_no_logic_ops || registers.has(kSkipsLogicOp, 4 * index)) logic_op_ = kCopy;
   for (unsigned i = 0; i < 4; ++i) blend_constant_[i] = read_float(registers, CB_BLEND_RED + 4 * i);
 
-  const unsigned enabled = bits(registers[CB_TARGET_MASK] & registers[CB_SHADER_MASK], 4 * index, 4);
+  const unsigned enabled = registers.read(kTargetChannels.nth(index)) & registers.read(kShaderChannels.nth(index));
   for (unsigned channel = 0, position = 0; channel < format_.channels; position += format_.bits[channel++]) {
     if (!bit(enabled, order_[channel])) continue;
     written_ |= 1u << order_[channel];
@@ -126,7 +126,7 @@ Colour ColourTarget::load(const uint8_t* element) const {
   const Texel texel = image::unpack(format_, element);
   Colour colour{0, 0, 0, 1};
   for (unsigned i = 0; i < format_.channels; ++i) colour[order_[i]] = std::bit_cast<float>(texel[i]);
-  if (has_no_alpha_) colour[3] = 1;
+  if (has_no_alpha_) colour[kAlpha] = 1;
   return colour;
 }
 

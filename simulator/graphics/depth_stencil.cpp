@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 #include "simulator/wave/lanes.h"
 
 namespace vkgraft::simulator::graphics {
@@ -14,60 +14,60 @@ enum class DepthFormat : uint8_t { none, unorm16, unorm24, float32 };
 
 constexpr float kUnorm16Scale = 65535;
 
-Attachment make_plane(Memory& memory, const Registers& registers, uint64_t address, uint32_t info, unsigned bytes) {
-  const uint32_t view = registers[DB_DEPTH_VIEW];
+Attachment make_plane(Memory& memory, const Registers& registers, uint64_t address, Field swizzle, unsigned bytes) {
   const image::SurfaceShape shape{.address = address,
-                                  .swizzle_mode = bits(info, 4, 5),
-                                  .width = bits(registers[DB_DEPTH_SIZE_XY], 0, 14) + 1,
-                                  .height = bits(registers[DB_DEPTH_SIZE_XY], 16, 14) + 1,
-                                  .levels = bits(registers[DB_Z_INFO], 16, 4) + 1,
-                                  .samples = 1u << bits(registers[DB_Z_INFO], 2, 2),
+                                  .swizzle_mode = registers.read(swizzle),
+                                  .width = registers.read(kDepthLastX) + 1,
+                                  .height = registers.read(kDepthLastY) + 1,
+                                  .levels = registers.read(kDepthLastLevel) + 1,
+                                  .samples = 1u << registers.read(kDepthLog2Samples),
                                   .element_bytes = bytes};
-  return {memory, shape, bits(view, 26, 4), bits(view, 0, 13), bits(view, 13, 11) | bits(view, 30, 2) << 11};
+  const unsigned last_slice = registers.read(kDepthLastSliceLow) | registers.read(kDepthLastSliceHigh) << kDepthLastSliceLow.count;
+  return {memory, shape, registers.read(kDepthLevel), registers.read(kDepthFirstSlice), last_slice};
 }
 
 }  // namespace
 
 DepthStencil::DepthStencil(Memory& memory, const Registers& registers) : registers_(registers) {
-  const uint32_t control = registers[DB_DEPTH_CONTROL];
-  const auto format = static_cast<DepthFormat>(bits(registers[DB_Z_INFO], 0, 2));
-  const bool has_stencil = bit(registers[DB_STENCIL_INFO], 0);
+  const bool tests_depth = registers.has(kTestsDepth);
+  const auto format = static_cast<DepthFormat>(registers.read(kDepthFormat));
+  const bool has_stencil = registers.has(kHasStencil);
   if (format == DepthFormat::unorm24) unmodelled("24-bit depth");
-  if (((format != DepthFormat::none || has_stencil) && bit(registers[DB_Z_INFO], 29)) ||
-      bits(registers[DB_RENDER_CONTROL], 0, 4) != 0) {
+  if (((format != DepthFormat::none || has_stencil) && registers.has(kHasHtile)) ||
+      registers.has(kClearsOrCopies)) {
     unmodelled("a depth target with HTILE compression (RADV_DEBUG=nohiz turns it off)");
   }
-  if (format != DepthFormat::none && (bit(control, 1) || bit(control, 3))) {
+  if (format != DepthFormat::none && (tests_depth || registers.has(kTestsDepthBounds))) {
     is_float_ = format == DepthFormat::float32;
     depth_ = make_plane(memory, registers, registers.read_address(DB_Z_WRITE_BASE, DB_Z_WRITE_BASE_HI),
-                        registers[DB_Z_INFO], is_float_ ? sizeof(float) : sizeof(uint16_t));
-    if (bit(control, 1)) depth_comparison_ = static_cast<image::Comparison>(bits(control, 4, 3));
-    writes_depth_ = bit(control, 1) && bit(control, 2) && !bit(registers[DB_DEPTH_VIEW], 24);
-    tests_bounds_ = bit(control, 3);
+                        kDepthSwizzle, is_float_ ? sizeof(float) : sizeof(uint16_t));
+    if (tests_depth) depth_comparison_ = static_cast<image::Comparison>(registers.read(kDepthComparison));
+    writes_depth_ = tests_depth && registers.has(kWritesDepth) && !registers.has(kDepthIsReadOnly);
+    tests_bounds_ = registers.has(kTestsDepthBounds);
   }
-  if (has_stencil && bit(control, 0)) {
+  if (has_stencil && registers.has(kTestsStencil)) {
     stencil_ = make_plane(memory, registers, registers.read_address(DB_STENCIL_WRITE_BASE, DB_STENCIL_WRITE_BASE_HI),
-                          registers[DB_STENCIL_INFO], 1);
+                          kStencilSwizzle, 1);
     read_stencil_faces();
   }
 }
 
 void DepthStencil::read_stencil_faces() {
-  const uint32_t control = registers_[DB_DEPTH_CONTROL];
+  
   for (unsigned face = 0; face < faces_.size(); ++face) {
-    const bool is_back = face == 1 && bit(control, 7);
+    const bool is_back = face == 1 && registers_.has(kBackHasOwnStencil);
     const uint32_t values = registers_[is_back ? DB_STENCILREFMASK_BF : DB_STENCILREFMASK];
     const auto byte = [&](unsigned n) { return static_cast<uint8_t>(values >> 8 * n); };
     const auto op = [&](unsigned n) {
-      return static_cast<StencilOp>(bits(registers_[DB_STENCIL_CONTROL], (is_back ? 12 : 0) + 4 * n, 4));
+      return static_cast<StencilOp>(registers_.read((is_back ? kBackStencilOp : kFrontStencilOp).nth(n)));
     };
-    faces_[face] = {.comparison = static_cast<image::Comparison>(bits(control, is_back ? 20 : 8, 3)),
+    faces_[face] = {.comparison = static_cast<image::Comparison>(registers_.read(is_back ? kBackStencilComparison : kFrontStencilComparison)),
                     .on_fail = op(0),
                     .on_pass = op(1),
                     .on_depth_fail = op(2),
                     .reference = byte(0),
                     .compare_mask = byte(1),
-                    .write_mask = bit(registers_[DB_DEPTH_VIEW], 25) ? uint8_t{0} : byte(2),
+                    .write_mask = registers_.has(kStencilIsReadOnly) ? uint8_t{0} : byte(2),
                     .operand = byte(3)};
   }
 }
@@ -113,7 +113,7 @@ SampleMask DepthStencil::test(const Shape& shape, const SamplePattern& pattern, 
 
 float DepthStencil::clamped_depth(double depth, unsigned viewport) const {
   const float value = std::isnan(depth) ? 0 : static_cast<float>(depth);
-  if (bit(registers_[DB_RENDER_OVERRIDE], 16)) return value;
+  if (registers_.has(kSkipsDepthClamp)) return value;
   const uint32_t range = PA_SC_VPORT_ZMIN_0 + 8 * viewport;
   return std::min(std::max(value, read_float(registers_, range)), read_float(registers_, range + 4));
 }

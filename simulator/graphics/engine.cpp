@@ -2,29 +2,11 @@
 #include <algorithm>
 
 #include "simulator/graphics/pipeline.h"
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 
 namespace vkgraft::simulator {
 namespace graphics {
 namespace {
-
-using Body = std::span<const uint32_t>;
-
-enum class Packet : uint8_t {
-  set_base = 0x11,
-  index_buffer_size = 0x13,
-  draw_indirect = 0x24,
-  draw_index_indirect = 0x25,
-  index_base = 0x26,
-  draw_index_2 = 0x27,
-  draw_indirect_multi = 0x2c,
-  draw_index_auto = 0x2d,
-  num_instances = 0x2f,
-  draw_index_offset_2 = 0x35,
-  draw_index_indirect_multi = 0x38,
-  event_write = 0x46,
-  event_write_zpass = 0xb1,
-};
 
 enum class Event : uint8_t {
   sample_stream_1 = 1,
@@ -38,40 +20,38 @@ enum class Event : uint8_t {
   dump_pixel_counters = 57,
 };
 
+constexpr Field kEventType{0, 0, 6};
+constexpr Field kCountsFromFeedback{1, 6, 1};
+constexpr Field kUserRegister{0, 0, 16};  // In each word of an indirect draw that names one.
+constexpr Field kCountIsInMemory{3, 30, 1}, kPassesDrawId{3, 31, 1};
+
 constexpr uint64_t kResultIsValid = uint64_t{1} << 63;
 constexpr unsigned kBytesPerRenderBackend = 16;
-
-uint32_t word(Body body, unsigned index) {
-  if (index >= body.size()) fault("a graphics packet is too short");
-  return body[index];
-}
-
-uint64_t address_at(Body body, unsigned index) { return uint64_t{word(body, index + 1)} << 32 | word(body, index); }
 
 class Engine final : public GraphicsEngine {
  public:
   Engine(Gpu& gpu, Registers& registers) : gpu_(gpu), registers_(registers), pipeline_(gpu, registers) {}
 
-  bool execute(uint32_t opcode, Body body) override {
-    switch (static_cast<Packet>(opcode)) {
-      case Packet::set_base: indirect_base_ = address_at(body, 1); break;
-      case Packet::index_base: index_base_ = address_at(body, 0); break;
-      case Packet::index_buffer_size: index_count_ = word(body, 0); break;
-      case Packet::num_instances: instances_ = word(body, 0); break;
+  bool execute(Packet packet, Body body) override {
+    switch (packet) {
+      case Packet::set_base: indirect_base_ = pair_at(body, 1); break;
+      case Packet::index_base: index_base_ = pair_at(body, 0); break;
+      case Packet::index_buffer_size: index_count_ = word_at(body, 0); break;
+      case Packet::num_instances: instances_ = word_at(body, 0); break;
       case Packet::draw_index_auto:
-        if (bit(word(body, 1), 6)) unmodelled("a draw whose count comes from transform feedback");
-        draw({.count = word(body, 0), .instances = instances_});
+        if (field_of(body, kCountsFromFeedback) != 0) unmodelled("a draw whose count comes from transform feedback");
+        draw({.count = word_at(body, 0), .instances = instances_});
         break;
-      case Packet::draw_index_2: draw({word(body, 3), instances_, true, address_at(body, 1), word(body, 0)}); break;
+      case Packet::draw_index_2: draw({word_at(body, 3), instances_, true, pair_at(body, 1), word_at(body, 0)}); break;
       case Packet::draw_index_offset_2:
-        draw(indexed_from(word(body, 1), word(body, 0), {word(body, 2), instances_}));
+        draw(indexed_from(word_at(body, 1), word_at(body, 0), {word_at(body, 2), instances_}));
         break;
       case Packet::draw_indirect: draw_indirect(body, false, 0); break;
       case Packet::draw_index_indirect: draw_indirect(body, true, 0); break;
       case Packet::draw_indirect_multi: draw_indirect_multi(body, false); break;
       case Packet::draw_index_indirect_multi: draw_indirect_multi(body, true); break;
       case Packet::event_write: write_event(body); break;
-      case Packet::event_write_zpass: write_passed_samples(address_at(body, 0)); break;
+      case Packet::event_write_zpass: write_passed_samples(pair_at(body, 0)); break;
       default: return false;
     }
     return true;
@@ -93,27 +73,27 @@ class Engine final : public GraphicsEngine {
   }
 
   // Indirect draws pass values to the shader in the user registers that the packet names; 0 names none.
-  void set_user_register(uint32_t field, uint32_t value) {
-    if (bits(field, 0, 16) != 0) registers_.set(Registers::kShaderBase + 4 * bits(field, 0, 16), value);
+  void set_user_register(uint32_t word, uint32_t value) {
+    if (kUserRegister.in(word) != 0) registers_.set(Registers::kShaderBase + 4 * kUserRegister.in(word), value);
   }
 
   void draw_indirect(Body body, bool is_indexed, uint64_t offset) {
     const auto argument = [&](unsigned n) {
-      return gpu_.memory.load<uint32_t>(indirect_base_ + word(body, 0) + offset + 4 * n);
+      return gpu_.memory.load<uint32_t>(indirect_base_ + word_at(body, 0) + offset + 4 * n);
     };
     const DrawCall call{.count = argument(0), .instances = argument(1)};
-    set_user_register(word(body, 1), argument(is_indexed ? 3 : 2));
-    set_user_register(word(body, 2), argument(is_indexed ? 4 : 3));
+    set_user_register(word_at(body, 1), argument(is_indexed ? 3 : 2));
+    set_user_register(word_at(body, 2), argument(is_indexed ? 4 : 3));
     draw(is_indexed ? indexed_from(argument(2), index_count_, call) : call);
   }
 
   void draw_indirect_multi(Body body, bool is_indexed) {
-    const uint32_t control = word(body, 3);
-    uint32_t count = word(body, 4);
-    if (bit(control, 30)) count = std::min(count, gpu_.memory.load<uint32_t>(address_at(body, 5)));
+    
+    uint32_t count = word_at(body, 4);
+    if (field_of(body, kCountIsInMemory) != 0) count = std::min(count, gpu_.memory.load<uint32_t>(pair_at(body, 5)));
     for (uint32_t draw_id = 0; draw_id < count; ++draw_id) {
-      if (bit(control, 31)) set_user_register(control, draw_id);
-      draw_indirect(body, is_indexed, uint64_t{draw_id} * word(body, 7));
+      if (field_of(body, kPassesDrawId) != 0) set_user_register(word_at(body, 3), draw_id);
+      draw_indirect(body, is_indexed, uint64_t{draw_id} * word_at(body, 7));
     }
   }
 
@@ -122,19 +102,19 @@ class Engine final : public GraphicsEngine {
     if (counts_statistics_)
       statistics_.pipeline.compute_invocations += gpu_.counters.compute_invocations - compute_seen_;
     compute_seen_ = gpu_.counters.compute_invocations;
-    switch (static_cast<Event>(bits(word(body, 0), 0, 6))) {
+    switch (static_cast<Event>(field_of(body, kEventType))) {
       case Event::sample_passed:
         if (gpu_.generation() >= Generation::gfx11) break;
         [[fallthrough]];
-      case Event::dump_pixel_counters: return write_passed_samples(address_at(body, 1));
+      case Event::dump_pixel_counters: return write_passed_samples(pair_at(body, 1));
       case Event::start_statistics: counts_statistics_ = true; break;
       case Event::stop_statistics: counts_statistics_ = false; break;
-      case Event::sample_statistics: return write_statistics(address_at(body, 1));
+      case Event::sample_statistics: return write_statistics(pair_at(body, 1));
       case Event::sample_stream_0:
       case Event::sample_stream_1:
       case Event::sample_stream_2:
       case Event::sample_stream_3:  // NGG shaders count their primitives themselves, so these stay zero.
-        return gpu_.memory.store(address_at(body, 1), std::array{kResultIsValid, kResultIsValid});
+        return gpu_.memory.store(pair_at(body, 1), std::array{kResultIsValid, kResultIsValid});
     }
   }
 

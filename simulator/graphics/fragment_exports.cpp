@@ -4,7 +4,8 @@
 #include <bit>
 
 #include "compiler/isa/fields.h"
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
+#include "simulator/wave/lane_loops.h"
 
 namespace vkgraft::simulator::graphics {
 namespace {
@@ -12,17 +13,16 @@ namespace {
 constexpr auto kNullTarget = static_cast<unsigned>(isa::ExportTarget::null);
 constexpr auto kFirstDualSource = static_cast<unsigned>(isa::ExportTarget::dual_source0);
 constexpr LaneMask kEvenLanes = 0x5555555555555555;
-constexpr uint32_t kOne = 0x3f800000;
 
-uint32_t widen(uint16_t half) { return std::bit_cast<uint32_t>(image::float_from_half(half)); }
+
+uint32_t widen(uint16_t half) { return std::bit_cast<uint32_t>(half_to_float(half)); }
 
 }  // namespace
 
 FragmentExports::FragmentExports(const Registers& registers)
-    : is_gfx11_(registers.generation() >= Generation::gfx11), may_kill_(bit(registers[DB_SHADER_CONTROL], 6)) {
+    : is_gfx11_(registers.generation() >= Generation::gfx11), may_kill_(registers.has(kMayKill)) {
   for (unsigned i = 0; i < targets_.size(); ++i) {
-    const uint32_t code = i == kDepthTarget ? bits(registers[SPI_SHADER_Z_FORMAT], 0, 4)
-                                            : bits(registers[SPI_SHADER_COL_FORMAT], 4 * i, 4);
+    const uint32_t code = registers.read(i == kDepthTarget ? kDepthExportFormat : kColourExportFormat.nth(i));
     targets_[i].format = static_cast<Format>(code);
     if (targets_[i].format > Format::abgr32) fault("export format %u does not exist", code);
     has_export_space_ |= code != 0;
@@ -94,7 +94,7 @@ void FragmentExports::receive_words(Wave& wave, const Export& data, LaneMask lan
   for (unsigned channel = 0; channel < 4; ++channel) {
     const unsigned source = target.format != Format::ar32 || channel == 0 ? channel : channel == kAlpha ? 1 : count;
     if (source >= count) {
-      target.channels[channel].fill(channel == kAlpha ? kOne : 0);
+      target.channels[channel].fill(channel == kAlpha ? kFloatOne : 0);
     } else if (bit(data.enabled, source)) {
       target.channels[channel] = wave.vgpr(data.vgprs[source], lanes);
       target.written[channel] = lanes & ~wave.unwritten(data.vgprs[source]);

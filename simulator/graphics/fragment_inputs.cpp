@@ -2,8 +2,10 @@
 
 #include <bit>
 
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 #include "simulator/image/format.h"
+#include "simulator/graphics/blend.h"
+#include "simulator/wave/lane_loops.h"
 
 namespace vkgraft::simulator::graphics {
 
@@ -32,20 +34,17 @@ namespace {
 constexpr unsigned kInputVgprs[] = {2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 constexpr uint32_t kPerspectiveInputs = 0x0f, kInterpolationInputs = 0xff;
 constexpr uint32_t kParameterLdsOffset = 0x1200;  // Arbitrary, so that a made-up m0 does not match.
-constexpr unsigned kAtSample = 2;                 // POS_FLOAT_LOCATION
+constexpr unsigned kAtSample = 2;                 // A value of kPositionLocation.
 
-// Fields of SPI_PS_INPUT_CNTL.
-constexpr unsigned kNoParameter = 5, kDefaultValue = 8, kFlat = 10, kPerPrimitive = 12, kPointCoordinate = 17,
-                   kHalves = 19;
-constexpr unsigned kVerticesInOrder = 11;      // ROTATE_PC_PTR
-constexpr unsigned kLoadProvokingVertex = 27;  // Of RSRC1.
+constexpr unsigned kNewPrimitiveBits = 15;  // In m0, bit 15 + n marks quad n as the first of a primitive.
+constexpr unsigned kAncillarySample = 8, kAncillaryLayer = 16;
 
 uint32_t float_bits(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
 
 uint32_t difference(uint32_t to, uint32_t from, bool is_halves) {
   if (!is_halves) return std::bit_cast<uint32_t>(std::bit_cast<float>(to) - std::bit_cast<float>(from));
   const auto half = [&](unsigned shift) -> uint32_t {
-    return image::half_from_float(image::float_from_half(to >> shift) - image::float_from_half(from >> shift));
+    return float_to_half(half_to_float(to >> shift) - half_to_float(from >> shift));
   };
   return half(0) | half(16) << 16;
 }
@@ -63,12 +62,12 @@ LaneMask FragmentBatch::live_lanes() const {
 FragmentInputs::FragmentInputs(const Registers& registers, const SamplePattern& pattern)
     : registers_(registers),
       pattern_(pattern),
-      enabled_(bits(registers[SPI_PS_INPUT_ENA], 0, 16)),
-      allocated_(bits(registers[SPI_PS_INPUT_ADDR], 0, 16)),
+      enabled_(registers.read(kEnabledInputs)),
+      allocated_(registers.read(kAllocatedInputs)),
       barycentric_control_(registers[SPI_BARYC_CNTL]),
-      vertex_attributes_(bits(registers[SPI_PS_IN_CONTROL], 0, 6)),
-      primitive_attributes_(bits(registers[SPI_PS_IN_CONTROL], 9, 5)),
-      reports_turns_(bit(registers[SPI_SHADER_PGM_RSRC1_PS], kLoadProvokingVertex)) {
+      vertex_attributes_(registers.read(kVertexAttributes)),
+      primitive_attributes_(registers.read(kPrimitiveAttributes)),
+      reports_turns_(registers.has(kLoadsProvokingVertex)) {
   if ((enabled_ & kInterpolationInputs) == 0)
     fault("SPI_PS_INPUT_ENA enables no barycentric input, which hangs the GPU");
   if (bit(enabled_, static_cast<unsigned>(Input::position_w)) && (enabled_ & kPerspectiveInputs) == 0) {
@@ -86,7 +85,7 @@ unsigned FragmentInputs::turns_of(const Shape& shape, unsigned place_in_batch) c
 void FragmentInputs::launch(Wave wave, const FragmentBatch& batch) {
   primitive_mask_ = kParameterLdsOffset;
   for (unsigned i = 1; i < batch.entries.size(); ++i) {
-    if (batch.entries[i].shape != batch.entries[i - 1].shape) primitive_mask_ |= 1u << (15 + i);
+    if (batch.entries[i].shape != batch.entries[i - 1].shape) primitive_mask_ |= 1u << (kNewPrimitiveBits + i);
   }
   const uint32_t rsrc2 = registers_[SPI_SHADER_PGM_RSRC2_PS];
   const unsigned user_sgprs = user_sgpr_count(rsrc2);
@@ -127,7 +126,7 @@ void FragmentInputs::launch(Wave wave, const FragmentBatch& batch) {
   PixelOffset offset;
   const bool is_position = input >= Input::position_x && input <= Input::position_w;
   if (input == Input::perspective_sample || input == Input::linear_sample ||
-      (is_position && bits(barycentric_control_, 16, 2) == kAtSample)) {
+      (is_position && kPositionLocation.in(barycentric_control_) == kAtSample)) {
     offset = pattern_.position(pixel, entry.sample);
   } else if (input == Input::perspective_centroid || input == Input::linear_centroid) {
     offset = pattern_.centroid(pixel, coverage);
@@ -156,8 +155,8 @@ void FragmentInputs::launch(Wave wave, const FragmentBatch& batch) {
     case Input::position_z: return {float_bits(value(kDepth))};
     case Input::position_w: return {float_bits(1 / value(kInverseW))};
     case Input::front_face:
-      return {bit(barycentric_control_, 24) ? uint32_t{shape.is_front} : float_bits(shape.is_front ? 1 : -1)};
-    case Input::ancillary: return {static_cast<uint32_t>(shape.kind) | entry.sample << 8 | shape.layer << 16};
+      return {kFrontFaceIsInteger.in(barycentric_control_) != 0 ? uint32_t{shape.is_front} : float_bits(shape.is_front ? 1 : -1)};
+    case Input::ancillary: return {static_cast<uint32_t>(shape.kind) | entry.sample << kAncillarySample | shape.layer << kAncillaryLayer};
     case Input::coverage: return {pattern_.is_multisampled() ? coverage : uint32_t{coverage != 0}};
     case Input::fixed_position: return {x | y << 16};
   }
@@ -186,33 +185,34 @@ LaneMask FragmentInputs::parameter(const Wave& wave, const FragmentBatch& batch,
 FragmentInputs::Word FragmentInputs::parameter_of(const Shape& shape, unsigned turns, unsigned attribute,
                                                   unsigned channel, Parameter which) const {
   const uint32_t control = registers_[SPI_PS_INPUT_CNTL_0 + 4 * attribute];
+  const auto has = [control](Field flag) { return flag.in(control) != 0; };
   const unsigned corner = which == Parameter::p0 ? 0 : which == Parameter::p10 ? 1 : 2;
   const auto read = [&](const Parameters* source) {
-    const unsigned slot = bits(control, 0, 5);
+    const unsigned slot = kParameterSlot.in(control);
     return Word{source->values[slot][channel], bit(source->written[slot], channel)};
   };
   AttributeSource source = shape.attributes;
-  if (!bit(control, kVerticesInOrder)) {
+  if (!has(kKeepsVertexOrder)) {
     for (unsigned i = 0; i < 3; ++i) source.corners[(i + turns) % 3] = shape.attributes.corners[i];
   }
 
-  if (bit(control, kPointCoordinate) && shape.kind == PrimitiveKind::point) {  // (I, J, 0, 1)
+  if (has(kIsPointCoordinate) && shape.kind == PrimitiveKind::point) {  // (I, J, 0, 1)
     return {float_bits(channel == (corner + 3) % 4 ? 1 : 0)};
   }
-  if (bit(control, kNoParameter)) {
-    if (bit(control, kFlat)) return read(source.corners[corner]);  // Each vertex's own value.
-    const bool is_one = corner == 0 && bit(control, kDefaultValue + (channel == 3 ? 0 : 1));
-    return {!is_one ? 0 : bit(control, kHalves) ? image::half_from_float(1) : float_bits(1)};
+  if (has(kHasNoParameter)) {
+    if (has(kIsFlat)) return read(source.corners[corner]);  // Each vertex's own value.
+    const bool is_one = corner == 0 && has(channel == kAlpha ? kDefaultAlphaIsOne : kDefaultColourIsOne);
+    return {!is_one ? 0 : has(kHoldsHalves) ? float_to_half(1) : float_bits(1)};
   }
   const bool is_per_primitive =
-      registers_.generation() < Generation::gfx11 ? attribute >= vertex_attributes_ : bit(control, kPerPrimitive);
+      registers_.generation() < Generation::gfx11 ? attribute >= vertex_attributes_ : has(kIsPerPrimitive);
   if (is_per_primitive) return corner == 0 ? read(source.primitive) : Word{};
-  if (bit(control, kFlat)) return corner == 0 ? read(source.provoking) : Word{};
+  if (has(kIsFlat)) return corner == 0 ? read(source.provoking) : Word{};
   const Word first = read(source.corners[0]);
   if (corner == 0) return first;
   if (source.corners[corner] == source.corners[0]) return {};
   const Word other = read(source.corners[corner]);
-  return {difference(other.bits, first.bits, bit(control, kHalves)), first.is_written && other.is_written};
+  return {difference(other.bits, first.bits, has(kHoldsHalves)), first.is_written && other.is_written};
 }
 
 }  // namespace vkgraft::simulator::graphics

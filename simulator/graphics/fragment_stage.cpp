@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 
 namespace vkgraft::simulator::graphics {
 namespace {
@@ -20,20 +20,20 @@ SampleMask samples_of_invocation(unsigned invocation, unsigned invocations) {
 }  // namespace
 
 FragmentStage::Control::Control(const Registers& registers) {
-  const uint32_t control = registers[DB_SHADER_CONTROL];
-  exports_depth = bit(control, 0);
-  exports_stencil = bit(control, 1);
-  allows_early_tests = bit(control, 4);
-  may_kill = bit(control, 6);
+  
+  exports_depth = registers.has(kExportsDepth);
+  exports_stencil = registers.has(kExportsStencil);
+  allows_early_tests = registers.has(kAllowsEarlyTests);
+  may_kill = registers.has(kMayKill);
   // GFX11 takes the alpha for coverage from the export to the depth block whenever there is one.
   alpha_goes_with_depth =
-      bit(control, 7) || (registers.generation() >= Generation::gfx11 && registers[SPI_SHADER_Z_FORMAT] != 0);
-  exports_mask = bit(control, 8);
-  has_side_effects = bit(control, 9) || bit(control, 10);
-  alpha_to_coverage = bit(registers[DB_ALPHA_TO_MASK], 0) && !bit(control, 11);
-  forces_early_tests = bit(control, 12);
-  sees_tested_coverage = bit(control, 23);
-  if (bit(control, 16)) unmodelled("fragment shader interlock");
+      registers.has(kAlphaGoesWithDepth) || (registers.generation() >= Generation::gfx11 && registers[SPI_SHADER_Z_FORMAT] != 0);
+  exports_mask = registers.has(kExportsMask);
+  has_side_effects = registers.has(kRunsIfHidden) || registers.has(kRunsWithoutTargets);
+  alpha_to_coverage = registers.has(kAlphaToCoverage) && !registers.has(kForbidsAlphaToCoverage);
+  forces_early_tests = registers.has(kForcesEarlyTests);
+  sees_tested_coverage = registers.has(kSeesTestedCoverage);
+  if (registers.has(kUsesInterlock)) unmodelled("fragment shader interlock");
 }
 
 FragmentStage::FragmentStage(Gpu& gpu, const Registers& registers, WaveGroup& waves, Statistics& statistics)
@@ -46,7 +46,7 @@ FragmentStage::FragmentStage(Gpu& gpu, const Registers& registers, WaveGroup& wa
       pattern_(registers, framebuffer_.samples()),
       rasteriser_(registers, pattern_),
       exports_(registers),
-      counts_samples_(!bit(registers[DB_COUNT_CONTROL], 0) && bits(registers[DB_COUNT_CONTROL], 8, 4) != 0) {
+      counts_samples_(!registers.has(kStopsCounting) && registers.has(kPassCounters)) {
   if (registers[SPI_SHADER_COL_FORMAT] == 0 && !control_.alpha_goes_with_depth) control_.alpha_to_coverage = false;
   const bool replaces_depth = control_.exports_depth || control_.exports_stencil;
   if (framebuffer_.colours.empty() && !control_.changes_coverage() && !replaces_depth && !control_.has_side_effects)
@@ -56,13 +56,13 @@ FragmentStage::FragmentStage(Gpu& gpu, const Registers& registers, WaveGroup& wa
   const uint32_t rsrc2 = registers[SPI_SHADER_PGM_RSRC2_PS];
   shader_ = {.stage = Stage::fragment,
              .address = registers.read_address(SPI_SHADER_PGM_LO_PS, SPI_SHADER_PGM_HI_PS),
-             .wave_size = bit(registers[SPI_PS_IN_CONTROL], 15) ? 32u : 64u,
+             .wave_size = registers.has(kFragmentWave32) ? 32u : 64u,
              .rsrc1 = registers[SPI_SHADER_PGM_RSRC1_PS],
-             .shared_vgprs = bits(rsrc2, 28, 4) * 8,
-             .lds_bytes = bits(rsrc2, 8, 8) * kFragmentLdsGranule[gpu.generation()],
+             .shared_vgprs = kSharedVgprs.in(rsrc2) * kSharedVgprGranule,
+             .lds_bytes = kFragmentLds.in(rsrc2) * kFragmentLdsGranule[gpu.generation()],
              .scratch = scratch_ring(registers, rsrc2)};
-  if (pattern_.is_multisampled() && bit(registers[PA_SC_MODE_CNTL_1], 16)) {
-    invocations_per_pixel_ = 1u << bits(registers[DB_EQAA], 4, 3);
+  if (pattern_.is_multisampled() && registers.has(kShadesSamples)) {
+    invocations_per_pixel_ = 1u << registers.read(kLog2InvocationsPerPixel);
   }
   tests_early_ = control_.forces_early_tests || (control_.allows_early_tests && !replaces_depth &&
                                                  !(control_.changes_coverage() && framebuffer_.depth_stencil.writes()));
@@ -150,7 +150,7 @@ SampleMask FragmentStage::coverage_from_shader(unsigned lane) const {
         std::bit_cast<float>(exports_.value(control_.alpha_goes_with_depth ? kDepthTarget : 0, lane)[kAlpha]);
     // Each pixel of a quad has its own threshold, in quarters of a sample.
     const float dither =
-        (static_cast<float>(bits(registers_[DB_ALPHA_TO_MASK], 8 + 2 * (lane % kQuadPixels), 2)) + 0.5f) / 4;
+        (static_cast<float>(registers_.read(kAlphaThreshold.nth(lane % kQuadPixels))) + 0.5f) / 4;
     const auto samples = static_cast<float>(pattern_.is_multisampled() ? pattern_.count() : 1);
     mask &= alpha > 0 ? first_lanes(static_cast<unsigned>(std::min(alpha, 1.0f) * samples + dither)) : 0;
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 
 namespace vkgraft::simulator::graphics {
 namespace {
@@ -12,7 +12,7 @@ enum class ColourMode : uint8_t { disabled, normal, eliminate_fast_clear, resolv
 }  // namespace
 
 Framebuffer::Framebuffer(Memory& memory, const Registers& registers) : depth_stencil(memory, registers) {
-  const auto mode = static_cast<ColourMode>(bits(registers[CB_COLOR_CONTROL], 4, 3));
+  const auto mode = static_cast<ColourMode>(registers.read(kColourMode));
   // GFX11 has neither resolves nor FMASK.
   const ColourMode last_mode =
       registers.generation() < Generation::gfx11 ? ColourMode::decompress_fmask : ColourMode::eliminate_fast_clear;
@@ -24,8 +24,8 @@ Framebuffer::Framebuffer(Memory& memory, const Registers& registers) : depth_ste
   // Exports are numbered without holes, in the order of the targets that the shader writes.
   unsigned export_target = 0;
   for (unsigned index = 0; index < kMaxColourTargets; ++index) {
-    const unsigned from_shader = bits(registers[CB_SHADER_MASK], 4 * index, 4);
-    if ((from_shader & bits(registers[CB_TARGET_MASK], 4 * index, 4)) != 0 &&
+    const unsigned from_shader = registers.read(kShaderChannels.nth(index));
+    if ((from_shader & registers.read(kTargetChannels.nth(index))) != 0 &&
         ColourTarget::is_bound(registers, index)) {
       colours.push_back({export_target, {memory, registers, index}});
     }

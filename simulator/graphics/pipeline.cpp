@@ -1,7 +1,7 @@
 #include "simulator/graphics/pipeline.h"
 
 #include "simulator/graphics/fragment_stage.h"
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 #include "simulator/graphics/setup.h"
 
 namespace vkgraft::simulator {
@@ -30,7 +30,7 @@ void Pipeline::draw(const DrawCall& call, Statistics& statistics) {
   gpu_.border_colour_table = registers_.read_address(TA_BC_BASE_ADDR, TA_BC_BASE_ADDR_HI);
   vertex_stage_.begin_draw();
   std::optional<FragmentStage> fragment_stage;  // Empty if rasterisation is off.
-  if (!bit(registers_[PA_CL_CLIP_CNTL], 22)) fragment_stage.emplace(gpu_, registers_, fragment_waves_, statistics);
+  if (!registers_.has(kDiscardsPrimitives)) fragment_stage.emplace(gpu_, registers_, fragment_waves_, statistics);
   const Clipper clipper(registers_);
   const Setup setup(registers_, [&](const Shape& shape) { fragment_stage->draw(shape); });
   PipelineStatistics& counts = statistics.pipeline;

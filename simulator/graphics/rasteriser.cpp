@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 #include "simulator/wave/lanes.h"
 
 namespace vkgraft::simulator::graphics {
@@ -39,12 +39,12 @@ Box scissor(const Registers& registers, unsigned viewport) {
   Box box;
   const auto apply = [&](uint32_t top_left) {
     if (!registers.written(top_left + 4)) return;
-    box.x.intersect(bits(registers[top_left], 0, 15), bits(registers[top_left + 4], 0, 15));
-    box.y.intersect(bits(registers[top_left], 16, 15), bits(registers[top_left + 4], 16, 15));
+    box.x.intersect(kScissorX.in(registers[top_left]), kScissorX.in(registers[top_left + 4]));
+    box.y.intersect(kScissorY.in(registers[top_left]), kScissorY.in(registers[top_left + 4]));
   };
   apply(PA_SC_SCREEN_SCISSOR_TL);
   apply(PA_SC_WINDOW_SCISSOR_TL);
-  if (bit(registers[PA_SC_MODE_CNTL_0], 1)) apply(PA_SC_VPORT_SCISSOR_0_TL + 8 * viewport);
+  if (registers.has(kUsesViewportScissors)) apply(PA_SC_VPORT_SCISSOR_0_TL + 8 * viewport);
   return box;
 }
 
@@ -91,8 +91,7 @@ Range covered_range(std::span<const Edge> edges, const Box& box, int64_t row, Pi
 
 Rasteriser::Rasteriser(const Registers& registers, const SamplePattern& samples)
     : registers_(registers), samples_(samples) {
-  const uint32_t conservative = registers[PA_SC_CONSERVATIVE_RASTERIZATION_CNTL];
-  if (bit(conservative, 0) || bit(conservative, 5)) unmodelled("conservative rasterisation");
+  if (registers.has(kOverestimates) || registers.has(kUnderestimates)) unmodelled("conservative rasterisation");
   if (registers.written(PA_SC_CLIPRECT_RULE) && registers[PA_SC_CLIPRECT_RULE] != kPassEverywhere) {
     unmodelled("discard rectangles");
   }

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "simulator/gpu/registers.h"
-#include "simulator/wave/wave.h"
 
 namespace vkgraft::simulator::graphics {
 
@@ -116,38 +115,13 @@ enum Register : uint32_t {
   GE_VRS_RATE = 0x3098c,
   VGT_GS_OUT_PRIM_TYPE_GFX11 = 0x30998,
   SPI_ATTRIBUTE_RING_BASE = 0x31118,
-
 };
 
-// The fields that differ between GFX10.3 and GFX11.
-constexpr PerGeneration<Field> kSubgroupVertices{{VGT_GS_ONCHIP_CNTL, 0, 11}, {GE_CNTL, 9, 9}};
-constexpr PerGeneration<Field> kSubgroupPrimitives{{VGT_GS_ONCHIP_CNTL, 11, 11}, {GE_CNTL, 0, 9}};
-constexpr PerGeneration<Field> kOutputPrimitive{{VGT_GS_OUT_PRIM_TYPE, 0, 6}, {VGT_GS_OUT_PRIM_TYPE_GFX11, 0, 6}};
-constexpr PerGeneration<Field> kColourFormat{{CB_COLOR0_INFO, 2, 5}, {CB_COLOR0_INFO, 0, 5}};
-constexpr PerGeneration<Field> kColourHasFmask{{CB_COLOR0_INFO, 14, 1}, {}};
-constexpr PerGeneration<Field> kColourHasDcc{{CB_COLOR0_INFO, 28, 1}, {CB_COLOR0_FDCC_CONTROL, 22, 1}};
-constexpr PerGeneration<Field> kColourLog2Samples{{CB_COLOR0_ATTRIB, 15, 2}, {CB_COLOR0_ATTRIB, 0, 2}};
-constexpr PerGeneration<Field> kColourHasNoAlpha{{CB_COLOR0_ATTRIB, 17, 1}, {CB_COLOR0_ATTRIB, 2, 1}};
 // The two registers that a vertex shader gets in s[0:1].
 constexpr PerGeneration<Register> kVertexRingTable{SPI_SHADER_USER_DATA_ADDR_LO_GS, SPI_SHADER_PGM_LO_GS};
 
 inline float read_float(const Registers& registers, uint32_t address) {
   return std::bit_cast<float>(registers[address]);
 }
-
-// Of a shader whose RSRC2 register is given.
-inline ScratchRing scratch_ring(const Registers& registers, uint32_t rsrc2) {
-  return bit(rsrc2, 0) ? read_scratch_ring(registers, SPI_TMPRING_SIZE, SPI_GFX_SCRATCH_BASE_LO) : ScratchRing{};
-}
-// Those of the vertices, then those of the primitives.
-inline unsigned parameter_count(const Registers& registers) {
-  const uint32_t config = registers[SPI_VS_OUT_CONFIG];
-  return bit(config, 7) ? 0 : bits(config, 1, 5) + 1 + bits(config, 8, 5);
-}
-
-inline unsigned user_sgpr_count(uint32_t rsrc2) { return bits(rsrc2, 1, 5) | bits(rsrc2, 27, 1) << 5; }
-
-constexpr uint32_t kVertexLdsGranule = 512;
-constexpr PerGeneration<uint32_t> kFragmentLdsGranule{512, 1024};
 
 }  // namespace vkgraft::simulator::graphics

@@ -4,15 +4,13 @@
 #include <cmath>
 #include <utility>
 
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
+#include "simulator/wave/bit_tricks.h"
 
 namespace vkgraft::simulator::graphics {
 namespace {
 
-// Fields of PA_SU_SC_MODE_CNTL.
-constexpr unsigned kCullFront = 0, kCullBack = 1, kClockwiseIsFront = 2, kHasPolygonMode = 3, kFrontMode = 5;
-constexpr unsigned kBackMode = 8, kBiasFront = 11, kBiasBack = 12;
-
+constexpr unsigned kViewports = 16;
 constexpr unsigned kViewportStride = 24;
 constexpr double kFarthestPixel = 1 << 20;
 constexpr double kSizeUnit = 1.0 / 16;  // Of half widths in registers.
@@ -41,13 +39,13 @@ void set_origin(Shape& shape, FixedPoint origin) {
 }  // namespace
 
 Setup::Setup(const Registers& registers, std::function<void(const Shape&)> emit)
-    : registers_(registers), emit_(std::move(emit)), mode_(registers[PA_SU_SC_MODE_CNTL]) {}
+    : registers_(registers), emit_(std::move(emit)) {}
 
 void Setup::add(const Primitive& primitive, const ClippedPolygon& polygon) const {
   const ExportedVertex& provoking = primitive.vertices[primitive.provoking];
   const Shape shape{.kind = primitive.kind,
                     .layer = provoking.layer,
-                    .viewport = bits(provoking.viewport, 0, 4),
+                    .viewport = provoking.viewport % kViewports,
                     .attributes = primitive.attributes};
   std::array<Corner, ClippedPolygon::kMaxCorners> corners;
   for (unsigned i = 0; i < polygon.count; ++i) corners[i] = project(primitive, polygon.corners[i], shape.viewport);
@@ -78,9 +76,9 @@ Setup::Corner Setup::project(const Primitive& primitive, const Weights& weights,
 }
 
 void Setup::add_point(Shape shape, const Corner& centre, bool is_sprite) const {
-  const uint32_t limits = registers_[PA_SU_POINT_MINMAX];
+  
   const int64_t radius = snap(
-      std::min(std::max(centre.point_size / 2, bits(limits, 0, 16) * kSizeUnit), bits(limits, 16, 16) * kSizeUnit));
+      std::min(std::max(centre.point_size / 2, registers_.read(kLeastPointRadius) * kSizeUnit), registers_.read(kLargestPointRadius) * kSizeUnit));
   if (radius == 0) return;
   const auto [x, y] = centre.position;
   set_box(shape, {x - radius, y - radius}, {x + radius, y + radius});
@@ -97,15 +95,15 @@ void Setup::add_point(Shape shape, const Corner& centre, bool is_sprite) const {
 }
 
 void Setup::add_line(Shape shape, const Corner& from, const Corner& to) const {
-  if (bit(registers_[PA_SC_MODE_CNTL_0], 2)) unmodelled("line stipple");
+  if (registers_.has(kStipplesLines)) unmodelled("line stipple");
   const FixedPoint a = from.position, b = to.position;
   const double dx = in_pixels(b.x - a.x), dy = in_pixels(b.y - a.y);
   if (dx == 0 && dy == 0) return;
   // A line is a rectangle, or a parallelogram whose ends follow the minor axis. Values are constant across it.
-  const bool is_rectangle = bit(registers_[PA_SC_LINE_CNTL], 11), is_x_major = std::abs(dx) >= std::abs(dy);
+  const bool is_rectangle = registers_.has(kLinesAreRectangles), is_x_major = std::abs(dx) >= std::abs(dy);
   const double along_x = is_rectangle || is_x_major ? dx : 0, along_y = is_rectangle || !is_x_major ? dy : 0;
   const double length = std::hypot(along_x, along_y);
-  const double radius = bits(registers_[PA_SU_LINE_CNTL], 0, 16) * kSizeUnit;
+  const double radius = registers_.read(kLineRadius) * kSizeUnit;
   const FixedPoint side{snap(-along_y / length * radius), snap(along_x / length * radius)};
   shape.corner_count = 4;
   shape.corners = {FixedPoint{a.x - side.x, a.y - side.y},
@@ -137,18 +135,18 @@ void Setup::add_polygon(Shape shape, std::span<Corner> corners) const {
     if (std::abs(part) > std::abs(widest_area)) std::tie(widest_area, widest) = std::pair(part, i);
   }
   if (area == 0) return;
-  shape.is_front = (area > 0) == bit(mode_, kClockwiseIsFront);
-  if (bit(mode_, shape.is_front ? kCullFront : kCullBack)) return;
+  shape.is_front = (area > 0) == registers_.has( kClockwiseIsFront);
+  if (registers_.has(shape.is_front ? kCullsFront : kCullsBack)) return;
 
-  if (bit(mode_, shape.is_front ? kBiasFront : kBiasBack)) {
+  if (registers_.has(shape.is_front ? kBiasesFront : kBiasesBack)) {
     fit_planes(shape, corners[0], corners[widest - 1], corners[widest]);
     const Plane& depth = shape.planes[kDepth];
     const double bias = depth_bias(std::max(std::abs(depth.per_x), std::abs(depth.per_y)), corners);
     for (Corner& corner : corners) corner.values[kDepth] += bias;
   }
 
-  const auto drawn_as = bit(mode_, kHasPolygonMode)
-                            ? static_cast<PrimitiveKind>(bits(mode_, shape.is_front ? kFrontMode : kBackMode, 2))
+  const auto drawn_as = registers_.has( kHasPolygonMode)
+                            ? static_cast<PrimitiveKind>(registers_.read(shape.is_front ? kFrontMode : kBackMode))
                             : PrimitiveKind::triangle;
   for (unsigned i = 0; i < corners.size(); ++i) {
     if (drawn_as == PrimitiveKind::point) {
@@ -164,9 +162,8 @@ void Setup::add_polygon(Shape shape, std::span<Corner> corners) const {
 }
 
 double Setup::depth_bias(double slope, std::span<const Corner> corners) const {
-  const uint32_t format = registers_[PA_SU_POLY_OFFSET_DB_FMT_CNTL];
-  int exponent = static_cast<int>(format << 24) >> 24;
-  if (bit(format, 8)) {  // A float's step depends on the largest depth.
+  auto exponent = static_cast<int>(sign_extend(registers_.read(kBiasExponent), kBiasExponent.count));
+  if (registers_.has(kBiasIsForFloats)) {  // A float's step depends on the largest depth.
     double largest = 0x1p-126;
     for (const Corner& corner : corners) largest = std::max(largest, std::abs(corner.values[kDepth]));
     exponent += std::ilogb(largest);

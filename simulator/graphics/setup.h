@@ -32,7 +32,7 @@ class Setup {
 
   const Registers& registers_;
   std::function<void(const Shape&)> emit_;
-  uint32_t mode_;  // PA_SU_SC_MODE_CNTL
+  
 };
 
 }  // namespace vkgraft::simulator::graphics

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "compiler/isa/fields.h"
-#include "simulator/graphics/register_map.h"
+#include "simulator/graphics/register_fields.h"
 
 namespace vkgraft::simulator::graphics {
 namespace {
@@ -17,8 +17,15 @@ constexpr auto kFirstPosition = static_cast<unsigned>(isa::ExportTarget::pos0);
 constexpr auto kPrimitiveTarget = static_cast<unsigned>(isa::ExportTarget::prim);
 constexpr auto kFirstParameter = static_cast<unsigned>(isa::ExportTarget::param0);
 
-// Fields of PA_CL_VS_OUT_CNTL.
-constexpr unsigned kUsesPointSize = 16, kUsesLayer = 18, kUsesViewport = 19, kHasMiscVector = 21, kHasDistances = 22;
+// Of m0 in GS_ALLOC_REQ, and of the third channel of the vector that follows the position.
+constexpr Field kAllocatedVertices{0, 0, 11}, kAllocatedPrimitives{0, 12, 11};
+constexpr Field kExportedLayer{0, 0, 13}, kExportedViewport{0, 16, 4};
+
+uint32_t subgroup_info(unsigned vertices, unsigned primitives) { return vertices << 12 | primitives << 22; }
+
+uint32_t wave_info(unsigned vertices, unsigned primitives, unsigned wave, unsigned wave_count) {
+  return vertices | primitives << 8 | wave << 24 | wave_count << 28;
+}
 
 // A 16-bit varying fills one half of a channel.
 LaneMask wholly_unwritten(const Wave& wave, unsigned vgpr) {
@@ -45,28 +52,28 @@ void store_export(Wave& wave, const Export& data, unsigned slot, const Target& t
 VertexStage::VertexStage(Gpu& gpu, const Registers& registers) : gpu_(gpu), registers_(registers), waves_(gpu) {}
 
 void VertexStage::begin_draw() {
-  const uint32_t stages = registers_[VGT_SHADER_STAGES_EN];
-  if (bit(stages, 2)) unmodelled("tessellation");
-  if (bits(stages, 19, 2) != 0) unmodelled("a mesh shader");
-  if (bit(stages, 5)) unmodelled("a geometry shader");
-  if (!bit(stages, 13)) unmodelled("a vertex shader outside NGG, as transform feedback needs");
-  is_passthrough_ = bit(stages, 25);
-  needs_allocation_ = !bit(stages, 26);
+  
+  if (registers_.has(kHasTessellation)) unmodelled("tessellation");
+  if (registers_.has(kMeshLaunch)) unmodelled("a mesh shader");
+  if (registers_.has(kHasGeometryShader)) unmodelled("a geometry shader");
+  if (!registers_.has(kUsesNgg)) unmodelled("a vertex shader outside NGG, as transform feedback needs");
+  is_passthrough_ = registers_.has(kPassthrough);
+  needs_allocation_ = !registers_.has(kAllocatesWithoutMessage);
   kind_ = static_cast<PrimitiveKind>(
       std::min(registers_.read(kOutputPrimitive), static_cast<uint32_t>(PrimitiveKind::rectangle)));
 
   const uint32_t rsrc2 = registers_[SPI_SHADER_PGM_RSRC2_GS];
   shader_ = {.stage = Stage::vertex,
              .address = registers_.read_address(SPI_SHADER_PGM_LO_ES, SPI_SHADER_PGM_HI_ES),
-             .wave_size = bit(stages, 22) ? 32u : 64u,
+             .wave_size = registers_.has(kVertexWave32) ? 32u : 64u,
              .rsrc1 = registers_[SPI_SHADER_PGM_RSRC1_GS],
-             .shared_vgprs = bits(rsrc2, 28, 4) * 8,
-             .lds_bytes = bits(rsrc2, 19, 8) * kVertexLdsGranule,
+             .shared_vgprs = kSharedVgprs.in(rsrc2) * kSharedVgprGranule,
+             .lds_bytes = kVertexLds.in(rsrc2) * kVertexLdsGranule,
              .scratch = scratch_ring(registers_, rsrc2),
-             .wgp_mode = bit(registers_[SPI_SHADER_PGM_RSRC1_GS], 27)};
+             .wgp_mode = registers_.has(kVertexWgpMode)};
 
   position_count_ = 0;
-  while (position_count_ < kMaxPositions && bits(registers_[SPI_SHADER_POS_FORMAT], 4 * position_count_, 4) != 0) {
+  while (position_count_ < kMaxPositions && registers_.has(kPositionFormat.nth(position_count_))) {
     ++position_count_;
   }
   parameter_count_ = parameter_count(registers_);
@@ -76,24 +83,24 @@ void VertexStage::begin_draw() {
 }
 
 void VertexStage::check_resources() const {
-  const uint32_t outputs = registers_[PA_CL_VS_OUT_CNTL];
-  const unsigned expected = 1 + std::popcount(bits(outputs, kHasMiscVector, 3));
+  
+  const unsigned expected = 1 + registers_.read(kHasMiscVector) + std::popcount(registers_.read(kDistanceVectors));
   if (position_count_ != expected) {
     fault("SPI_SHADER_POS_FORMAT has %u positions, but PA_CL_VS_OUT_CNTL has %u", position_count_, expected);
   }
-  if (bit(outputs, 28)) unmodelled("a shading rate from the vertex shader");
-  if (bits(registers_[SPI_SHADER_IDX_FORMAT], 0, 4) != 1)
+  if (registers_.has(kUsesShadingRate)) unmodelled("a shading rate from the vertex shader");
+  if (registers_.read(kPrimitiveExportFormat) != 1)
     fault("SPI_SHADER_IDX_FORMAT is not one word for each primitive");
   if (gpu_.generation() == Generation::gfx10_3 && shader_.wgp_mode) fault("an NGG shader in WGP mode hangs GFX10.3");
 
   if (!needs_allocation_ && (gpu_.device.chip->needs_allocation_message || !is_passthrough_)) {
     fault("passthrough without GS_ALLOC_REQ is not available on this chip or in this mode");
   }
-  if (bits(registers_[SPI_SHADER_PGM_RSRC3_GS], 0, 16) == 0) fault("the vertex shader's CU mask is empty");
-  if (bits(registers_[SPI_SHADER_PGM_RSRC4_GS], 16, 7) == 0) return;
-  if (bit(registers_[SPI_SHADER_PGM_RSRC2_GS], 0))
+  if (registers_.read(kVertexComputeUnits) == 0) fault("the vertex shader's CU mask is empty");
+  if (registers_.read(kLateAllocation) == 0) return;
+  if (registers_.has(kHasScratch))
     fault("late allocation can deadlock a vertex shader that uses scratch");
-  if (bit(registers_[SPI_SHADER_PGM_RSRC3_GS], 1) || gpu_.device.min_compute_units_per_array <= 2) {
+  if (bit(registers_.read(kVertexComputeUnits), 1) || gpu_.device.min_compute_units_per_array <= 2) {
     fault("late allocation can deadlock unless the CU mask keeps the vertex shader off CU 1 of a large enough chip");
   }
 }
@@ -126,8 +133,8 @@ void VertexStage::launch(Wave wave, const Subgroup& subgroup, unsigned wave_coun
   const unsigned vertices = share(input_.vertices), primitives = share(input_.primitives);
   const uint32_t rsrc2 = registers_[SPI_SHADER_PGM_RSRC2_GS];
   wave.set_user_sgprs(0, registers_, kVertexRingTable[gpu_.generation()], 2);
-  wave.set_sgpr(kGroupInfoSgpr, input_.vertices << 12 | input_.primitives << 22);
-  wave.set_sgpr(kWaveInfoSgpr, vertices | primitives << 8 | wave.index() << 24 | wave_count << 28);
+  wave.set_sgpr(kGroupInfoSgpr, subgroup_info(input_.vertices, input_.primitives));
+  wave.set_sgpr(kWaveInfoSgpr, wave_info(vertices, primitives, wave.index(), wave_count));
   wave.set_scratch_offset(kScratchOffsetSgpr);
   if (ring_) wave.set_sgpr(kRingOffsetSgpr, ring_->offset_word());
   wave.set_user_sgprs(kFirstUserSgpr, registers_, SPI_SHADER_USER_DATA_GS_0, user_sgpr_count(rsrc2));
@@ -139,7 +146,7 @@ void VertexStage::launch(Wave wave, const Subgroup& subgroup, unsigned wave_coun
   };
   const auto corner = [&](unsigned thread, unsigned n) -> uint32_t { return subgroup.primitives[thread].vertices[n]; };
   // The registers say how many of the five primitive VGPRs, and of the four vertex VGPRs, are loaded.
-  const unsigned last_primitive_vgpr = bits(shader_.rsrc1, 29, 2);
+  const unsigned last_primitive_vgpr = registers_.read(kLastPrimitiveVgpr);
   fill(0, primitives, [&](unsigned thread) {
     if (!is_passthrough_) return corner(thread, 0) | corner(thread, 1) << 16;
     return corner(thread, 0) | corner(thread, 1) << kPackedIndexStride | corner(thread, 2) << 2 * kPackedIndexStride;
@@ -151,7 +158,7 @@ void VertexStage::launch(Wave wave, const Subgroup& subgroup, unsigned wave_coun
   }
   if (last_primitive_vgpr >= kInvocationVgpr) fill(kInvocationVgpr, primitives, [](unsigned) { return 0u; });
   fill(kVertexIdVgpr, vertices, [&](unsigned thread) { return subgroup.vertices[thread].index; });
-  if (kVertexIdVgpr + bits(rsrc2, 16, 2) >= kInstanceIdVgpr) {
+  if (kVertexIdVgpr + kLastVertexVgpr.in(rsrc2) >= kInstanceIdVgpr) {
     fill(kInstanceIdVgpr, vertices, [&](unsigned thread) { return subgroup.vertices[thread].instance; });
   }
 }
@@ -162,9 +169,9 @@ void VertexStage::send_message(Wave& wave, uint32_t message) {
   if (!needs_allocation_) fault("GS_ALLOC_REQ is sent in a mode that allocates without it");
   if (allocated_) fault("GS_ALLOC_REQ is sent twice");
   if (wave.index() != 0) fault("GS_ALLOC_REQ is sent by wave %u, not by the subgroup's first", wave.index());
-  const Counts counts{bits(wave.m0(), 0, 11), bits(wave.m0(), 12, 11)};
+  const Counts counts{kAllocatedVertices.in(wave.m0()), kAllocatedPrimitives.in(wave.m0())};
   const bool is_whole_input = counts.vertices == input_.vertices && counts.primitives == input_.primitives;
-  if ((is_passthrough_ && !is_whole_input) || counts.vertices > bits(registers_[GE_MAX_OUTPUT_PER_SUBGROUP], 0, 10) ||
+  if ((is_passthrough_ && !is_whole_input) || counts.vertices > registers_.read(kMostOutputVertices) ||
       counts.primitives > input_.primitives) {
     fault("GS_ALLOC_REQ asks for %u vertices and %u primitives in a subgroup of %u and %u", counts.vertices,
           counts.primitives, input_.vertices, input_.primitives);
@@ -256,7 +263,7 @@ std::optional<Primitive> VertexStage::primitive(unsigned thread) const {
   const uint32_t word = threads_[thread].connectivity;
   if (bit(word, kNullPrimitiveBit)) return {};
   Primitive primitive{.kind = kind_};
-  primitive.provoking = bit(registers_[PA_SU_SC_MODE_CNTL], 19) ? corner_count(kind_) - 1 : 0;
+  primitive.provoking = registers_.has(kProvokesLast) ? corner_count(kind_) - 1 : 0;
   AttributeSource& attributes = primitive.attributes;
   for (unsigned corner = 0; corner < corner_count(kind_); ++corner) {
     const unsigned vertex = bits(word, corner * kPackedIndexStride, kPackedIndexBits);
@@ -279,19 +286,20 @@ ExportedVertex VertexStage::read_vertex(unsigned thread, bool is_provoking) cons
   ExportedVertex vertex;
   for (unsigned i = 0; i < 4; ++i) vertex.position[i] = std::bit_cast<float>(word(0, i, "position"));
 
-  const uint32_t outputs = registers_[PA_CL_VS_OUT_CNTL];
+  
   unsigned target = 1;
-  vertex.point_size = static_cast<float>(bits(registers_[PA_SU_POINT_SIZE], 16, 16)) / 8;
-  if (bit(outputs, kHasMiscVector)) {
-    if (bit(outputs, kUsesPointSize) && (kind_ == PrimitiveKind::point || bit(positions.written[target], 0))) {
+  vertex.point_size = static_cast<float>(registers_.read(kPointRadius)) / 8;
+  if (registers_.has( kHasMiscVector)) {
+    if (registers_.has( kUsesPointSize) && (kind_ == PrimitiveKind::point || bit(positions.written[target], 0))) {
       vertex.point_size = std::bit_cast<float>(word(target, 0, "point size"));
     }
-    if (is_provoking && bit(outputs, kUsesLayer)) vertex.layer = bits(word(target, 2, "layer"), 0, 13);
-    if (is_provoking && bit(outputs, kUsesViewport)) vertex.viewport = bits(word(target, 2, "viewport"), 16, 4);
+    if (is_provoking && registers_.has( kUsesLayer)) vertex.layer = kExportedLayer.in(word(target, 2, "layer"));
+    if (is_provoking && registers_.has( kUsesViewport)) vertex.viewport = kExportedViewport.in(word(target, 2, "viewport"));
     ++target;
   }
-  for (const unsigned half : EachLane(bits(outputs, kHasDistances, 2))) {
-    for (const unsigned channel : EachLane(bits(outputs | outputs >> 8, 4 * half, 4))) {
+  const uint32_t distances = registers_.read(kClipDistances) | registers_.read(kCullDistances);
+  for (const unsigned half : EachLane(registers_.read(kDistanceVectors))) {
+    for (const unsigned channel : EachLane(bits(distances, 4 * half, 4))) {
       vertex.clip_cull[4 * half + channel] = std::bit_cast<float>(word(target, channel, "clip or cull distance"));
       vertex.clip_cull_mask |= 1u << (4 * half + channel);
     }

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "simulator/image/instructions.h"
+#include "simulator/wave/access.h"
 
 namespace vkgraft::simulator::image {
 namespace {
@@ -46,40 +47,18 @@ void require_writable(const ImageView& view) {
   }
 }
 
-template <typename Word>
-Word apply_atomic(Opcode opcode, Word old, Word value, Word expected) {
-  using Signed = std::make_signed_t<Word>;
-  using Real = std::conditional_t<sizeof(Word) == sizeof(float), float, double>;
-  const auto real = [](Word word) { return std::bit_cast<Real>(word); };
-  switch (opcode) {
-    case Opcode::image_atomic_swap: return value;
-    case Opcode::image_atomic_cmpswap: return old == expected ? value : old;
-    case Opcode::image_atomic_add: return old + value;
-    case Opcode::image_atomic_sub: return old - value;
-    case Opcode::image_atomic_smin: return std::min<Signed>(old, value);
-    case Opcode::image_atomic_smax: return std::max<Signed>(old, value);
-    case Opcode::image_atomic_umin: return std::min(old, value);
-    case Opcode::image_atomic_umax: return std::max(old, value);
-    case Opcode::image_atomic_and: return old & value;
-    case Opcode::image_atomic_or: return old | value;
-    case Opcode::image_atomic_xor: return old ^ value;
-    case Opcode::image_atomic_inc: return old >= value ? 0 : old + 1;
-    case Opcode::image_atomic_dec: return old == 0 || old > value ? value : old - 1;
-    case Opcode::image_atomic_fcmpswap: return real(old) == real(expected) ? value : old;
-    case Opcode::image_atomic_fmin: return std::bit_cast<Word>(std::fmin(real(old), real(value)));
-    case Opcode::image_atomic_fmax: return std::bit_cast<Word>(std::fmax(real(old), real(value)));
-    default: unmodelled("this image atomic");
-  }
-}
-
 // `data` holds the operand, then the value to compare with. Returns what the texel held.
-template <typename Word>
-Texel run_atomic(Memory& memory, uint64_t address, Opcode opcode, const Texel& data) {
-  std::array<Word, 2> operands{};
-  std::memcpy(operands.data(), data.data(), sizeof operands);
-  const auto old = memory.load<Word>(address);
-  memory.store(address, apply_atomic(opcode, old, operands[0], operands[1]));
-  return {static_cast<uint32_t>(old), static_cast<uint32_t>(uint64_t{old} >> 32)};
+Texel run_atomic(const Access& access, uint8_t* texel, const Texel& data) {
+  const auto operand = [&](unsigned index) {
+    uint64_t value = 0;
+    std::memcpy(&value, &data[size_t{index} * access.words()], access.bytes);
+    return value;
+  };
+  uint64_t old = 0;
+  std::memcpy(&old, texel, access.bytes);
+  const uint64_t changed = apply_atomic(access, old, operand(0), operand(1));
+  std::memcpy(texel, &changed, access.bytes);
+  return {static_cast<uint32_t>(old), static_cast<uint32_t>(old >> 32)};
 }
 
 }  // namespace
@@ -138,6 +117,8 @@ void execute_atomic(const Operands& operands) {
   if (dmask != first_lanes(data_words) || data_words == 3 || words < 1 || words > 2) {
     fault("the channel mask %#x does not suit this atomic", dmask);
   }
+  const Access access{.bytes = static_cast<uint8_t>(4 * words), .atomic = describe_access(opcode).atomic};
+  if (access.atomic == Atomic::none) unmodelled("this image atomic");
   const ImageView view = operands.view();
   const Address address = operands.address();
   require_writable(view);
@@ -157,8 +138,7 @@ void execute_atomic(const Operands& operands) {
     const std::optional<Location> at = locate(view, instruction.modifiers.dim, address, lane);
     if (!at) continue;
     const Texel values{data[0].integer(lane), data[1].integer(lane), data[2].integer(lane), data[3].integer(lane)};
-    results[lane] = words == 1 ? run_atomic<uint32_t>(memory, view.address(*at), opcode, values)
-                               : run_atomic<uint64_t>(memory, view.address(*at), opcode, values);
+    results[lane] = run_atomic(access, memory.writable(view.address(*at), access.bytes), values);
   }
   if (instruction.modifiers.glc) {
     operands.write_results(LoadPath::memory, view.format, results, first_lanes(words), 0);

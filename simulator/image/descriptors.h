@@ -56,6 +56,9 @@ struct ImageView {
   bool checks_residency = false;
 
  private:
+  // Sets the levels, the samples and the layout.
+  void lay_out(const std::array<uint32_t, 8>& words, Generation generation);
+
   mutable bool missed_ = false;
 };
 

@@ -1,6 +1,5 @@
 #include "simulator/image/format.h"
 
-#include <immintrin.h>
 
 #include <algorithm>
 #include <bit>
@@ -9,6 +8,7 @@
 #include <initializer_list>
 
 #include "simulator/wave/bit_tricks.h"
+#include "simulator/wave/lane_loops.h"
 
 namespace vkgraft::simulator::image {
 namespace {
@@ -115,6 +115,18 @@ int32_t round_small(float value) {
   return static_cast<int32_t>((value + kShift) - kShift);
 }
 
+float linear_from_srgb(uint8_t code) {
+  static const auto kTable = [] {
+    std::array<float, 256> table{};
+    for (unsigned i = 0; i < table.size(); ++i) {
+      const double value = i / 255.0;
+      table[i] = static_cast<float>(value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4));
+    }
+    return table;
+  }();
+  return kTable[code];
+}
+
 uint32_t srgb_from_linear(float value) {
   value = clamp_or_zero(value, 0, 1);
   return round_small(255 * (value < 0.0031308f ? 12.92f * value : 1.055f * std::pow(value, 1 / 2.4f) - 0.055f));
@@ -138,7 +150,7 @@ Numeric channel_numeric(const Format& format, unsigned channel) {
     case Numeric::srgb: value = linear_from_srgb(code); break;
     case Numeric::floating:
       if (bits == 32) return code;
-      value = bits == 16 ? float_from_half(code) : float_from_small(code, bits - kSmallExponentBits);
+      value = bits == 16 ? half_to_float(code) : float_from_small(code, bits - kSmallExponentBits);
       break;
   }
   return std::bit_cast<uint32_t>(value);
@@ -159,7 +171,7 @@ Numeric channel_numeric(const Format& format, unsigned channel) {
     case Numeric::sscaled: return round_small(clamp_or_zero(value, -signed_scale - 1, signed_scale));
     case Numeric::srgb: return srgb_from_linear(value);
     case Numeric::floating:
-      return bits == 16 ? half_from_float(value) : small_from_float(value, bits - kSmallExponentBits);
+      return bits == 16 ? float_to_half(value) : small_from_float(value, bits - kSmallExponentBits);
   }
   return 0;
 }
@@ -292,22 +304,6 @@ uint16_t narrow_channel(const Format& format, uint32_t channel) {
 
 uint32_t widen_channel(const Format& format, uint16_t channel) {
   return decode_channel(channel, 16, format.is_integer() ? format.numeric : Numeric::floating);
-}
-
-float float_from_half(uint16_t half) { return _cvtsh_ss(half); }
-
-uint16_t half_from_float(float value) { return _cvtss_sh(value, _MM_FROUND_TO_NEAREST_INT); }
-
-float linear_from_srgb(uint8_t code) {
-  static const auto kTable = [] {
-    std::array<float, 256> table{};
-    for (unsigned i = 0; i < table.size(); ++i) {
-      const double value = i / 255.0;
-      table[i] = static_cast<float>(value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4));
-    }
-    return table;
-  }();
-  return kTable[code];
 }
 
 }  // namespace vkgraft::simulator::image

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "simulator/wave/lanes.h"
+
 namespace vkgraft::simulator::image {
 
 // Four channels as a shader sees them: the bits of a float, or an integer.
@@ -27,7 +29,7 @@ struct Format {
   bool is_block_compressed() const { return packing >= Packing::bc1; }
   bool is_integer() const { return numeric == Numeric::uint || numeric == Numeric::sint; }
   // The channel that reads as one where the format lacks it.
-  uint32_t one() const { return is_integer() ? 1 : 0x3f800000; }
+  uint32_t one() const { return is_integer() ? 1 : kFloatOne; }
 };
 
 constexpr unsigned kMaxElementBytes = 16;
@@ -58,9 +60,5 @@ Texel unselect_channels(const Texel& values, uint32_t selects);
 // One channel between its 32-bit form and the 16-bit form of the d16 instructions.
 uint16_t narrow_channel(const Format& format, uint32_t channel);
 uint32_t widen_channel(const Format& format, uint16_t channel);
-
-float float_from_half(uint16_t half);
-uint16_t half_from_float(float value);  // Rounds to nearest even.
-float linear_from_srgb(uint8_t code);
 
 }  // namespace vkgraft::simulator::image

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "simulator/wave/lane_loops.h"
+
 namespace vkgraft::simulator::image {
 namespace {
 
@@ -22,7 +24,7 @@ uint32_t Component::integer(unsigned lane) const {
 }
 
 float Component::real(unsigned lane) const {
-  return is_half ? float_from_half(integer(lane)) : std::bit_cast<float>(integer(lane));
+  return is_half ? half_to_float(integer(lane)) : std::bit_cast<float>(integer(lane));
 }
 
 Operands::Operands(Wave& wave, const isa::Instruction& instruction)

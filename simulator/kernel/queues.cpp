@@ -70,14 +70,14 @@ class DefaultFloatEnvironment {
 
 }  // namespace
 
-Queues::Queues(Gpu& gpu) : gpu_(gpu), execute_(variable("VKGRAFT_SIM_NO_EXECUTE") != "1") {
-  const std::string_view on_fault = variable("VKGRAFT_SIM_ON_FAULT");
+Queues::Queues(Gpu& gpu) : gpu_(gpu), execute_(variable(kNoExecuteVariable) != "1") {
+  const std::string_view on_fault = variable(kOnFaultVariable);
   continue_after_fault_ = on_fault == "continue";
   if (!continue_after_fault_ && !on_fault.empty() && on_fault != "exit") {
-    stop("VKGRAFT_SIM_ON_FAULT must be exit or continue");
+    stop(std::string(kOnFaultVariable) + " must be exit or continue");
   }
-  gpu.step_limit = number_variable("VKGRAFT_SIM_STEP_LIMIT").value_or(gpu.step_limit);
-  if (const std::optional<uint64_t> seed = number_variable("VKGRAFT_SIM_NOISE")) gpu.clock.add_noise(*seed);
+  gpu.step_limit = number_variable(kStepLimitVariable).value_or(gpu.step_limit);
+  if (const std::optional<uint64_t> seed = number_variable(kNoiseVariable)) gpu.clock.add_noise(*seed);
 }
 
 Report Queues::take_report() { return std::exchange(thread_report, {}); }

@@ -8,6 +8,7 @@
 #include "compiler/isa/cost.h"
 #include "compiler/isa/decode.h"
 #include "compiler/isa/encode.h"
+#include "simulator/control.h"
 #include "simulator/wave/wave_state.h"
 
 namespace vkgraft::simulator {
@@ -36,6 +37,7 @@ void stop_at_unmodelled(WaveState& /*wave*/, const Op& /*op*/) { unmodelled("thi
 void stop_at_end(WaveState& /*wave*/, const Op& /*op*/) { fault("the wave runs past the end of its code"); }
 
 Handler find_handler(Op& op) {
+  if (op.instruction.opcode == isa::Opcode::s_code_end) return stop_at_end;
   if (const Handler handler = prepare_control(op)) return handler;
   const isa::OpcodeInfo& info = op.instruction.info();
   if (isa::is_salu(info.format)) return prepare_scalar_alu(op);
@@ -54,9 +56,9 @@ Handler prepare(Op& op, unsigned wave_size, Generation generation) {
 }
 
 std::FILE* trace_file() {
-  static const char* const path = std::getenv("VKGRAFT_SIM_TRACE");
+  static const char* const path = std::getenv(kTraceVariable);
   static std::FILE* const file = path != nullptr ? std::fopen(path, "ae") : nullptr;
-  if (path != nullptr && file == nullptr) fault("VKGRAFT_SIM_TRACE: cannot write %s", path);
+  if (path != nullptr && file == nullptr) fault("%s: cannot write %s", kTraceVariable, path);
   return file;
 }
 

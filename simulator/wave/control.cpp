@@ -25,8 +25,6 @@ void end_wave(WaveState& wave, const Op& /*op*/) {
   wave.status = Status::ended;
 }
 
-void stop_at_padding(WaveState& /*wave*/, const Op& /*op*/) { fault("the wave runs past the end of its code"); }
-
 bool is_taken(const WaveState& wave, Opcode opcode) {
   switch (opcode) {
     case Opcode::s_cbranch_scc0: return wave.read_known(isa::kScc, "the branch") == 0;
@@ -188,7 +186,7 @@ Handler prepare_control(Op& op) {
     case Opcode::s_delay_alu: return do_nothing;
     case Opcode::s_waitcnt_depctr: return wait_for_dependencies;
     case Opcode::s_endpgm: return end_wave;
-    case Opcode::s_code_end: return stop_at_padding;
+    
     case Opcode::s_getpc_b64: return get_pc;
     case Opcode::s_setpc_b64:
     case Opcode::s_swappc_b64: return set_pc;

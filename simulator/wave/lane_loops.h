@@ -32,7 +32,7 @@ void blend(Lanes& target, const Lanes& source, LaneMask lanes, uint32_t bit_mask
 void widen_halves(Lanes& lanes);
 void narrow_to_halves(Lanes& lanes);
 float half_to_float(uint32_t half);
-uint32_t float_to_half(float value);
+uint32_t float_to_half(float value);  // Rounds to nearest even.
 uint32_t float_to_half_toward_zero(float value);
 
 }  // namespace vkgraft::simulator

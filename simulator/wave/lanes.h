@@ -8,6 +8,8 @@ namespace vkgraft::simulator {
 
 inline constexpr unsigned kMaxLanes = 64;
 
+inline constexpr uint32_t kFloatOne = 0x3f800000;
+
 using LaneMask = uint64_t;
 // One vector register. A wave32 uses the first half.
 using Lanes = std::array<uint32_t, kMaxLanes>;

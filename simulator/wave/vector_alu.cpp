@@ -19,10 +19,6 @@ enum class Sample : uint8_t { value, twin };
 // A packed instruction is two 16-bit ones.
 enum class Pass : uint8_t { only, low, high };
 
-bool mixes_precision(Opcode opcode) {
-  return opcode == Opcode::v_fma_mix_f32 || opcode == Opcode::v_fma_mixlo_f16 || opcode == Opcode::v_fma_mixhi_f16;
-}
-
 // Their neg bits mark the signed sources.
 bool mixes_signs(Opcode opcode) { return opcode == Opcode::v_dot4_i32_iu8 || opcode == Opcode::v_dot8_i32_iu4; }
 
@@ -56,7 +52,7 @@ SourceForm source_form(const isa::Instruction& instruction, unsigned index, Pass
     form.select = index == 0 ? modifiers.src0_sel : modifiers.src1_sel;
     form.sign_extends = bit(modifiers.sext, index);
   } else {
-    if (mixes_precision(instruction.opcode) && bit(modifiers.opsel_hi, index)) form.type = Type::f16;
+    if (isa::is_mixed_precision(instruction.opcode) && bit(modifiers.opsel_hi, index)) form.type = Type::f16;
     if (isa::is_16_bit(form.type) && bit(modifiers.opsel, index)) form.select = Select::word1;
   }
   return form;
@@ -141,7 +137,7 @@ class Execution {
           unknown |= wave_.read_vgpr(operand.index() + i, lanes_).unwritten;
         continue;
       }
-      const bool is_half = mixes_precision(instruction_.opcode) && bit(instruction_.modifiers.opsel_hi, index);
+      const bool is_half = isa::is_mixed_precision(instruction_.opcode) && bit(instruction_.modifiers.opsel_hi, index);
       scalars_[index] = read_scalar_source(index, is_half ? Type::f16 : info_.sources[index].type);
       if (!scalars_[index].is_known()) unknown = lanes_;
     }
@@ -279,7 +275,7 @@ bool has_unmodelled_modifier(const Op& op) {
   const isa::OpcodeInfo& info = instruction.info();
   if (modifiers.clamp && !isa::is_float(info.definitions[0].type) && op.alu->saturating == nullptr) return true;
   const bool is_dot =
-      info.format == isa::Format::vop3p && !is_packed_pair(info) && !mixes_precision(instruction.opcode);
+      info.format == isa::Format::vop3p && !is_packed_pair(info) && !isa::is_mixed_precision(instruction.opcode);
   return is_dot && (modifiers.opsel != 0 || bits(modifiers.opsel_hi, 0, 2) != 3 ||
                     (modifiers.neg != 0 && !mixes_signs(instruction.opcode)) || modifiers.neg_hi != 0);
 }

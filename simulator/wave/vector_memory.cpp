@@ -15,7 +15,7 @@ using isa::Format;
 using Channels = std::array<uint32_t, 4>;
 
 constexpr unsigned kMaxWords = 4;
-constexpr uint32_t kFloatOne = 0x3f800000;
+
 
 // Where each lane's access goes.
 struct Targets {

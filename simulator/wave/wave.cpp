@@ -6,8 +6,11 @@
 namespace vkgraft::simulator {
 
 ScratchRing read_scratch_ring(const Registers& registers, uint32_t size_register, uint32_t base_register) {
-  if (registers.generation() < Generation::gfx11) return {bits(registers[size_register], 12, 13) * 1024};
-  return {bits(registers[size_register], 12, 15) * 256, registers.read_address(base_register, base_register + 4)};
+  constexpr PerGeneration<Field> kWaveSize{{0, 12, 13}, {0, 12, 15}};
+  constexpr PerGeneration<uint32_t> kGranule{1024, 256};
+  const Generation generation = registers.generation();
+  return {kWaveSize[generation].in(registers[size_register]) * kGranule[generation],
+          generation < Generation::gfx11 ? 0 : registers.read_address(base_register, base_register + 4)};
 }
 
 void StageHooks::export_data(Wave& /*wave*/, const Export& /*data*/) { fault("this stage cannot export"); }

@@ -22,6 +22,8 @@ struct ScratchRing {
 // From a TMPRING_SIZE register, and the first of the two that hold the ring's address.
 ScratchRing read_scratch_ring(const Registers& registers, uint32_t size_register, uint32_t base_register);
 
+inline constexpr uint32_t kSharedVgprGranule = 8;
+
 // What the registers declare about a hardware shader.
 struct ShaderSetup {
   Stage stage = Stage::compute;

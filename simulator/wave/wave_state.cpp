@@ -10,6 +10,9 @@ namespace {
 
 using isa::Reg;
 
+// Of RSRC1.
+constexpr Field kLastVgprGranule{0, 0, 6}, kFloatMode{0, 12, 8}, kClampsNanToZero{0, 21, 1};
+
 struct UnwrittenRegisters {
   UnwrittenRegisters() {
     uint32_t position = 0;
@@ -53,8 +56,8 @@ void WaveState::start(GroupState& owner, unsigned wave_index) {
   scalars = unwritten.scalars;
   scalar_twins = unwritten.scalar_twins;
   scc = {0, 1};
-  mode = {bits(shader.rsrc1, 12, 8), bit(shader.rsrc1, 21)};
-  own_vgprs = std::min((bits(shader.rsrc1, 0, 6) + 1) * (size == kMaxLanes ? 4 : 8), isa::kVgprCount);
+  mode = {kFloatMode.in(shader.rsrc1), kClampsNanToZero.in(shader.rsrc1) != 0};
+  own_vgprs = std::min((kLastVgprGranule.in(shader.rsrc1) + 1) * (size == kMaxLanes ? 4 : 8), isa::kVgprCount);
   vgpr_count = std::min(own_vgprs + (size == kMaxLanes ? shader.shared_vgprs : 0), isa::kVgprCount);
   vgprs.assign(unwritten.vgprs.begin(), unwritten.vgprs.begin() + vgpr_count);
   for (Vector& vgpr : vgprs) vgpr.unwritten = all_lanes();

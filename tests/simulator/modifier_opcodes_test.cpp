@@ -10,6 +10,7 @@
 #include "simulator/image/format.h"
 #include "simulator/wave/op.h"
 #include "tests/simulator/cases.h"
+#include "simulator/wave/lane_loops.h"
 
 namespace vkgraft::test {
 namespace {
@@ -39,7 +40,7 @@ uint64_t from_number(Type type, double number) {
 Step on_floats(Type type, const std::function<double(double)>& function) {
   return [=](uint64_t bits) -> uint64_t {
     const auto half = [&](unsigned shift) {
-      return half_bits(function(simulator::image::float_from_half(bits >> shift))) << shift;
+      return half_bits(function(simulator::simulator::half_to_float(bits >> shift))) << shift;
     };
     if (type == Type::f64) return std::bit_cast<uint64_t>(function(std::bit_cast<double>(bits)));
     if (type == Type::f32)

@@ -6,11 +6,9 @@
 
 namespace vkgraft::test {
 
-std::string corpus_dir() {
+std::vector<std::string> corpus_archives() {
   const char* chosen = std::getenv("VKGRAFT_CORPUS");
-  return chosen ? chosen : source_dir() + "/../shared/corpus";
+  return find_files(chosen ? chosen : source_dir() + "/../shared/corpus", ".foz");
 }
-
-std::vector<std::string> corpus_archives() { return find_files(corpus_dir(), ".foz"); }
 
 }  // namespace vkgraft::test

@@ -13,11 +13,8 @@ using tools::read_file;
 using tools::TempDir;
 using tools::write_file;
 
-// The folder of real programs' archives: $VKGRAFT_CORPUS, or else ../shared/corpus beside the source tree.
-// It need not exist, so a test uses it only in addition to inputs of its own.
-std::string corpus_dir();
-
-// Every archive of the corpus; none if it is absent.
+// Real programs' archives, from $VKGRAFT_CORPUS or else ../shared/corpus beside the source tree. There may be none, so
+// a test uses them only in addition to inputs of its own.
 std::vector<std::string> corpus_archives();
 
 }  // namespace vkgraft::test

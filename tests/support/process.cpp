@@ -13,15 +13,14 @@
 
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
+#include "tools/system/child.h"
 
 namespace vkgraft::test {
 namespace {
 
-constexpr int kNotFoundStatus = 127;
-constexpr int kSignalStatusBase = 128;
-
 // The child ends with the test, however that ends.
 pid_t fork_child() {
+  std::fflush(nullptr);
   const pid_t pid = fork();
   if (pid < 0) throw std::runtime_error("cannot fork");
   if (pid == 0) prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -32,18 +31,10 @@ void redirect(int descriptor, const std::string& path, int flags) {
   dup2(open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR), descriptor);
 }
 
-[[noreturn]] void become(const std::vector<std::string>& command) {
-  std::vector<char*> arguments(command.size() + 1);
-  for (size_t i = 0; i < command.size(); ++i) arguments[i] = const_cast<char*>(command[i].c_str());
-  execvp(arguments.front(), arguments.data());
-  std::perror(arguments.front());
-  _exit(kNotFoundStatus);
-}
-
 int wait_for(pid_t pid) {
   int status = 0;
   while (waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
-  return WIFSIGNALED(status) ? kSignalStatusBase + WTERMSIG(status) : WEXITSTATUS(status);
+  return tools::shell_status(status);
 }
 
 }  // namespace
@@ -59,7 +50,7 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
     // glibc's putenv removes a variable that is given no value.
     for (const std::string& variable : options.environment) putenv(const_cast<char*>(variable.c_str()));
     alarm(options.timeout_seconds);
-    become(command);
+    _exit(tools::execute(command));
   }
   const int status = wait_for(pid);
   return {status, read_file(streams.file("out")), read_file(streams.file("err"))};
@@ -83,7 +74,7 @@ Xvfb::Xvfb() {
   if (pid_ == 0) {
     dup2(ends[1], STDOUT_FILENO);
     redirect(STDERR_FILENO, "/dev/null", O_WRONLY);
-    become({"Xvfb", "-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp", "-noreset"});
+    _exit(tools::execute({"Xvfb", "-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp", "-noreset"}));
   }
   close(ends[1]);
   // The server writes its display's number and a newline once it accepts connections.

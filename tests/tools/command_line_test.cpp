@@ -20,7 +20,8 @@ TEST(CommandLine, AMistakeGetsTheNearestName) {
       {{"run", "--gpu", "navi12", "--", "true"}, "did you mean navi21?"},
       {{"run", "--nocache", "--", "true"}, "did you mean --no-cache?"},
       {{"cache", "purne"}, "did you mean prune?"},
-      {{"run", "--zzzzzzz", "--", "true"}, "no option --zzzzzzz\n"},
+      {{"run", "--zzzzzzz", "--", "true"}, "no option --zzzzzzz; if it is the program's, put -- before"},
+      {{"diff", "--zzzzzzz", "a", "b"}, "no option --zzzzzzz\n"},
       {{"run"}, "a program is required"},
       {{"diff", "--top", "-1", "a", "b"}, "--top: -1 is not a whole number"},
   };
@@ -63,6 +64,74 @@ TEST(CommandLine, BashCompletesCommandsOptionsAndChoices) {
                      build_dir() + "/share/bash-completion/completions/vkgraft", build_dir() + "/bin/vkgraft"};
     command.insert(command.end(), words.begin(), words.end());
     EXPECT_EQ(run_process(command).out, offers);
+  }
+}
+
+TEST(CommandLine, OptionsThatCannotWorkAreRefusedBeforeAnythingRuns) {
+  const TempDir folder;
+  const std::string file = folder.write("file", "");
+  const std::pair<Words, const char*> cases[] = {
+      {{"ab", "--b", "driver", "--gpu", "navi21", "--no-execute", "--", "true"}, "--no-execute rules out"},
+      {{"doctor", "--no-layer"}, "--no-layer rules out"},
+      {{"doctor", "--self-test", "--gpu", "navi21", "--no-execute"}, "excludes"},
+      {{"replay", "--export", file + "/below", "game.foz"}, "file is not a folder"},
+      {{"run", "--replace", file, "--", "true"}, "file is not a folder"},
+      {{"run", "--compiler", "binaries:" + file, "--", "true"}, "file is not a folder"},
+      {{"run", "--screenshot", folder.path(), "--", "true"}, "is a folder"},
+      {{"bisect", "--out", file, "--", "false"}, "file is not a folder"},
+      {{"cache", "info", "--cache", "off"}, "the cache is off"},
+      {{"diff", "", ""}, "name is empty"},
+  };
+  for (const auto& [words, message] : cases) {
+    const ProcessResult result = run_vkgraft(words);
+    EXPECT_EQ(result.status, 2) << message;
+    EXPECT_TRUE(contains(result.err, message));
+  }
+  EXPECT_TRUE(
+      contains(run_vkgraft({"verify", "game.foz"}, {.environment = {"VKGRAFT_DISABLE=1"}}).err, "keeps it out"));
+  EXPECT_EQ(run_vkgraft({"run", "--settings", "", "--replace", "", "--", "true"}).status, 0);
+}
+
+using OutputTest = ToolTest;
+
+constexpr std::string_view kLogOfOneRun = "{\"type\":\"run\",\"format\":1}\n";
+
+TEST_F(OutputTest, ASlipOverwritesNoInput) {
+  const std::string shader = spirv("comp", compute_shader(""));
+  const std::string game = archive({shader});
+  const std::string log = folder_.write("run.log", kLogOfOneRun);
+  const std::string csv = folder_.write("main.csv", "Database,Pipeline type,Pipeline hash\n");
+  const std::string readme = folder_.write("README.txt", "mine");
+  const std::string results = folder_.write("results.jsonl", "{}\n");
+  const std::pair<Words, std::string> cases[] = {
+      {{"replay", "--results", game, game}, game},
+      {{"verify", "--results", log, game}, log},
+      {{"replay", "--log", game, game}, game},
+      {{"compile", "--archive", shader, shader}, shader},
+      {{"run", "--status", log, "--", "true"}, log},
+      {{"run", "--screenshot", game, "--", "true"}, game},
+      {{"report", "--html", csv, log}, csv},
+      {{"report", "--csv", log, csv}, log},
+      {{"bisect", "--out", folder_.path(), "--", "false"}, readme},
+      {{"replay", "--results", results, folder_.file("mistyped.foz")}, results},
+      {{"replay", "--results", results, "--log", folder_.file("./results.jsonl"), game}, results},
+      {{"report", log, "--csv", results + ".out", "--html", folder_.file("./results.jsonl.out")}, results},
+  };
+  for (const auto& [words, kept] : cases) {
+    const std::string before = read_file(kept);
+    EXPECT_EQ(run_vkgraft(words).status, 2) << words[0] << " " << words[1];
+    EXPECT_EQ(read_file(kept), before) << kept;
+  }
+  EXPECT_EQ(run_vkgraft({"compile", "--archive", game, shader}).status, 0);
+  EXPECT_EQ(run_vkgraft({"report", log, "--csv", csv}).status, 0);
+}
+
+TEST_F(OutputTest, AFullDiskBehindTheStandardOutputIsAnError) {
+  const std::string log = folder_.write("run.jsonl", kLogOfOneRun);
+  for (const char* command : {R"("$0" report "$1" --html >/dev/full)", R"("$0" diff "$1" "$1" >/dev/full)"}) {
+    const ProcessResult result = run_process({"sh", "-c", command, build_dir() + "/bin/vkgraft", log});
+    EXPECT_EQ(result.status, 2) << command;
+    EXPECT_TRUE(contains(result.err, "could not be written"));
   }
 }
 

@@ -7,16 +7,24 @@
 
 #include "store/files.h"
 #include "store/hash.h"
-#include "tools/launch/launch.h"
 #include "tools/reflect/specialise.h"
 #include "tools/system/child.h"
+#include "tools/system/error.h"
 #include "tools/system/files.h"
+#include "tools/system/outputs.h"
 #include "tools/system/text.h"
 
 namespace vkgraft::tools::bisect {
 namespace {
 
 using Words = std::vector<std::string>;
+
+constexpr std::string_view kScriptStart = "#!/bin/sh\n# Compiles what vkgraft bisect found. README.txt says more.\n";
+constexpr const char* kReadmeEnd = R"(
+HASH.STAGE.spv  The shaders, with the program's specialisation constants as their defaults.
+HASH.STAGE.s    The code that the program ran.
+reproduce.sh    Runs vkgraft compile into HASH.bad.txt and, with the switches off, into HASH.good.txt.
+)";
 
 // Copies a pipeline's dumps, and returns the names of its modules. They get the program's specialisation as defaults.
 Words copy_dumps(uint64_t hash, const std::string& folder) {
@@ -79,14 +87,21 @@ const char* in_words(Likeness likeness) {
 
 }  // namespace
 
+void check_reproducer_folder(const std::string& folder) {
+  if (const std::string cause = why_unwritable(folder); !cause.empty()) throw Error("--out: " + cause);
+  const std::string script = folder + "/reproduce.sh";
+  const std::string readme = folder + "/README.txt";
+  const auto refuse = [](const std::string& path) { return Error("--out: " + path + " would be overwritten"); };
+  if (exists(script) && !read_file(script).starts_with(kScriptStart)) throw refuse(script);
+  if (exists(readme) && !read_file(readme).ends_with(kReadmeEnd)) throw refuse(readme);
+}
+
 std::string write_reproducer(const Session& session, const Finding& finding, const std::string& summary) {
   const std::string folder =
       session.out.empty() ? "vkgraft-bisect-" + store::to_hex(finding.pipelines.back()) : session.out;
   make_directories(folder);
-  std::string script = fmt::format(
-      "#!/bin/sh\n# Compiles what vkgraft bisect found. README.txt says more.\nset -e\n"
-      "vkgraft=$(command -v {} || echo vkgraft)\ncd \"$(dirname \"$0\")\"\n",
-      shell_word(own_executable()));
+  std::string script = fmt::format("{}set -e\nvkgraft=$(command -v {} || echo vkgraft)\ncd \"$(dirname \"$0\")\"\n",
+                                   kScriptStart, shell_word(own_executable()));
   std::string notes;
   for (const uint64_t hash : finding.pipelines) {
     const std::string name = store::to_hex(hash);
@@ -104,11 +119,7 @@ std::string write_reproducer(const Session& session, const Finding& finding, con
   }
   write_file(folder + "/reproduce.sh", script);
   chmod((folder + "/reproduce.sh").c_str(), S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH);
-  write_file(folder + "/README.txt", summary + "\n" + notes + R"(
-HASH.STAGE.spv  The shaders, with the program's specialisation constants as their defaults.
-HASH.STAGE.s    The code that the program ran.
-reproduce.sh    Runs vkgraft compile into HASH.bad.txt and, with the switches off, into HASH.good.txt.
-)");
+  write_file(folder + "/README.txt", summary + "\n" + notes + kReadmeEnd);
   return fmt::format("{}/reproduce.sh compiles the shaders.\n{}", folder, notes);
 }
 

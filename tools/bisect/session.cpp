@@ -15,6 +15,7 @@
 #include "tools/json/json.h"
 #include "tools/json/writer.h"
 #include "tools/launch/compiler_check.h"
+#include "tools/launch/launch.h"
 #include "tools/report/input.h"
 #include "tools/system/error.h"
 #include "tools/system/files.h"
@@ -94,7 +95,9 @@ void learn_from(const store::Log& log, Session& session) {
     session.compiler = run.compiler == "default" ? "" : run.compiler;
     session.options = run.options;
     if (session.gpu.empty()) session.gpu = simulated_gpu(run);
-    if (run.driver.find("26.1") != std::string::npos) session.mesa = "26.1";
+    for (const char* release : kMesaReleases) {
+      if (run.driver.find(std::string("Mesa ") + release) != std::string::npos) session.mesa = release;
+    }
   }
 }
 

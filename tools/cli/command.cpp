@@ -61,7 +61,12 @@ Option& Option::if_bare(const char* word) {
 }
 
 Option& Command::flag(const char* option, bool& target, const char* help) {
-  return options.emplace_back(Option{Option::Kind::flag, option, "", help, [&target](const auto&) { target = true; }});
+  const auto set = [&target](const std::string&) { target = true; };
+  return flag(option, set, help);
+}
+
+Option& Command::flag(const char* option, Option::Setter set, const char* help) {
+  return options.emplace_back(Option{Option::Kind::flag, option, "", help, std::move(set)});
 }
 
 Option& Command::option(const char* option, const char* value, std::string& target, const char* help) {

@@ -53,6 +53,7 @@ struct Command {
   std::list<Option> options;
 
   Option& flag(const char* option, bool& target, const char* help);
+  Option& flag(const char* option, Option::Setter set, const char* help);
   Option& option(const char* option, const char* value, std::string& target, const char* help);
   Option& option(const char* option, const char* value, Option::Setter set, const char* help);
   Option& list(const char* option, const char* value, Option::Setter set, const char* help);

@@ -45,8 +45,10 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
 // A mistyped option leaves its value to pass for an argument, so it comes before whatever else was found wrong.
 void check_unknown_options(const Command& command, const std::vector<std::string>& unused) {
   std::vector<std::string_view> names = {"help"};
+  const char* hint = "";
   for (const Option& option : command.options) {
     if (option.is_named()) names.push_back(std::string_view(option.name).substr(2));
+    if (option.kind == Kind::program) hint = "; if it is the program's, put -- before the program";
   }
   for (const std::string& word : unused) {
     const size_t dashes = word.find_first_not_of('-');
@@ -54,7 +56,7 @@ void check_unknown_options(const Command& command, const std::vector<std::string
     const std::string name = word.substr(0, word.find('='));
     const std::string_view nearest = store::nearest_name(name.substr(dashes), names);
     throw Error(command.name + " has no option " + name +
-                (nearest.empty() ? "" : "; did you mean --" + std::string(nearest) + "?"));
+                (nearest.empty() ? hint : "; did you mean --" + std::string(nearest) + "?"));
   }
 }
 

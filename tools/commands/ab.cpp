@@ -134,6 +134,8 @@ int ab(const AbOptions& options) {
   export_environment(options.launch);
   const store::AbSettings settings = store::read_settings().ab;
   if (!settings.is_on()) throw Error("name the sides to compare, with --a and --b");
+  if (options.launch.no_execute) throw Error("an A/B test times the program's commands, which --no-execute rules out");
+  if (options.quit && settings.duration_seconds == 0) store::warn("--quit does nothing without --duration");
   const std::string log = options.launch.no_layer ? "" : choose_shared_log("ab");
   if (log.empty()) throw Error("an A/B test needs the layer and its log");
   setenv(store::kAbWatchedVariable, "1", 1);

@@ -23,9 +23,8 @@ using bisect::Finding;
 using bisect::Session;
 using bisect::Trial;
 
-// As for `git bisect run`, and as shells report a command that could not be started.
+// As for `git bisect run`.
 constexpr int kCannotTellStatus = 125;
-constexpr int kNotFoundStatus = 127;
 
 struct BisectOptions {
   std::string action;
@@ -202,7 +201,12 @@ int run_bisect(const BisectOptions& options) {
     throw Error("bisect needs a test after --, or an action; vkgraft bisect --help shows the usage");
   }
   if (!options.test.empty() && !wants_test && action != "start") throw Error("bisect " + action + " takes no test");
+  if (!options.out.empty()) bisect::check_reproducer_folder(options.out);
   if (!options.test.empty()) return run_test(options);
+  const LaunchOptions& launch = options.launch;
+  if (!(launch.compiler + launch.options + launch.cache + launch.gpu).empty() || launch.no_cache) {
+    store::warn("without a test after --, bisect launches nothing: give the launch options to your own launches");
+  }
   if (action != "reset") return step_by_hand(options);
   Session::end();
   fmt::print("No bisection is under way now.\n");

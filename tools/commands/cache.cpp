@@ -62,7 +62,7 @@ int manage_cache(const CacheOptions& options) {
   const store::Settings settings = store::read_settings();
   for (const std::string& problem : settings.problems) store::warn(problem);
   const std::string folder = options.folder.empty() ? settings.cache_folder : absolute_path(options.folder);
-  if (folder.empty()) throw Error("the cache is off; --cache names a folder");
+  if (folder.empty() || options.folder == "off") throw Error("the cache is off; --cache names a folder");
   if (exists(folder) && !is_directory(folder)) throw Error(folder + " is not a folder");
   const uint64_t limit = options.limit.value_or(settings.cache_limit);
   try {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "simulator/gpu/chips.h"
 #include "store/settings.h"
 #include "tools/launch/launch.h"
 #include "tools/replay/batch.h"
@@ -29,12 +30,21 @@ void add_only(BatchOptions& options, const std::string& text) {
 
 }  // namespace
 
+Option::Setter output_file(std::string& target, FileKind kind) {
+  return [&target, kind](const std::string& path) {
+    check_output_file(path, kind);
+    target = path;
+  };
+}
+
 Option::Setter variable(const char* name) {
   return [name](const std::string& text) { setenv(name, text.c_str(), 1); };
 }
 
 Option::Setter path_variable(const char* name) {
-  return [name](const std::string& text) { variable(name)(text == "off" ? text : absolute_path(text)); };
+  return [name](const std::string& text) {
+    if (!text.empty()) variable(name)(text == "off" ? text : absolute_path(text));
+  };
 }
 
 Option::Setter side_variable(const char* name) {
@@ -42,13 +52,17 @@ Option::Setter side_variable(const char* name) {
 }
 
 void add_variable_flag(Command& command, const char* option, const char* name, const char* help) {
-  static bool unused = false;
-  command.flag(option, unused, help).set = [name](const std::string&) { variable(name)("1"); };
+  const auto set = [name](const std::string&) { variable(name)("1"); };
+  command.flag(option, set, help);
 }
 
 void add_game_options(Command& command) {
   add_variable_flag(command, "--count", store::kCountVariable, "Log each pipeline's binds, draws and dispatches");
-  command.option("--status", "FILE", path_variable(store::kStatusVariable), "Keep one line of status, for MangoHud");
+  const auto set_status = [](const std::string& path) {
+    check_output_file(path);
+    path_variable(store::kStatusVariable)(path);
+  };
+  command.option("--status", "FILE", set_status, "Keep one line of status, for MangoHud");
 }
 
 void add_compiler_options(Command& command, LaunchOptions& options) {
@@ -61,7 +75,8 @@ void add_compiler_options(Command& command, LaunchOptions& options) {
 
 void add_launch_options(Command& command, LaunchOptions& options) {
   add_compiler_options(command, options);
-  command.option("--log", "FILE", options.log, "The log (default: a new file under $XDG_STATE_HOME/vkgraft)");
+  command.option("--log", "FILE", output_file(options.log, FileKind::log),
+                 "The log (default: a new file under $XDG_STATE_HOME/vkgraft)");
   command.option("--dump", "DIR", options.dump, "Keep each stage's SPIR-V, assembly and machine code");
   command.option("--replace", "DIR", path_variable(store::kReplaceVariable),
                  "Use edited SPIR-V, named as --dump names it");
@@ -73,10 +88,13 @@ void add_launch_options(Command& command, LaunchOptions& options) {
 }
 
 void add_gpu_options(Command& command, LaunchOptions& options) {
+  std::vector<std::string> gpus;
+  for (const simulator::Chip& chip : simulator::kChips) gpus.emplace_back(chip.name);
+  gpus.emplace_back(kCpuDriver);
   command.option("--gpu", "NAME", options.gpu, "A simulated GPU, or Mesa's CPU driver, in place of the real one")
-      .one_of({"navi21", "vangogh", "navi31", "navi33", "phoenix", "lavapipe"});
+      .one_of(std::move(gpus));
   command.option("--mesa", "RELEASE", options.mesa, "The driver's release (default: 25.0)")
-      .one_of({"25.0", "26.1"})
+      .one_of({std::begin(kMesaReleases), std::end(kMesaReleases)})
       .needs("--gpu");
 }
 
@@ -89,7 +107,7 @@ void add_batch_options(Command& command, BatchOptions& options) {
       "--only", "HASH,...", [&options](const std::string& text) { add_only(options, text); },
       "Only these pipelines, by the archive's hashes");
   command.option("--repeat", "N", number(options.repeats, 1, 100'000), "Go through each archive N times on one device");
-  command.option("--results", "FILE", options.results, "Write each pipeline's result as a line of JSON");
+  command.option("--results", "FILE", output_file(options.results), "Write each pipeline's result as a line of JSON");
   command.arguments("ARCHIVE.foz", options.archives, "Fossilize archives, or folders of them");
 }
 

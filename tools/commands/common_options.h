@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/cli/command.h"
+#include "tools/system/outputs.h"
 
 namespace vkgraft::tools {
 
@@ -14,6 +15,9 @@ void add_gpu_options(Command& command, LaunchOptions& options);
 
 // For one that runs a program.
 void add_game_options(Command& command);
+
+// For an option that names a file to write. It refuses one that holds an input of another kind.
+Option::Setter output_file(std::string& target, FileKind kind = FileKind::other);
 
 // Options that only set one of the layer's variables. Paths are made absolute.
 Option::Setter variable(const char* name);

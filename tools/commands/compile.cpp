@@ -110,7 +110,8 @@ Command compile_command() {
   add_launch_options(command, options.launch);
   command.option("--entry", "NAME", options.entry_point, "The entry point (default: the module's first)");
   command.flag("--no-validate", options.no_validate, "Compile a module that SPIRV-Tools rejects");
-  command.option("--archive", "FILE.foz", options.archive, "Only save the pipeline, for replay and verify");
+  command.option("--archive", "FILE.foz", output_file(options.archive, FileKind::archive),
+                 "Only save the pipeline, for replay and verify");
   command.arguments("SHADER.spv", options.shaders, "A compute shader, or a vertex and a fragment shader");
   return command;
 }

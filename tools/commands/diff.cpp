@@ -3,8 +3,8 @@
 #include "store/files.h"
 #include "store/hash.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/ranking_options.h"
 #include "tools/json/writer.h"
-#include "tools/report/options.h"
 #include "tools/report/text.h"
 #include "tools/system/error.h"
 

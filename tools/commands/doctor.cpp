@@ -7,6 +7,7 @@
 #include "tools/commands/common_options.h"
 #include "tools/doctor/self_test.h"
 #include "tools/doctor/system.h"
+#include "tools/system/error.h"
 
 namespace vkgraft::tools {
 namespace {
@@ -42,6 +43,7 @@ int examine(const DoctorOptions& options) {
     doctor::open_devices();
     return kSuccess;
   }
+  if (options.launch.no_layer) throw Error("doctor examines the layer, which --no-layer rules out");
   doctor::Findings findings;
   doctor::check_loader(findings);
   doctor::check_installation(findings);
@@ -72,7 +74,8 @@ Command doctor_command() {
           "the nearest profile on. Save your work first: wrong code can hang a real GPU.",
       .examples = {"vkgraft doctor", "vkgraft doctor --self-test --gpu navi31 --mesa 26.1"},
       .run = [] { return examine(options); }};
-  command.flag("--self-test", options.self_test, "Also run the samples with both compilers, and compare the results");
+  command.flag("--self-test", options.self_test, "Also run the samples with both compilers, and compare the results")
+      .excludes("--no-execute");
   command.option("--timeout", "SECONDS", number(options.timeout_seconds, 1), "For each process (default: 60)");
   add_launch_options(command, options.launch);
   return command;

@@ -8,6 +8,7 @@
 #include "tools/replay/replay_worker.h"
 #include "tools/replay/steam.h"
 #include "tools/system/error.h"
+#include "tools/system/files.h"
 #include "tools/system/text.h"
 
 namespace vkgraft::tools {
@@ -45,13 +46,18 @@ int replay(ReplayOptions options) {
   if (options.batch.archives.empty()) throw Error("name an archive, a folder of archives, or a game with --steam");
   options.launch.no_execute = true;
   enter_environment(options.launch);
+  const std::string exported = store::read_settings().export_folder;
+  if (const std::string cause = exported.empty() ? "" : why_unwritable(exported); !cause.empty()) {
+    throw Error("cannot export: " + cause);
+  }
   const std::string log = options.launch.no_layer ? "" : choose_shared_log("replay");
   const BatchOutcome outcome = run_batch(options.batch, make_replay_worker);
   if (!outcome.results.empty() || outcome.archives_unread == 0) print_replay_summary(outcome);
-  if (const std::string folder = store::read_settings().export_folder; !folder.empty()) {
-    fmt::print("{} holds the binaries of {}\n", folder, counted(find_files(folder, ".binaries").size(), "pipeline"));
+  if (!exported.empty()) {
+    fmt::print("{} holds the binaries of {}\n", exported,
+               counted(find_files(exported, ".binaries").size(), "pipeline"));
   }
-  if (!log.empty() && exists(log)) fmt::print("Log: {}\n", log);
+  if (exists(log) && !is_directory(log)) fmt::print("Log: {}\n", log);
   return outcome.exit_status();
 }
 

@@ -1,13 +1,13 @@
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include "tools/commands/commands.h"
+#include "tools/commands/ranking_options.h"
 #include "tools/report/csv.h"
 #include "tools/report/html.h"
-#include "tools/report/options.h"
 #include "tools/report/text.h"
 #include "tools/system/error.h"
 #include "tools/system/files.h"
+#include "tools/system/outputs.h"
 
 namespace vkgraft::tools {
 namespace {
@@ -23,17 +23,10 @@ struct ReportOptions {
   PageOptions page;
 };
 
-bool is_same_file(const std::string& a, const std::string& b) {
-  struct stat first {};
-  struct stat second {};
-  return stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
-}
-
 void check_usage(const ReportOptions& options) {
   const size_t count = options.logs.size() + options.last;
   if (count == 0 || count > 2) throw Error("report takes one log or two, and --last counts as one");
-  if (!options.csv.empty() && options.csv == options.html) throw Error("--csv and --html need a file each");
+  if (is_same_file(options.csv, options.html)) throw Error("--csv and --html need a file each");
   if (options.page.dumps.size() > 2) throw Error("--dump takes one folder for each side");
   for (const std::string& folder : options.page.dumps) {
     if (!is_directory(folder)) throw Error("--dump: " + folder + " is not a folder");
@@ -72,11 +65,12 @@ int report(const ReportOptions& options) {
 }
 
 // In `--csv game.jsonl`, the log is no file to write.
-Option::Setter output(ReportOptions& options, std::string& target) {
-  return [&options, &target](const std::string& path) {
+Option::Setter output_or_log(ReportOptions& options, std::string& target, FileKind kind) {
+  return [&options, &target, kind](const std::string& path) {
     const bool is_log = path.ends_with(".jsonl");
     if (is_log) options.logs.push_back(path);
     target = is_log ? kStandardOutput : path;
+    check_output_file(target, kind);
   };
 }
 
@@ -92,9 +86,11 @@ Command report_command() {
                    "vkgraft report aco.jsonl ours.jsonl --dump aco-dump,our-dump --html report.html"},
       .run = [] { return report(options); }};
   command.flag("--last", options.last, "The newest log under $XDG_STATE_HOME/vkgraft, as the only or second one");
-  command.option("--csv", "FILE", output(options, options.csv), "Write each shader's statistics in Fossilize's columns")
+  command
+      .option("--csv", "FILE", output_or_log(options, options.csv, FileKind::statistics),
+              "Write each shader's statistics in Fossilize's columns")
       .if_bare(kStandardOutput);
-  command.option("--html", "FILE", output(options, options.html), "Write a self-contained page")
+  command.option("--html", "FILE", output_or_log(options, options.html, FileKind::other), "Write a self-contained page")
       .if_bare(kStandardOutput);
   command
       .list(

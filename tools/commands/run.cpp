@@ -1,6 +1,7 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/common_options.h"
 #include "tools/launch/launch.h"
+#include "tools/system/child.h"
 
 namespace vkgraft::tools {
 namespace {
@@ -25,7 +26,7 @@ Command run_command() {
                   .examples = {"vkgraft run --gpu navi21 --log cube.jsonl -- vkcube --c 10"},
                   .run = [] { return run(options); }};
   add_launch_options(command, options.launch);
-  command.option("--screenshot", "FILE.png", options.launch.screenshot, "Keep the last presented frame")
+  command.option("--screenshot", "FILE.png", output_file(options.launch.screenshot), "Keep the last presented frame")
       .excludes("--no-execute");
   add_game_options(command);
   command.program(options.program);

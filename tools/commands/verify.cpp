@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "simulator/control.h"
 #include "store/settings.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/common_options.h"
@@ -51,6 +52,8 @@ void enter_simulator(LaunchOptions launch) {
     throw Error(
         "verify executes the layer's code on the simulator; --gpu lavapipe, --no-execute and --no-layer rule that out");
   }
+  // Every pipeline would be skipped, which looks like a pass.
+  if (std::getenv(store::kDisableVariable)) throw Error("verify needs the layer, and VKGRAFT_DISABLE keeps it out");
   // The pipelines are edited, so they are of no use in the user's cache or among their logs.
   launch.no_cache = launch.cache.empty();
   if (launch.log.empty()) launch.log = "off";
@@ -73,8 +76,8 @@ void print_verify_summary(const BatchOutcome& outcome) {
 }
 
 int verify_archives(VerifyOptions options) {
-  setenv("VKGRAFT_SIM_ON_FAULT", "continue", 1);
-  setenv("VKGRAFT_SIM_STEP_LIMIT", kStepLimit, 0);
+  setenv(simulator::kOnFaultVariable, "continue", 1);
+  setenv(simulator::kStepLimitVariable, kStepLimit, 0);
   enter_simulator(options.launch);
   const BatchOutcome outcome =
       run_batch(options.batch, [&](const foz::Archive& archive, foz::Hash application, unsigned threads) {

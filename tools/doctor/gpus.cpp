@@ -49,17 +49,8 @@ void open_device(VkPhysicalDevice gpu) {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR, nullptr, VK_TRUE, VK_TRUE};
   VkPhysicalDeviceFeatures2 wanted{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &rates};
   vkGetPhysicalDeviceFeatures(gpu, &wanted.features);
-  const Features features(gpu, wanted);
-  const float priority = 1;
-  const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
-  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = &features.chain(),
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = static_cast<uint32_t>(features.extensions().size()),
-                                .ppEnabledExtensionNames = features.extensions().data()};
   VkDevice device = VK_NULL_HANDLE;
-  if (vkCreateDevice(gpu, &info, nullptr, &device) != VK_SUCCESS) return;
+  if (Features(gpu, wanted).create_device(0, device) != VK_SUCCESS) return;
   vkDestroyDevice(device, nullptr);
   VkPhysicalDeviceProperties properties;
   vkGetPhysicalDeviceProperties(gpu, &properties);

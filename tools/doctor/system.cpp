@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 #include <volk.h>
 
 #include <cstdlib>
@@ -13,28 +12,20 @@
 #include "tools/launch/installation.h"
 #include "tools/system/error.h"
 #include "tools/system/files.h"
+#include "tools/system/outputs.h"
 
 namespace vkgraft::tools::doctor {
 namespace {
 
 constexpr uint64_t kMebibyte = uint64_t{1} << 20;
 
-// The nearest folder that exists on the way to `path`, which the layer would create.
-std::string existing_part(std::string path) {
-  while (!exists(path) && path != parent_path(path)) path = parent_path(path);
-  return path;
-}
-
 void check_folder(const char* topic, const std::string& folder, const char* variable, Findings& findings) {
   constexpr uint64_t kLittleRoom = 64 * kMebibyte;
-  const std::string existing = existing_part(folder);
   const std::string remedy = fmt::format("Set {} to another place, or to off.", variable);
+  if (const std::string cause = why_unwritable(folder); !cause.empty()) return findings.fault(topic, cause, remedy);
   struct statvfs disk {};
-  if (!is_directory(existing)) return findings.fault(topic, existing + " is not a folder", remedy);
-  if (access(existing.c_str(), W_OK | X_OK) != 0 || statvfs(existing.c_str(), &disk) != 0) {
-    return findings.fault(topic, existing + " cannot be written: " + store::last_error(), remedy);
-  }
-  const uint64_t room = uint64_t{disk.f_bavail} * disk.f_frsize;
+  const bool is_known = statvfs(existing_part(folder).c_str(), &disk) == 0;
+  const uint64_t room = is_known ? uint64_t{disk.f_bavail} * disk.f_frsize : kLittleRoom;
   if (room >= kLittleRoom) return findings.fine(topic, folder);
   findings.note(topic, fmt::format("{}: its disk has only {} MiB free", folder, room / kMebibyte), remedy);
 }

@@ -7,9 +7,9 @@
 #include <cstring>
 
 #include "store/settings.h"
-#include "tools/launch/launch.h"
 #include "tools/system/child.h"
 #include "tools/system/error.h"
+#include "tools/system/exit_status.h"
 #include "tools/system/files.h"
 #include "tools/system/text.h"
 
@@ -17,7 +17,6 @@ namespace vkgraft::tools::doctor {
 namespace {
 
 std::string failure_of(const ChildResult& result, unsigned timeout_seconds, const std::string& errors) {
-  constexpr int kSignalStatus = 128;
   constexpr size_t kLinesShown = 3;
   if (result.status == 0) return "";
   std::string text = result.timed_out ? fmt::format("it did not finish in {} s", timeout_seconds)

@@ -1,17 +1,15 @@
 #include "tools/launch/launch.h"
 
 #include <glob.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
+#include "simulator/control.h"
 #include "store/files.h"
 #include "store/settings.h"
 #include "tools/launch/compiler_check.h"
 #include "tools/launch/installation.h"
+#include "tools/system/child.h"
 #include "tools/system/error.h"
 #include "tools/system/files.h"
 
@@ -19,8 +17,6 @@ namespace vkgraft::tools {
 namespace {
 
 constexpr const char* kRestartedVariable = "_VKGRAFT_RESTARTED";
-constexpr int kCannotExecuteStatus = 126;
-constexpr int kNotFoundStatus = 127;
 
 void set(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
 void set_default(const char* name, const std::string& value) { setenv(name, value.c_str(), 0); }
@@ -30,9 +26,17 @@ void set_path(const char* name, const std::string& path) {
   if (!path.empty()) set(name, absolute_path(path));
 }
 
-const std::string& require(const std::string& path, const char* remedy) {
+void set_path_or_off(const char* name, const std::string& path) {
+  path == "off" ? set(name, path) : set_path(name, path);
+}
+
+void require(const std::string& path, const char* remedy) {
   if (!exists(path)) throw Error(path + " is missing: " + remedy);
-  return path;
+}
+
+void require_folder(const std::string& path, const char* remedy) {
+  require(path, remedy);
+  if (!is_directory(path)) throw Error(path + " is not a folder: " + remedy);
 }
 
 void add_search_folder(const char* name, const char* by_default, const std::string& folder) {
@@ -56,28 +60,22 @@ void export_layer(const LaunchOptions& options) {
 
   if (!options.compiler.empty()) export_side(store::kCompilerVariable, options.compiler);
   if (!options.options.empty()) set(store::kOptionsVariable, options.options);
-  if (options.log == "off") {
-    set(store::kLogVariable, "off");
-  } else {
-    set_path(store::kLogVariable, options.log);
-  }
+  set_path_or_off(store::kLogVariable, options.log);
   set_path(store::kDumpVariable, options.dump);
-  if (options.no_cache || options.cache == "off") {
-    set(store::kCacheVariable, "off");
-  } else {
-    set_path(store::kCacheVariable, options.cache);
-  }
+  set_path_or_off(store::kCacheVariable, options.no_cache ? "off" : options.cache);
 }
 
 void export_screenshot(const std::string& path) {
-  require(parent_path(absolute_path(path)), "--screenshot needs a folder that exists");
+  require_folder(parent_path(absolute_path(path)), "--screenshot needs a folder that exists");
+  if (is_directory(path)) throw Error(path + " is a folder: --screenshot needs the name of a file");
   set_path("VKGRAFT_SCREENSHOT", path);
   prepend_to_variable("VK_ADD_LAYER_PATH", installation_prefix() + "/share/vkgraft/screenshot", ':');
   prepend_to_variable("VK_INSTANCE_LAYERS", "VK_LAYER_VKGRAFT_screenshot", ':');
 }
 
 void check_side(const store::Side& side) {
-  if (side.compiler == store::CompilerChoice::binaries) require(side.path, "`vkgraft replay --export DIR` makes it");
+  if (side.compiler == store::CompilerChoice::binaries)
+    require_folder(side.path, "`vkgraft replay --export DIR` makes it");
   if (!side.uses_library() || (side.path.empty() && side.options.empty())) return;
   check_compiler(side.path, side.options);
 }
@@ -88,7 +86,7 @@ void check_settings() {
   if (!settings.problems.empty()) throw Error(settings.problems.front());
   for (const std::string& warning : settings.warnings) store::warn(warning);
   set(store::kWarnedVariable, "1");
-  if (!settings.replace_folder.empty()) require(settings.replace_folder, "replacements come from a folder that exists");
+  if (!settings.replace_folder.empty()) require_folder(settings.replace_folder, "replacements come from a folder");
   for (const store::Side& side : settings.sides()) {
     check_side(side);
     for (const store::Side& rule : settings.rules.sides()) check_side(settings.under_rule(side, rule));
@@ -129,7 +127,7 @@ void export_simulator(const LaunchOptions& options) {
   set("AMDGPU_GPU_ID", options.gpu);
   set("MESA_VK_WSI_DEBUG", "sw,linear");
   if (options.no_execute) {
-    set("VKGRAFT_SIM_NO_EXECUTE", "1");
+    set(simulator::kNoExecuteVariable, "1");
   } else {
     prepend_to_variable("RADV_DEBUG", "nodcc,nohiz,nofastclears", ',');
   }
@@ -188,18 +186,6 @@ void enter_environment(const LaunchOptions& options) {
   std::vector<std::string> command = own_arguments();
   command.front() = own_executable();
   std::exit(execute(command));
-}
-
-int execute(const std::vector<std::string>& command) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-  std::fflush(nullptr);
-  execvp(arguments.front(), arguments.data());
-  const int error = errno;
-  std::fprintf(stderr, "vkgraft: cannot start %s: %s\n", arguments.front(), std::strerror(error));
-  return error == ENOENT ? kNotFoundStatus : kCannotExecuteStatus;
 }
 
 }  // namespace vkgraft::tools

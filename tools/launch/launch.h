@@ -6,6 +6,9 @@
 namespace vkgraft::tools {
 
 inline constexpr const char* kDefaultGpu = "navi21";
+inline constexpr const char* kCpuDriver = "lavapipe";
+// Those that scripts/setup unpacks. The first is the default.
+inline constexpr const char* kMesaReleases[] = {"25.0", "26.1"};
 
 // What every subcommand that starts Vulkan accepts. An empty value leaves the matching variable as it is.
 struct LaunchOptions {
@@ -17,12 +20,12 @@ struct LaunchOptions {
   std::string dump;
   bool no_layer = false;
 
-  std::string gpu;  // A simulated GPU, or "lavapipe".
-  std::string mesa = "25.0";
+  std::string gpu;  // A simulated GPU, or kCpuDriver.
+  std::string mesa = kMesaReleases[0];
   bool no_execute = false;
   std::string screenshot;
 
-  bool simulated() const { return !gpu.empty() && gpu != "lavapipe"; }
+  bool simulated() const { return !gpu.empty() && gpu != kCpuDriver; }
 };
 
 // Sets this process's variables so that the programs it starts get the layer and the chosen driver.
@@ -41,8 +44,5 @@ void export_side(const char* name, const std::string& text);
 
 // Adds an item to the front of a variable that holds a list.
 void prepend_to_variable(const char* name, const std::string& item, char separator);
-
-// Replaces this process. Returns the shell's exit status for a command that could not be started.
-int execute(const std::vector<std::string>& command);
 
 }  // namespace vkgraft::tools

@@ -60,7 +60,6 @@ class Specialiser {
 }  // namespace
 
 std::string specialise(std::string_view spirv, std::string_view values) {
-  constexpr size_t kHeaderWords = 5;
   std::vector<uint32_t> words = to_words(spirv);
   if (values.empty() || !check_spirv_framing(words).empty()) return std::string(spirv);
   Specialiser specialiser(values);

@@ -19,7 +19,6 @@ std::vector<uint32_t> to_words(std::string_view bytes) {
 }
 
 std::string check_spirv_framing(std::span<const uint32_t> code) {
-  constexpr size_t kHeaderWords = 5;
   if (code.empty() || code.front() != spv::MagicNumber) return "it does not begin with SPIR-V's magic number";
   bool has_function = false;
   bool in_function = false;

@@ -8,6 +8,8 @@
 
 namespace vkgraft::tools {
 
+inline constexpr size_t kHeaderWords = 5;
+
 // A file of SPIR-V in either byte order.
 std::vector<uint32_t> to_words(std::string_view bytes);
 

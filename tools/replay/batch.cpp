@@ -7,6 +7,7 @@
 #include <set>
 
 #include "store/files.h"
+#include "store/settings.h"
 #include "tools/json/json.h"
 #include "tools/replay/progress.h"
 #include "tools/replay/replayer.h"
@@ -14,6 +15,7 @@
 #include "tools/system/clock.h"
 #include "tools/system/error.h"
 #include "tools/system/exit_status.h"
+#include "tools/system/outputs.h"
 
 namespace vkgraft::tools {
 namespace {
@@ -87,7 +89,10 @@ class Batch {
  public:
   Batch(const BatchOptions& options, const WorkerFactory& make_worker, size_t total, BatchOutcome& outcome)
       : make_worker_(make_worker), outcome_(outcome), progress_(total) {
-    if (options.results.empty()) return;
+    // A mistyped archive must not cost the last run's results.
+    if (options.results.empty() || outcome.archives_read == 0) return;
+    if (is_same_file(options.results, store::read_settings().log_path))
+      throw Error("--results and --log need a file each");
     results_.reset(std::fopen(options.results.c_str(), "we"));
     if (!results_) throw Error(options.results + ": " + store::last_error());
   }

@@ -52,7 +52,8 @@ Device::Device(const foz::Application& application) {
   create_instance(application.info.as<VkApplicationInfo>());
   try {
     choose_gpu();
-    create_device(application.features.as<VkPhysicalDeviceFeatures2>());
+    const Features features(gpu_, application.features.as<VkPhysicalDeviceFeatures2>());
+    check(features.create_device(queue_family_, device_), "vkCreateDevice");
   } catch (...) {
     vkDestroyInstance(instance_, nullptr);
     throw;
@@ -89,22 +90,6 @@ void Device::choose_gpu() {
   for (uint32_t i = families.size(); i-- > 0;) {
     if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) queue_family_ = i;
   }
-}
-
-void Device::create_device(const VkPhysicalDeviceFeatures2& recorded) {
-  const Features features(gpu_, recorded);
-  const float priority = 1;
-  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      .queueFamilyIndex = queue_family_,
-                                      .queueCount = 1,
-                                      .pQueuePriorities = &priority};
-  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = &features.chain(),
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = static_cast<uint32_t>(features.extensions().size()),
-                                .ppEnabledExtensionNames = features.extensions().data()};
-  check(vkCreateDevice(gpu_, &info, nullptr, &device_), "vkCreateDevice");
 }
 
 }  // namespace vkgraft::tools

@@ -31,7 +31,6 @@ class Device {
  private:
   void create_instance(const VkApplicationInfo& application);
   void choose_gpu();
-  void create_device(const VkPhysicalDeviceFeatures2& recorded);
 
   VkInstance instance_ = VK_NULL_HANDLE;
   VkPhysicalDevice gpu_ = VK_NULL_HANDLE;

@@ -186,7 +186,7 @@ void drop_unneeded(const void* chain, const void* recorded) {
 
 }  // namespace
 
-Features::Features(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures2& recorded) {
+Features::Features(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures2& recorded) : gpu_(gpu) {
   auto& root = *static_cast<VkPhysicalDeviceFeatures2*>(chain_.allocate(sizeof(VkPhysicalDeviceFeatures2)));
   root.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
   const auto offered = enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, gpu, nullptr);
@@ -204,6 +204,21 @@ Features::Features(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures2& record
   root.features.robustBufferAccess &= recorded.features.robustBufferAccess;
   for (const Extension& extension : kExtensions) limit_to_recorded(extension, root.pNext, recorded.pNext);
   drop_unneeded(root.pNext, recorded.pNext);
+}
+
+VkResult Features::create_device(uint32_t queue_family, VkDevice& device) const {
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = queue_family,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = &chain_.as<VkPhysicalDeviceFeatures2>(),
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = static_cast<uint32_t>(extensions_.size()),
+                                .ppEnabledExtensionNames = extensions_.data()};
+  return vkCreateDevice(gpu_, &info, nullptr, &device);
 }
 
 }  // namespace vkgraft::tools

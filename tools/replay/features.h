@@ -13,10 +13,11 @@ class Features {
  public:
   Features(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures2& recorded);
 
-  const VkPhysicalDeviceFeatures2& chain() const { return chain_.as<VkPhysicalDeviceFeatures2>(); }
-  const std::vector<const char*>& extensions() const { return extensions_; }
+  // With one queue of the family.
+  VkResult create_device(uint32_t queue_family, VkDevice& device) const;
 
  private:
+  VkPhysicalDevice gpu_;
   foz::Record chain_;
   std::vector<const char*> extensions_;
 };

@@ -70,7 +70,9 @@ std::vector<std::string> recent_logs(int64_t newer_than_ns) {
 Input read_last_log() {
   const std::vector<std::string> paths = recent_logs();
   if (paths.empty()) {
-    throw Error("there is no log in " + store::read_settings().log_folder +
+    const std::string folder = store::read_settings().log_folder;
+    if (folder.empty()) throw Error("runs leave their logs under XDG_STATE_HOME or HOME, and neither is set");
+    throw Error("there is no log in " + folder +
                 ". A run under vkgraft leaves one there, unless --log or VKGRAFT_LOG names another place");
   }
   for (const std::string& path : paths) {

@@ -15,6 +15,12 @@ namespace {
 
 using store::PipelineRecord;
 
+// "+1.25%".
+std::string percent(double change, double base) {
+  if (base == 0) return change == 0 ? "+0.00%" : "+inf%";
+  return fmt::format("{:+.2f}%", 100 * change / base);
+}
+
 std::string duration(uint64_t us) {
   if (us < 1000) return fmt::format("{} us", us);
   return us < 1'000'000 ? fmt::format("{:.1f} ms", us / 1e3) : fmt::format("{:.2f} s", us / 1e6);
@@ -34,7 +40,7 @@ void print_runs(const Side& side) {
                   runs.back().time));
   for (const store::RunRecord& run : runs) {
     say(fmt::format("{}{}, {}", run.modelled ? "Simulated " : "", run.gpu, run.driver));
-    if (run.side_a.empty()) say(fmt::format("Compiler: {} {}", run.compiler, run.options));
+    if (run.side_a.empty()) say("Compiler: " + run.compiler + (run.options.empty() ? "" : " ") + run.options);
     if (!run.inactive.empty()) say("vkgraft left the device alone: " + run.inactive);
     if (!run.note.empty()) say(run.note);
   }
@@ -132,11 +138,6 @@ void print_programs(const std::vector<ShaderRow>& shaders) {
 }
 
 }  // namespace
-
-std::string percent(double change, double base) {
-  if (base == 0) return change == 0 ? "+0.00%" : "+inf%";
-  return fmt::format("{:+.2f}%", 100 * change / base);
-}
 
 void print_overview(const Study& study) {
   for (const Side& side : study.sides) {

@@ -6,9 +6,6 @@
 
 namespace vkgraft::tools {
 
-// "+1.25%".
-std::string percent(double change, double base);
-
 // The sides, their pipelines and the time that those took, and the answer of an A/B test.
 void print_overview(const Study& study);
 

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -10,19 +11,17 @@
 
 #include "tools/system/clock.h"
 #include "tools/system/error.h"
+#include "tools/system/exit_status.h"
 
 namespace vkgraft::tools {
 namespace {
-
-constexpr int kCannotStartStatus = 127;
-constexpr int kSignalStatus = 128;
 
 [[noreturn]] void become(const std::function<int()>& body) {
   try {
     _exit(body());
   } catch (const std::exception& error) {
     std::fprintf(stderr, "vkgraft: %s\n", error.what());
-    _exit(kCannotStartStatus);
+    _exit(kNotFoundStatus);
   }
 }
 
@@ -47,7 +46,7 @@ ChildResult wait_for(pid_t child, pid_t target, const sigset_t& signals, double 
       result.timed_out = true;
     }
   }
-  result.status = WIFSIGNALED(status) ? kSignalStatus + WTERMSIG(status) : WEXITSTATUS(status);
+  result.status = shell_status(status);
   return result;
 }
 
@@ -71,6 +70,22 @@ ChildResult run_child(const std::function<int()>& body, double timeout_seconds, 
   if (child == 0) become(body);
   if (child < 0) throw Error(std::string("cannot start a process: ") + std::strerror(errno));
   return result;
+}
+
+int execute(const std::vector<std::string>& command) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+  std::fflush(nullptr);
+  execvp(arguments.front(), arguments.data());
+  const int error = errno;
+  std::fprintf(stderr, "vkgraft: cannot start %s: %s\n", arguments.front(), std::strerror(error));
+  return error == ENOENT ? kNotFoundStatus : kCannotExecuteStatus;
+}
+
+int shell_status(int wait_status) {
+  return WIFSIGNALED(wait_status) ? kSignalStatus + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
 }  // namespace vkgraft::tools

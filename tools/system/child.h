@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace vkgraft::tools {
 
@@ -16,5 +18,11 @@ struct ChildResult {
 // `is_done`, if given, is asked ten times a second.
 ChildResult run_child(const std::function<int()>& body, double timeout_seconds = 0,
                       const std::function<bool()>& is_done = {});
+
+// Replaces this process. Returns the shell's exit status for a command that could not be started.
+int execute(const std::vector<std::string>& command);
+
+// From the status that waitpid gives.
+int shell_status(int wait_status);
 
 }  // namespace vkgraft::tools

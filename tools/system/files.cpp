@@ -19,7 +19,14 @@ namespace {
 namespace fs = std::filesystem;
 using File = std::unique_ptr<FILE, int (*)(FILE*)>;
 
-[[noreturn]] void fail(const std::string& path) { throw Error(path + ": " + std::strerror(errno)); }
+[[noreturn]] void fail(const std::string& path) {
+  throw Error(path.empty() ? "a file's name is empty" : path + ": " + std::strerror(errno));
+}
+
+std::string temporary_folder() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen && *chosen ? chosen : "/tmp";
+}
 
 File open_file(const std::string& path, const char* mode) {
   File file(std::fopen(path.c_str(), mode), std::fclose);
@@ -67,7 +74,7 @@ bool is_directory(const std::string& path) {
   return fs::is_directory(path, ignored);
 }
 
-std::string absolute_path(const std::string& path) { return fs::absolute(path); }
+std::string absolute_path(const std::string& path) { return path.empty() ? "" : fs::absolute(path).string(); }
 std::string parent_path(const std::string& path) { return fs::path(path).parent_path(); }
 std::string file_name(const std::string& path) { return fs::path(path).filename(); }
 
@@ -88,8 +95,8 @@ std::vector<std::string> find_files(const std::string& directory, std::string_vi
   return paths;
 }
 
-TempDir::TempDir() : path_(fs::temp_directory_path() / "vkgraft-XXXXXX") {
-  if (!mkdtemp(path_.data())) fail(path_);
+TempDir::TempDir() : path_(fs::path(temporary_folder()) / "vkgraft-XXXXXX") {
+  if (!mkdtemp(path_.data())) fail("cannot make a temporary folder in " + temporary_folder());
 }
 
 TempDir::~TempDir() {

@@ -15,7 +15,7 @@ void remove_tree(const std::string& path);  // A file or a folder, which need no
 
 bool exists(const std::string& path);
 bool is_directory(const std::string& path);
-std::string absolute_path(const std::string& path);
+std::string absolute_path(const std::string& path);  // An empty one stays empty.
 std::string parent_path(const std::string& path);
 std::string file_name(const std::string& path);
 std::string own_executable();

@@ -5,10 +5,11 @@
 #include <spirv/unified1/spirv.hpp11>
 #include <vector>
 
+#include "tools/reflect/validate.h"
+
 // A module as a list of instructions, for editing. Its framing must be sound.
 namespace vkgraft::tools::verify {
 
-inline constexpr size_t kHeaderWords = 5;
 inline constexpr size_t kBoundWord = 3;
 
 struct Instruction {

@@ -34,7 +34,7 @@ class Runner {
       return;
     }
     if (argument == "--all-features") {
-      device_.emplace(true);
+      device_.emplace(offscreen::Kind::translation_layer);
       return;
     }
     char* rest = nullptr;

@@ -14,7 +14,7 @@ namespace {
 using namespace simulator::graphics;
 
 constexpr uint64_t kVertexCode = 0x100000, kFragmentCode = 0x110000, kMemoryBytes = 0x120000;
-constexpr uint32_t kDrawIndexAuto = 0x2d;
+
 
 constexpr const char* kVertexShader = R"(
   s_mov_b32 m0, 0x1003
@@ -166,7 +166,7 @@ std::string Rig::draw() {
   load(vertex_shader_, kVertexCode);
   load(fragment_shader_, kFragmentCode);
   try {
-    simulator::make_graphics_engine(gpu, registers)->execute(kDrawIndexAuto, std::array{3u, 2u});
+    simulator::make_graphics_engine(gpu, registers)->execute(simulator::Packet::draw_index_auto, std::array{3u, 2u});
   } catch (const simulator::Fault& fault) {
     return fault.message;
   }

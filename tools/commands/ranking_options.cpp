@@ -1,4 +1,4 @@
-#include "tools/report/options.h"
+#include "tools/commands/ranking_options.h"
 
 namespace vkgraft::tools {
 
