@@ -172,7 +172,8 @@ void CommandProcessor::set_register_pairs(uint32_t base, Body body) {
 void CommandProcessor::load_registers(uint32_t base, Body body) {
   constexpr Field kAddressIsOffset{0, 0, 1}, kLoadsPairs{2, 31, 1}, kWords{3, 0, 14};
   require_words(body, 4);
-  if (field_of(body, kAddressIsOffset) != 0 || field_of(body, kLoadsPairs) != 0) unmodelled("register load from an offset, or of offset and value pairs");
+  if (field_of(body, kAddressIsOffset) != 0 || field_of(body, kLoadsPairs) != 0)
+    unmodelled("register load from an offset, or of offset and value pairs");
   const uint32_t first = base + kRegisterOffset.in(body[2]) * 4;
   const Body values = fetch(pair_at(body, 0), field_of(body, kWords));
   for (uint32_t i = 0; i < values.size(); ++i) registers_.set(first + i * 4, values[i]);

@@ -25,12 +25,9 @@ class CommandProcessor {
   void run(uint64_t address, uint32_t words) { run_buffer(address, words, 0); }
 
  private:
-  
-
   void run_buffer(uint64_t address, uint32_t words, unsigned depth);
   Body fetch(uint64_t address, uint32_t words);
   void execute(Packet packet, Body body);
-  
 
   void set_registers(uint32_t base, Body body);
   void set_register_pairs(uint32_t base, Body body);

@@ -6,8 +6,8 @@
 
 #include "simulator/gpu/clock.h"
 #include "simulator/gpu/memory.h"
-#include "simulator/gpu/registers.h"
 #include "simulator/gpu/packets.h"
+#include "simulator/gpu/registers.h"
 
 namespace vkgraft::simulator {
 

@@ -62,7 +62,9 @@ inline uint32_t word_at(Body body, size_t index) {
   return body[index];
 }
 
-inline uint64_t pair_at(Body body, size_t index) { return word_at(body, index) | uint64_t{word_at(body, index + 1)} << 32; }
+inline uint64_t pair_at(Body body, size_t index) {
+  return word_at(body, index) | uint64_t{word_at(body, index + 1)} << 32;
+}
 inline uint32_t field_of(Body body, Field field) { return field.in(word_at(body, field.word)); }
 
 }  // namespace vkgraft::simulator

@@ -47,7 +47,9 @@ class Registers {
   uint32_t operator[](uint32_t address) const { return values_[index(address)]; }
   // `offset` leads from the field's register to a later one of the same kind.
   uint32_t read(Field field, uint32_t offset = 0) const { return field.in((*this)[field.word + offset]); }
-  uint32_t read(const PerGeneration<Field>& fields, uint32_t offset = 0) const { return read(fields[generation_], offset); }
+  uint32_t read(const PerGeneration<Field>& fields, uint32_t offset = 0) const {
+    return read(fields[generation_], offset);
+  }
   bool has(Field flag, uint32_t offset = 0) const { return read(flag, offset) != 0; }
   bool has(const PerGeneration<Field>& flags, uint32_t offset = 0) const { return read(flags, offset) != 0; }
   // An address that two registers hold in units of 256 bytes.

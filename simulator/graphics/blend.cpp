@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "simulator/gpu/registers.h"
-#include "simulator/wave/lanes.h"
 #include "simulator/graphics/register_fields.h"
+#include "simulator/wave/lanes.h"
 
 namespace vkgraft::simulator::graphics {
 
@@ -13,12 +13,14 @@ Blend::Blend(uint32_t control, Generation generation) : is_enabled_(kBlends.in(c
   constexpr Field kSourceFactor{0, 0, 5}, kFunction{0, 5, 3}, kDestinationFactor{0, 8, 5};
   // GFX11 closed the gap of two before the constant factors.
   const auto factor = [&](uint32_t code) {
-    const bool is_moved = generation >= Generation::gfx11 && code > static_cast<uint32_t>(Factor::source_alpha_saturate);
+    const bool is_moved =
+        generation >= Generation::gfx11 && code > static_cast<uint32_t>(Factor::source_alpha_saturate);
     return static_cast<Factor>(is_moved ? code + 2 : code);
   };
   const auto equation = [&](unsigned index) {
     const uint32_t half = kBlendEquation.nth(index).in(control);
-    return Equation{factor(kSourceFactor.in(half)), factor(kDestinationFactor.in(half)), static_cast<Function>(kFunction.in(half))};
+    return Equation{factor(kSourceFactor.in(half)), factor(kDestinationFactor.in(half)),
+                    static_cast<Function>(kFunction.in(half))};
   };
   colour_ = equation(0);
   alpha_ = equation(kBlendsAlphaApart.in(control));

@@ -19,9 +19,9 @@ constexpr uint8_t kCopy = 0xc;            // A logic operation's truth table, in
 constexpr unsigned k3dResource = 2;
 
 image::Format format_of(const Registers& registers, unsigned index) {
-  
   const uint32_t code = registers.read(kColourFormat, index * kTargetStride);
-  const image::Format format = image::colour_format(code, static_cast<Numeric>(registers.read(kColourNumeric, index * kTargetStride)));
+  const image::Format format =
+      image::colour_format(code, static_cast<Numeric>(registers.read(kColourNumeric, index * kTargetStride)));
   if (!format.valid()) unmodelled("colour format %u", code);
   if (registers.has(kColourHasDcc, index * kTargetStride))
     unmodelled("a colour target with DCC compression (RADV_DEBUG=nodcc turns it off)");

@@ -22,7 +22,8 @@ Attachment make_plane(Memory& memory, const Registers& registers, uint64_t addre
                                   .levels = registers.read(kDepthLastLevel) + 1,
                                   .samples = 1u << registers.read(kDepthLog2Samples),
                                   .element_bytes = bytes};
-  const unsigned last_slice = registers.read(kDepthLastSliceLow) | registers.read(kDepthLastSliceHigh) << kDepthLastSliceLow.count;
+  const unsigned last_slice = registers.read(kDepthLastSliceLow) | registers.read(kDepthLastSliceHigh)
+                                                                       << kDepthLastSliceLow.count;
   return {memory, shape, registers.read(kDepthLevel), registers.read(kDepthFirstSlice), last_slice};
 }
 
@@ -33,14 +34,13 @@ DepthStencil::DepthStencil(Memory& memory, const Registers& registers) : registe
   const auto format = static_cast<DepthFormat>(registers.read(kDepthFormat));
   const bool has_stencil = registers.has(kHasStencil);
   if (format == DepthFormat::unorm24) unmodelled("24-bit depth");
-  if (((format != DepthFormat::none || has_stencil) && registers.has(kHasHtile)) ||
-      registers.has(kClearsOrCopies)) {
+  if (((format != DepthFormat::none || has_stencil) && registers.has(kHasHtile)) || registers.has(kClearsOrCopies)) {
     unmodelled("a depth target with HTILE compression (RADV_DEBUG=nohiz turns it off)");
   }
   if (format != DepthFormat::none && (tests_depth || registers.has(kTestsDepthBounds))) {
     is_float_ = format == DepthFormat::float32;
-    depth_ = make_plane(memory, registers, registers.read_address(DB_Z_WRITE_BASE, DB_Z_WRITE_BASE_HI),
-                        kDepthSwizzle, is_float_ ? sizeof(float) : sizeof(uint16_t));
+    depth_ = make_plane(memory, registers, registers.read_address(DB_Z_WRITE_BASE, DB_Z_WRITE_BASE_HI), kDepthSwizzle,
+                        is_float_ ? sizeof(float) : sizeof(uint16_t));
     if (tests_depth) depth_comparison_ = static_cast<image::Comparison>(registers.read(kDepthComparison));
     writes_depth_ = tests_depth && registers.has(kWritesDepth) && !registers.has(kDepthIsReadOnly);
     tests_bounds_ = registers.has(kTestsDepthBounds);
@@ -53,7 +53,6 @@ DepthStencil::DepthStencil(Memory& memory, const Registers& registers) : registe
 }
 
 void DepthStencil::read_stencil_faces() {
-  
   for (unsigned face = 0; face < faces_.size(); ++face) {
     const bool is_back = face == 1 && registers_.has(kBackHasOwnStencil);
     const uint32_t values = registers_[is_back ? DB_STENCILREFMASK_BF : DB_STENCILREFMASK];
@@ -61,7 +60,8 @@ void DepthStencil::read_stencil_faces() {
     const auto op = [&](unsigned n) {
       return static_cast<StencilOp>(registers_.read((is_back ? kBackStencilOp : kFrontStencilOp).nth(n)));
     };
-    faces_[face] = {.comparison = static_cast<image::Comparison>(registers_.read(is_back ? kBackStencilComparison : kFrontStencilComparison)),
+    faces_[face] = {.comparison = static_cast<image::Comparison>(
+                        registers_.read(is_back ? kBackStencilComparison : kFrontStencilComparison)),
                     .on_fail = op(0),
                     .on_pass = op(1),
                     .on_depth_fail = op(2),

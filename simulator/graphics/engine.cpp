@@ -88,7 +88,6 @@ class Engine final : public GraphicsEngine {
   }
 
   void draw_indirect_multi(Body body, bool is_indexed) {
-    
     uint32_t count = word_at(body, 4);
     if (field_of(body, kCountIsInMemory) != 0) count = std::min(count, gpu_.memory.load<uint32_t>(pair_at(body, 5)));
     for (uint32_t draw_id = 0; draw_id < count; ++draw_id) {

@@ -14,7 +14,6 @@ constexpr auto kNullTarget = static_cast<unsigned>(isa::ExportTarget::null);
 constexpr auto kFirstDualSource = static_cast<unsigned>(isa::ExportTarget::dual_source0);
 constexpr LaneMask kEvenLanes = 0x5555555555555555;
 
-
 uint32_t widen(uint16_t half) { return std::bit_cast<uint32_t>(half_to_float(half)); }
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <bit>
 
+#include "simulator/graphics/blend.h"
 #include "simulator/graphics/register_fields.h"
 #include "simulator/image/format.h"
-#include "simulator/graphics/blend.h"
 #include "simulator/wave/lane_loops.h"
 
 namespace vkgraft::simulator::graphics {
@@ -155,8 +155,10 @@ void FragmentInputs::launch(Wave wave, const FragmentBatch& batch) {
     case Input::position_z: return {float_bits(value(kDepth))};
     case Input::position_w: return {float_bits(1 / value(kInverseW))};
     case Input::front_face:
-      return {kFrontFaceIsInteger.in(barycentric_control_) != 0 ? uint32_t{shape.is_front} : float_bits(shape.is_front ? 1 : -1)};
-    case Input::ancillary: return {static_cast<uint32_t>(shape.kind) | entry.sample << kAncillarySample | shape.layer << kAncillaryLayer};
+      return {kFrontFaceIsInteger.in(barycentric_control_) != 0 ? uint32_t{shape.is_front}
+                                                                : float_bits(shape.is_front ? 1 : -1)};
+    case Input::ancillary:
+      return {static_cast<uint32_t>(shape.kind) | entry.sample << kAncillarySample | shape.layer << kAncillaryLayer};
     case Input::coverage: return {pattern_.is_multisampled() ? coverage : uint32_t{coverage != 0}};
     case Input::fixed_position: return {x | y << 16};
   }

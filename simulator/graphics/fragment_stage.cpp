@@ -20,14 +20,13 @@ SampleMask samples_of_invocation(unsigned invocation, unsigned invocations) {
 }  // namespace
 
 FragmentStage::Control::Control(const Registers& registers) {
-  
   exports_depth = registers.has(kExportsDepth);
   exports_stencil = registers.has(kExportsStencil);
   allows_early_tests = registers.has(kAllowsEarlyTests);
   may_kill = registers.has(kMayKill);
   // GFX11 takes the alpha for coverage from the export to the depth block whenever there is one.
-  alpha_goes_with_depth =
-      registers.has(kAlphaGoesWithDepth) || (registers.generation() >= Generation::gfx11 && registers[SPI_SHADER_Z_FORMAT] != 0);
+  alpha_goes_with_depth = registers.has(kAlphaGoesWithDepth) ||
+                          (registers.generation() >= Generation::gfx11 && registers[SPI_SHADER_Z_FORMAT] != 0);
   exports_mask = registers.has(kExportsMask);
   has_side_effects = registers.has(kRunsIfHidden) || registers.has(kRunsWithoutTargets);
   alpha_to_coverage = registers.has(kAlphaToCoverage) && !registers.has(kForbidsAlphaToCoverage);
@@ -58,8 +57,8 @@ FragmentStage::FragmentStage(Gpu& gpu, const Registers& registers, WaveGroup& wa
              .address = registers.read_address(SPI_SHADER_PGM_LO_PS, SPI_SHADER_PGM_HI_PS),
              .wave_size = registers.has(kFragmentWave32) ? 32u : 64u,
              .rsrc1 = registers[SPI_SHADER_PGM_RSRC1_PS],
-             .shared_vgprs = kSharedVgprs.in(rsrc2) * kSharedVgprGranule,
-             .lds_bytes = kFragmentLds.in(rsrc2) * kFragmentLdsGranule[gpu.generation()],
+             .shared_vgprs = kSharedVgprs.in(rsrc2)*kSharedVgprGranule,
+             .lds_bytes = kFragmentLds.in(rsrc2)*kFragmentLdsGranule[gpu.generation()],
              .scratch = scratch_ring(registers, rsrc2)};
   if (pattern_.is_multisampled() && registers.has(kShadesSamples)) {
     invocations_per_pixel_ = 1u << registers.read(kLog2InvocationsPerPixel);
@@ -149,8 +148,7 @@ SampleMask FragmentStage::coverage_from_shader(unsigned lane) const {
     const auto alpha =
         std::bit_cast<float>(exports_.value(control_.alpha_goes_with_depth ? kDepthTarget : 0, lane)[kAlpha]);
     // Each pixel of a quad has its own threshold, in quarters of a sample.
-    const float dither =
-        (static_cast<float>(registers_.read(kAlphaThreshold.nth(lane % kQuadPixels))) + 0.5f) / 4;
+    const float dither = (static_cast<float>(registers_.read(kAlphaThreshold.nth(lane % kQuadPixels))) + 0.5f) / 4;
     const auto samples = static_cast<float>(pattern_.is_multisampled() ? pattern_.count() : 1);
     mask &= alpha > 0 ? first_lanes(static_cast<unsigned>(std::min(alpha, 1.0f) * samples + dither)) : 0;
   }

@@ -25,8 +25,7 @@ Framebuffer::Framebuffer(Memory& memory, const Registers& registers) : depth_ste
   unsigned export_target = 0;
   for (unsigned index = 0; index < kMaxColourTargets; ++index) {
     const unsigned from_shader = registers.read(kShaderChannels.nth(index));
-    if ((from_shader & registers.read(kTargetChannels.nth(index))) != 0 &&
-        ColourTarget::is_bound(registers, index)) {
+    if ((from_shader & registers.read(kTargetChannels.nth(index))) != 0 && ColourTarget::is_bound(registers, index)) {
       colours.push_back({export_target, {memory, registers, index}});
     }
     export_target += from_shader != 0;

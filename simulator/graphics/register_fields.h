@@ -81,9 +81,9 @@ constexpr Field kUsesViewportScissors{PA_SC_MODE_CNTL_0, 1, 1};
 constexpr Field kOverestimates{PA_SC_CONSERVATIVE_RASTERIZATION_CNTL, 0, 1};
 constexpr Field kUnderestimates{PA_SC_CONSERVATIVE_RASTERIZATION_CNTL, 5, 1};
 constexpr Field kLog2Samples{PA_SC_AA_CONFIG, 0, 3};
-constexpr Field kPixelSampleMask{PA_SC_AA_MASK_X0Y0_X1Y0, 0, 16};  // For each pixel of a quad.
+constexpr Field kPixelSampleMask{PA_SC_AA_MASK_X0Y0_X1Y0, 0, 16};            // For each pixel of a quad.
 constexpr Field kSampleCoordinate{PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_0, 0, 4};  // X and Y, for each sample.
-constexpr Field kCentroidSample{PA_SC_CENTROID_PRIORITY_0, 0, 4};  // For each rank.
+constexpr Field kCentroidSample{PA_SC_CENTROID_PRIORITY_0, 0, 4};            // For each rank.
 
 // The fragment stage
 constexpr Field kShadesSamples{PA_SC_MODE_CNTL_1, 16, 1};
@@ -189,9 +189,12 @@ constexpr PerGeneration<uint32_t> kFragmentLdsGranule{512, 1024};
 
 // Of a shader whose RSRC2 register is given.
 inline ScratchRing scratch_ring(const Registers& registers, uint32_t rsrc2) {
-  return kHasScratch.in(rsrc2) != 0 ? read_scratch_ring(registers, SPI_TMPRING_SIZE, SPI_GFX_SCRATCH_BASE_LO) : ScratchRing{};
+  return kHasScratch.in(rsrc2) != 0 ? read_scratch_ring(registers, SPI_TMPRING_SIZE, SPI_GFX_SCRATCH_BASE_LO)
+                                    : ScratchRing{};
 }
-inline unsigned user_sgpr_count(uint32_t rsrc2) { return kUserSgprsLow.in(rsrc2) | kUserSgprsHigh.in(rsrc2) << kUserSgprsLow.count; }
+inline unsigned user_sgpr_count(uint32_t rsrc2) {
+  return kUserSgprsLow.in(rsrc2) | kUserSgprsHigh.in(rsrc2) << kUserSgprsLow.count;
+}
 
 // Those of the vertices, then those of the primitives.
 inline unsigned parameter_count(const Registers& registers) {

@@ -15,9 +15,10 @@ SamplePattern::SamplePattern(const Registers& registers, unsigned target_samples
     const uint32_t mask = registers.read(kPixelSampleMask.nth(pixel));
     enabled_[pixel] = is_multisampled_ ? mask & all() : bit(mask, 0) ? all() : 0;
     for (unsigned sample = 0; is_multisampled_ && sample < count_; ++sample) {
-      
       // Signed sixteenths from the centre.
-      const auto offset = [&](unsigned axis) { return (registers.read(kSampleCoordinate.nth(2 * sample + axis), pixel * kPixelStride) ^ 8) / 16.0; };
+      const auto offset = [&](unsigned axis) {
+        return (registers.read(kSampleCoordinate.nth(2 * sample + axis), pixel * kPixelStride) ^ 8) / 16.0;
+      };
       positions_[pixel][sample] = {offset(0), offset(1)};
     }
   }

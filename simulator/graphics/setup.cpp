@@ -76,9 +76,8 @@ Setup::Corner Setup::project(const Primitive& primitive, const Weights& weights,
 }
 
 void Setup::add_point(Shape shape, const Corner& centre, bool is_sprite) const {
-  
-  const int64_t radius = snap(
-      std::min(std::max(centre.point_size / 2, registers_.read(kLeastPointRadius) * kSizeUnit), registers_.read(kLargestPointRadius) * kSizeUnit));
+  const int64_t radius = snap(std::min(std::max(centre.point_size / 2, registers_.read(kLeastPointRadius) * kSizeUnit),
+                                       registers_.read(kLargestPointRadius) * kSizeUnit));
   if (radius == 0) return;
   const auto [x, y] = centre.position;
   set_box(shape, {x - radius, y - radius}, {x + radius, y + radius});
@@ -135,7 +134,7 @@ void Setup::add_polygon(Shape shape, std::span<Corner> corners) const {
     if (std::abs(part) > std::abs(widest_area)) std::tie(widest_area, widest) = std::pair(part, i);
   }
   if (area == 0) return;
-  shape.is_front = (area > 0) == registers_.has( kClockwiseIsFront);
+  shape.is_front = (area > 0) == registers_.has(kClockwiseIsFront);
   if (registers_.has(shape.is_front ? kCullsFront : kCullsBack)) return;
 
   if (registers_.has(shape.is_front ? kBiasesFront : kBiasesBack)) {
@@ -145,7 +144,7 @@ void Setup::add_polygon(Shape shape, std::span<Corner> corners) const {
     for (Corner& corner : corners) corner.values[kDepth] += bias;
   }
 
-  const auto drawn_as = registers_.has( kHasPolygonMode)
+  const auto drawn_as = registers_.has(kHasPolygonMode)
                             ? static_cast<PrimitiveKind>(registers_.read(shape.is_front ? kFrontMode : kBackMode))
                             : PrimitiveKind::triangle;
   for (unsigned i = 0; i < corners.size(); ++i) {

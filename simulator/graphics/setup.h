@@ -32,7 +32,6 @@ class Setup {
 
   const Registers& registers_;
   std::function<void(const Shape&)> emit_;
-  
 };
 
 }  // namespace vkgraft::simulator::graphics

@@ -52,7 +52,6 @@ void store_export(Wave& wave, const Export& data, unsigned slot, const Target& t
 VertexStage::VertexStage(Gpu& gpu, const Registers& registers) : gpu_(gpu), registers_(registers), waves_(gpu) {}
 
 void VertexStage::begin_draw() {
-  
   if (registers_.has(kHasTessellation)) unmodelled("tessellation");
   if (registers_.has(kMeshLaunch)) unmodelled("a mesh shader");
   if (registers_.has(kHasGeometryShader)) unmodelled("a geometry shader");
@@ -67,8 +66,8 @@ void VertexStage::begin_draw() {
              .address = registers_.read_address(SPI_SHADER_PGM_LO_ES, SPI_SHADER_PGM_HI_ES),
              .wave_size = registers_.has(kVertexWave32) ? 32u : 64u,
              .rsrc1 = registers_[SPI_SHADER_PGM_RSRC1_GS],
-             .shared_vgprs = kSharedVgprs.in(rsrc2) * kSharedVgprGranule,
-             .lds_bytes = kVertexLds.in(rsrc2) * kVertexLdsGranule,
+             .shared_vgprs = kSharedVgprs.in(rsrc2)*kSharedVgprGranule,
+             .lds_bytes = kVertexLds.in(rsrc2)*kVertexLdsGranule,
              .scratch = scratch_ring(registers_, rsrc2),
              .wgp_mode = registers_.has(kVertexWgpMode)};
 
@@ -83,14 +82,12 @@ void VertexStage::begin_draw() {
 }
 
 void VertexStage::check_resources() const {
-  
   const unsigned expected = 1 + registers_.read(kHasMiscVector) + std::popcount(registers_.read(kDistanceVectors));
   if (position_count_ != expected) {
     fault("SPI_SHADER_POS_FORMAT has %u positions, but PA_CL_VS_OUT_CNTL has %u", position_count_, expected);
   }
   if (registers_.has(kUsesShadingRate)) unmodelled("a shading rate from the vertex shader");
-  if (registers_.read(kPrimitiveExportFormat) != 1)
-    fault("SPI_SHADER_IDX_FORMAT is not one word for each primitive");
+  if (registers_.read(kPrimitiveExportFormat) != 1) fault("SPI_SHADER_IDX_FORMAT is not one word for each primitive");
   if (gpu_.generation() == Generation::gfx10_3 && shader_.wgp_mode) fault("an NGG shader in WGP mode hangs GFX10.3");
 
   if (!needs_allocation_ && (gpu_.device.chip->needs_allocation_message || !is_passthrough_)) {
@@ -98,8 +95,7 @@ void VertexStage::check_resources() const {
   }
   if (registers_.read(kVertexComputeUnits) == 0) fault("the vertex shader's CU mask is empty");
   if (registers_.read(kLateAllocation) == 0) return;
-  if (registers_.has(kHasScratch))
-    fault("late allocation can deadlock a vertex shader that uses scratch");
+  if (registers_.has(kHasScratch)) fault("late allocation can deadlock a vertex shader that uses scratch");
   if (bit(registers_.read(kVertexComputeUnits), 1) || gpu_.device.min_compute_units_per_array <= 2) {
     fault("late allocation can deadlock unless the CU mask keeps the vertex shader off CU 1 of a large enough chip");
   }
@@ -286,15 +282,15 @@ ExportedVertex VertexStage::read_vertex(unsigned thread, bool is_provoking) cons
   ExportedVertex vertex;
   for (unsigned i = 0; i < 4; ++i) vertex.position[i] = std::bit_cast<float>(word(0, i, "position"));
 
-  
   unsigned target = 1;
   vertex.point_size = static_cast<float>(registers_.read(kPointRadius)) / 8;
-  if (registers_.has( kHasMiscVector)) {
-    if (registers_.has( kUsesPointSize) && (kind_ == PrimitiveKind::point || bit(positions.written[target], 0))) {
+  if (registers_.has(kHasMiscVector)) {
+    if (registers_.has(kUsesPointSize) && (kind_ == PrimitiveKind::point || bit(positions.written[target], 0))) {
       vertex.point_size = std::bit_cast<float>(word(target, 0, "point size"));
     }
-    if (is_provoking && registers_.has( kUsesLayer)) vertex.layer = kExportedLayer.in(word(target, 2, "layer"));
-    if (is_provoking && registers_.has( kUsesViewport)) vertex.viewport = kExportedViewport.in(word(target, 2, "viewport"));
+    if (is_provoking && registers_.has(kUsesLayer)) vertex.layer = kExportedLayer.in(word(target, 2, "layer"));
+    if (is_provoking && registers_.has(kUsesViewport))
+      vertex.viewport = kExportedViewport.in(word(target, 2, "viewport"));
     ++target;
   }
   const uint32_t distances = registers_.read(kClipDistances) | registers_.read(kCullDistances);

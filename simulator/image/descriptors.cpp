@@ -6,8 +6,8 @@
 #include "simulator/fault.h"
 #include "simulator/gpu/registers.h"
 #include "simulator/image/block_compression.h"
-#include "simulator/wave/texture_unit.h"
 #include "simulator/wave/bit_tricks.h"
+#include "simulator/wave/texture_unit.h"
 
 namespace vkgraft::simulator::image {
 namespace {
@@ -156,7 +156,9 @@ Sampler::Sampler(const std::array<uint32_t, 4>& words, const DeviceInfo& device)
   unnormalised = has(kUnnormalised);
   truncates = has(kTruncates);
   truncates_gathers = truncates && !device.truncates_conformantly;
-  layer_rounding = device.truncates_conformantly ? LayerRounding::half_to_even : truncates ? LayerRounding::down : LayerRounding::half_up;
+  layer_rounding = device.truncates_conformantly ? LayerRounding::half_to_even
+                   : truncates                   ? LayerRounding::down
+                                                 : LayerRounding::half_up;
   seamless_cube = !has(kHasCubeSeams);
   anisotropy_needs_levels = has(kAnisotropyNeedsLevels);
 }

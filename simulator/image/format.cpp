@@ -1,6 +1,5 @@
 #include "simulator/image/format.h"
 
-
 #include <algorithm>
 #include <bit>
 #include <cmath>

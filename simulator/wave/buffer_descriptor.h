@@ -30,7 +30,8 @@ struct BufferDescriptor {
     base = words[0] | uint64_t{read_field(words, kBaseHigh)} << 32;
     stride = read_field(words, kStride);
     records = words[2];
-    for (unsigned i = 0; i < channels.size(); ++i) channels[i] = static_cast<Channel>(read_field(words, kChannel.nth(i)));
+    for (unsigned i = 0; i < channels.size(); ++i)
+      channels[i] = static_cast<Channel>(read_field(words, kChannel.nth(i)));
     format = read_field(words, kFormat[wave.generation]);
     bounds = static_cast<Bounds>(read_field(words, kBounds));
     const uint32_t swizzle = read_field(words, kSwizzle[wave.generation]);

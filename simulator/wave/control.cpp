@@ -186,7 +186,7 @@ Handler prepare_control(Op& op) {
     case Opcode::s_delay_alu: return do_nothing;
     case Opcode::s_waitcnt_depctr: return wait_for_dependencies;
     case Opcode::s_endpgm: return end_wave;
-    
+
     case Opcode::s_getpc_b64: return get_pc;
     case Opcode::s_setpc_b64:
     case Opcode::s_swappc_b64: return set_pc;

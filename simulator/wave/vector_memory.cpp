@@ -16,7 +16,6 @@ using Channels = std::array<uint32_t, 4>;
 
 constexpr unsigned kMaxWords = 4;
 
-
 // Where each lane's access goes.
 struct Targets {
   std::array<uint64_t, kMaxLanes> addresses;

@@ -5,7 +5,6 @@
 
 #include "compiler/isa/encode.h"
 #include "compiler/isa/print.h"
-#include "simulator/image/format.h"
 #include "simulator/wave/lane_loops.h"
 
 namespace vkgraft::test {
@@ -43,7 +42,7 @@ std::string set_vgprs(unsigned first, const Words& values) { return moves("v_mov
 std::string set_sgprs(unsigned first, const Words& values) { return moves("s_mov_b32 s", first, values); }
 
 uint32_t float_bits(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
-uint32_t half_bits(double value) { return simulator::simulator::float_to_half(static_cast<float>(value)); }
+uint32_t half_bits(double value) { return simulator::float_to_half(static_cast<float>(value)); }
 
 Words paired_halves(const Words& halves) {
   Words words((halves.size() + 1) / 2);

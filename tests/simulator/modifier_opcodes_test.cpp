@@ -7,10 +7,9 @@
 #include "compiler/isa/dual.h"
 #include "compiler/isa/encode.h"
 #include "compiler/isa/print.h"
-#include "simulator/image/format.h"
+#include "simulator/wave/lane_loops.h"
 #include "simulator/wave/op.h"
 #include "tests/simulator/cases.h"
-#include "simulator/wave/lane_loops.h"
 
 namespace vkgraft::test {
 namespace {
@@ -40,7 +39,7 @@ uint64_t from_number(Type type, double number) {
 Step on_floats(Type type, const std::function<double(double)>& function) {
   return [=](uint64_t bits) -> uint64_t {
     const auto half = [&](unsigned shift) {
-      return half_bits(function(simulator::simulator::half_to_float(bits >> shift))) << shift;
+      return half_bits(function(simulator::half_to_float(bits >> shift))) << shift;
     };
     if (type == Type::f64) return std::bit_cast<uint64_t>(function(std::bit_cast<double>(bits)));
     if (type == Type::f32)

@@ -15,7 +15,6 @@ using namespace simulator::graphics;
 
 constexpr uint64_t kVertexCode = 0x100000, kFragmentCode = 0x110000, kMemoryBytes = 0x120000;
 
-
 constexpr const char* kVertexShader = R"(
   s_mov_b32 m0, 0x1003
   s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)
