@@ -20,7 +20,7 @@ endfunction()
 function(vkgraft_batch_target target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   # GCC takes a source that a batch includes for a header, where private types would be a mistake.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   # So that the linker can still drop what a library does not use.
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   get_target_property(base ${target} SOURCE_DIR)
