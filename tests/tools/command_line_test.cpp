@@ -126,6 +126,13 @@ TEST_F(OutputTest, ASlipOverwritesNoInput) {
   EXPECT_EQ(run_vkgraft({"report", log, "--csv", csv}).status, 0);
 }
 
+TEST_F(OutputTest, ADumpFolderMayHaveACommaInItsName) {
+  tools::make_directories(folder_.file("a,b"));
+  const ProcessResult result =
+      run_vkgraft({"report", folder_.write("run.jsonl", kLogOfOneRun), "--dump", folder_.file("a,b"), "--html"});
+  EXPECT_EQ(result.status, 0) << result.err;
+}
+
 TEST_F(OutputTest, AFullDiskBehindTheStandardOutputIsAnError) {
   const std::string log = folder_.write("run.jsonl", kLogOfOneRun);
   for (const char* command : {R"("$0" report "$1" --html >/dev/full)", R"("$0" diff "$1" "$1" >/dev/full)"}) {

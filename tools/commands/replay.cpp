@@ -24,7 +24,7 @@ void print_replay_summary(const BatchOutcome& outcome) {
   size_t from_cache = 0;
   uint64_t cpu_ns = 0;
   for (const Result& result : outcome.results) {
-    from_cache += result.figures.from_cache;
+    from_cache += result.verdict == Verdict::ours && result.figures.from_cache;
     cpu_ns += result.figures.cpu_ns;
   }
   const size_t with_shaders = outcome.count(Verdict::ours) + outcome.count(Verdict::driver);

@@ -8,6 +8,7 @@
 #include "tools/system/error.h"
 #include "tools/system/files.h"
 #include "tools/system/outputs.h"
+#include "tools/system/text.h"
 
 namespace vkgraft::tools {
 namespace {
@@ -41,7 +42,9 @@ void save(const std::string& path, const std::string& contents) {
   std::fwrite(contents.data(), 1, contents.size(), stdout);
 }
 
-int report(const ReportOptions& options) {
+int report(ReportOptions options) {
+  // A folder's own name may hold commas.
+  if (const std::string whole = join(options.page.dumps, ","); is_directory(whole)) options.page.dumps = {whole};
   check_usage(options);
   std::vector<Input> inputs;
   inputs.reserve(2);
