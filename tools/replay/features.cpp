@@ -213,7 +213,7 @@ VkResult Features::create_device(uint32_t queue_family, VkDevice& device) const 
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = &chain_.as<VkPhysicalDeviceFeatures2>(),
+                                .pNext = &chain(),
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
                                 .enabledExtensionCount = static_cast<uint32_t>(extensions_.size()),

@@ -13,6 +13,9 @@ class Features {
  public:
   Features(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures2& recorded);
 
+  const std::vector<const char*>& extensions() const { return extensions_; }
+  const VkPhysicalDeviceFeatures2& chain() const { return chain_.as<VkPhysicalDeviceFeatures2>(); }
+
   // With one queue of the family.
   VkResult create_device(uint32_t queue_family, VkDevice& device) const;
 
