@@ -10,7 +10,7 @@ target_link_libraries(audit_code PRIVATE vkgraft_audit)
 add_executable(test_audit audit_test.cpp)
 target_compile_options(test_audit PRIVATE -O0)
 target_link_libraries(test_audit PRIVATE GTest::gtest_main vkgraft_audit)
-add_dependencies(test_audit product)
+add_dependencies(test_audit product draw_scenes)
 add_test(NAME audit COMMAND test_audit)
 
 set_target_properties(audit_code test_audit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/bin)

@@ -43,7 +43,13 @@ std::vector<DumpedShader> dump_code(const Pairing& pairing, bool by_driver) {
   run("run", {"--", build_dir() + "/bin/sample_torus", folder.file("torus.png")});
   Lines archives = corpus_archives();
   std::erase_if(archives, [&](const std::string& path) { return !is_replayed(path, pairing, by_driver); });
-  if (!archives.empty()) run("replay", archives);
+  if (!archives.empty()) {
+    run("replay", archives);
+  } else if (by_driver) {
+    // Over the samples' three shaders alone, one near tie would halve a rank correlation.
+    run("run", {"--", build_dir() + "/bin/sample_tiles", folder.file("tiles.png")});
+    run("run", {"--no-execute", "--", build_dir() + "/tests/bin/draw_scenes", "geometry"});
+  }
   return read_dump(folder.path(), pairing.gpu, pairing.mesa);
 }
 
