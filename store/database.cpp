@@ -41,17 +41,28 @@ int64_t checksum(const Digest& key, std::string_view value) {
   return static_cast<int64_t>(hash_of(value.data(), value.size(), hash_of(&key, sizeof key)));
 }
 
-DatabaseError::Kind classify(int result) {
+// A damaged header can claim a version of the format that SQLite will only read.
+bool only_claims_to_be_read_only(sqlite3* connection) {
+  const char* path = sqlite3_db_filename(connection, "main");
+  return sqlite3_extended_errcode(connection) == SQLITE_READONLY && path != nullptr && access(path, W_OK) == 0;
+}
+
+DatabaseError::Kind classify(sqlite3* connection, int result) {
+  using enum DatabaseError::Kind;
   switch (result) {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
-    case SQLITE_PROTOCOL: return DatabaseError::Kind::busy;
-    // Our statements are fixed, so a plain error or a broken constraint means that the tables are not ours.
+    case SQLITE_PROTOCOL: return busy;
+    // Our statements are fixed, so a plain error, a broken constraint or a wrong type means that the tables are not
+    // ours.
     case SQLITE_ERROR:
     case SQLITE_CONSTRAINT:
+    case SQLITE_MISMATCH:
+    case SQLITE_TOOBIG:
     case SQLITE_CORRUPT:
-    case SQLITE_NOTADB: return DatabaseError::Kind::damaged;
-    default: return DatabaseError::Kind::unusable;
+    case SQLITE_NOTADB: return damaged;
+    case SQLITE_READONLY: return only_claims_to_be_read_only(connection) ? damaged : unusable;
+    default: return unusable;
   }
 }
 
@@ -111,6 +122,7 @@ std::optional<std::string> Database::find(const Digest& key) {
 }
 
 void Database::write(std::span<const DatabaseEntry> entries, std::span<const Digest> used, uint64_t size_limit) {
+  check_structure_if_replacing_damage(entries);
   execute("BEGIN IMMEDIATE");
   try {
     // A counter orders the uses, since clocks jump.
@@ -127,6 +139,18 @@ void Database::write(std::span<const DatabaseEntry> entries, std::span<const Dig
   } catch (...) {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
+  }
+}
+
+// A key without a sound value may be one flipped bit. It may also mean rows out of order, where each store silently
+// overwrites another entry. Telling them apart reads the whole file, so it comes before the lock is taken.
+void Database::check_structure_if_replacing_damage(std::span<const DatabaseEntry> entries) {
+  if (entries.empty()) return;
+  const Statement listed = prepare("SELECT 1 FROM keys WHERE key = ?");
+  const auto is_damaged = [&](const auto& entry) { return run(listed, {row_key(entry.key)}) && !find(entry.key); };
+  if (std::any_of(entries.begin(), entries.end(), is_damaged) &&
+      number("SELECT integrity_check = 'ok' FROM pragma_integrity_check(1)") == 0) {
+    throw DatabaseError{DatabaseError::Kind::damaged, "its structure is broken"};
   }
 }
 
@@ -177,11 +201,11 @@ void Database::execute(const std::string& sql) {
   check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-void Database::run(const Statement& statement, std::initializer_list<int64_t> arguments) {
+bool Database::run(const Statement& statement, std::initializer_list<int64_t> arguments) {
   const ResetOnExit reset{statement.get()};
   int position = 0;
   for (const int64_t argument : arguments) sqlite3_bind_int64(statement.get(), ++position, argument);
-  check(sqlite3_step(statement.get()));
+  return check(sqlite3_step(statement.get())) == SQLITE_ROW;
 }
 
 int64_t Database::number(const char* sql) {
@@ -191,7 +215,7 @@ int64_t Database::number(const char* sql) {
 
 int Database::check(int result) const {
   if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return result;
-  throw DatabaseError{classify(result), sqlite3_errstr(result)};
+  throw DatabaseError{classify(connection_.get(), result), sqlite3_errstr(result)};
 }
 
 }  // namespace vkgraft::store

@@ -51,12 +51,13 @@ class Database {
   using Statement = std::unique_ptr<sqlite3_stmt, Closer>;
 
   void create_tables(int patience_ms);
+  void check_structure_if_replacing_damage(std::span<const DatabaseEntry> entries);
   void insert(std::span<const DatabaseEntry> entries, int64_t stamp);
   void evict(uint64_t size_limit);
 
   Statement prepare(const char* sql);
   void execute(const std::string& sql);
-  void run(const Statement& statement, std::initializer_list<int64_t> arguments);
+  bool run(const Statement& statement, std::initializer_list<int64_t> arguments);  // Whether it gave a row.
   int64_t number(const char* sql);
   int check(int result) const;
 

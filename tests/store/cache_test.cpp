@@ -148,6 +148,41 @@ TEST_F(CacheTest, AnyDamageIsAMissAndThenHeals) {
   }
 }
 
+// The fuzzer found these. SQLite calls neither of them corruption.
+TEST_F(CacheTest, AHeaderThatClaimsANewerFormatHeals) {
+  constexpr size_t kWriteVersionByte = 18;
+  launch(0, 5);
+  std::string bytes = test::read_file(file_);
+  bytes.at(kWriteVersionByte) = 3;
+  test::write_file(file_, bytes);
+  launch(0, 6);
+  launch(0, 6);
+  EXPECT_EQ(launch(0, 6), 6);
+}
+
+TEST_F(CacheTest, RowsOutOfOrderHeal) {
+  const auto short_value = [](uint64_t number) { return value(number).substr(0, 20); };
+  const auto hits_among = [&](uint64_t count) {
+    Cache cache(folder_.path(), kRoomy);
+    uint64_t hits = 0;
+    for (uint64_t number = 0; number < count; ++number)
+      cache.find(key(number)) ? void(++hits) : cache.insert(key(number), short_value(number));
+    return hits;
+  };
+  hits_among(5);
+  hits_among(6);
+  // Before a value stand its row's number, the record's header and the checksum.
+  constexpr size_t kRowNumberToValue = 1 + 4 + 8;
+  std::string bytes = test::read_file(file_);
+  char& last_row = bytes.at(bytes.find(short_value(5)) - kRowNumberToValue);
+  ASSERT_EQ(last_row, 6);
+  last_row = 0;  // New rows now get the numbers of old ones.
+  test::write_file(file_, bytes);
+  hits_among(6);
+  hits_among(6);
+  EXPECT_EQ(hits_among(6), 6);
+}
+
 // The games share their pipelines, which overfill the cache. So a kill can meet a read, a write or an eviction.
 TEST_F(CacheTest, SixteenProcessesKilledAtRandomLeaveAUsableCache) {
   constexpr uint64_t kLimit = uint64_t{1} << 20;
