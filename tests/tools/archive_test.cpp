@@ -80,7 +80,7 @@ TEST_F(ArchiveTest, ADamagedEntrySparesTheOthers) {
 TEST_F(ArchiveTest, EntriesBeyondTheLimitsAreRefusedUnderCapsOnMemoryAndTime) {
   const auto archive_of = [&](const char* name, const std::string& payload, uint32_t claimed_size = 0) {
     ArchiveWriter writer;
-    writer.add(kFirst, payload);
+    writer.add({std::string_view(name) == "module.foz" ? Tag::shader_module : Tag::sampler, 1}, payload);
     std::string bytes = writer.bytes();
     const uint32_t deflated[] = {2, 0, claimed_size};  // The flags, checksum and size.
     if (claimed_size != 0)
@@ -93,13 +93,19 @@ TEST_F(ArchiveTest, EntriesBeyondTheLimitsAreRefusedUnderCapsOnMemoryAndTime) {
     setrlimit(RLIMIT_DATA, &memory);
     setrlimit(RLIMIT_CPU, &seconds);
     HashResolver resolver;
-    std::fputs(error_of([&] { read_object(Archive(path), kFirst, resolver); }).c_str(), stderr);
+    const Archive archive(path);
+    const Key key = archive.keys().at(0);
+    const auto read = [&] {
+      key.tag == Tag::sampler ? void(read_object(archive, key, resolver)) : void(read_shader_module(archive, key.hash));
+    };
+    std::fputs(error_of(read).c_str(), stderr);
     std::_Exit(0);
   };
   const std::pair<std::string, const char*> cases[] = {
       {archive_of("huge.foz", "x", UINT32_MAX), "more than 256 MiB"},
       {archive_of("hollow.foz", "x", 255 << 20), "does not inflate"},
       {archive_of("long.foz", std::string(17 << 20, '[')), "more than 16 MiB"},
+      {archive_of("module.foz", std::string(17 << 20, '[')), "more than 16 MiB"},
       {archive_of("deep.foz", std::string(99999, '[') + std::string(99999, ']')), "too deep"}};
   for (const auto& [path, cause] : cases) EXPECT_EXIT(read_under_caps(path), testing::ExitedWithCode(0), cause);
 }
@@ -149,6 +155,29 @@ TEST_F(ArchiveTest, DecodesAPipelineWithItsChains) {
   EXPECT_STREQ(info.pStages->pName, "start");
   EXPECT_EQ(*static_cast<const uint32_t*>(info.pStages->pSpecializationInfo->pData), 42U);
   EXPECT_THROW(read_pipeline(archive, {Tag::compute_pipeline, 2}, resolver), Unavailable);
+}
+
+TEST_F(ArchiveTest, AListThatIsShorterThanItsCountNeverReachesTheDriver) {
+  const auto error_in = [&](Tag tag, const std::string& table, const std::string& members) {
+    ArchiveWriter writer;
+    writer.add({tag, 1}, "{\"" + table + R"(":{"0000000000000001":{)" + members + "}}}");
+    const Archive archive(folder_.write("short.foz", writer.bytes()));
+    HashResolver resolver;
+    return error_of([&] {
+      (tag == Tag::graphics_pipeline ? read_pipeline : read_object)(archive, {tag, 1}, resolver);
+    });
+  };
+  for (const char* state :
+       {R"("viewportState":{"viewportCount":2,"viewports":[{}]})",
+        R"("viewportState":{"scissorCount":2,"scissors":[{}]})",
+        R"("multisampleState":{"rasterizationSamples":64,"sampleMask":[1]})",
+        R"("pNext":[{"sType":1000099001,"discardRectangleCount":2,"discardRectangles":[{}]}])",
+        R"("pNext":[{"sType":1000381001,"attachmentCount":2,"colorWriteEnables":[1]}])",
+        R"("pNext":[{"sType":1000232001,"colorAttachmentCount":2,"colorAttachmentLocations":[0]}])"}) {
+    EXPECT_TRUE(contains(error_in(Tag::graphics_pipeline, "graphicsPipelines", state), "fewer than the 2 items"));
+  }
+  const char* subpass = R"("subpasses":[{"colorAttachments":[{},{}],"resolveAttachments":[{}]}])";
+  EXPECT_TRUE(contains(error_in(Tag::render_pass, "renderPasses", subpass), "fewer than the 2 items"));
 }
 
 TEST_F(ArchiveTest, GivesEachPipelineToItsApplication) {

@@ -1,6 +1,6 @@
 // The programs that wrote an archive, and their device features.
-#include <algorithm>
 
+#include "tools/foz/bounded_json.h"
 #include "tools/foz/decoder.h"
 #include "tools/system/error.h"
 
@@ -77,7 +77,7 @@ static std::map<Key, Hash> read_links(const Archive& archive) {
   for (const Key key : archive.keys()) {
     if (key.tag != Tag::application_link) continue;
     try {
-      const Json link = document.parse(archive.read(key))["link"];
+      const Json link = document.parse(bounded_json(archive.read(key)))["link"];
       const Key object{static_cast<Tag>(link["tag"].integer()), parse_hash(link["hash"].text()).value_or(0)};
       if (object.is_pipeline()) owners.emplace(object, parse_hash(link["application"].text()).value_or(0));
     } catch (const Error&) {
@@ -89,18 +89,17 @@ static std::map<Key, Hash> read_links(const Archive& archive) {
 
 std::vector<ApplicationPipelines> pipelines_by_application(const Archive& archive) {
   std::vector<ApplicationPipelines> groups;
+  std::map<Hash, size_t> group_of;
   for (const Key key : archive.keys()) {
-    if (key.tag == Tag::application) groups.push_back({key.hash});
+    if (key.tag != Tag::application) continue;
+    group_of[key.hash] = groups.size();
+    groups.push_back({key.hash});
   }
   if (groups.empty()) groups.emplace_back();
   std::map<Key, Hash> owners;
   if (groups.size() > 1) owners = read_links(archive);
   for (const Key key : archive.keys()) {
-    if (!key.is_pipeline()) continue;
-    const auto owner = std::find_if(groups.begin(), groups.end(), [&](const ApplicationPipelines& group) {
-      return group.application == owners[key];
-    });
-    (owner == groups.end() ? groups.front() : *owner).pipelines.push_back(key);
+    if (key.is_pipeline()) groups[group_of[owners[key]]].pipelines.push_back(key);  // With no owner, the first.
   }
   return groups;
 }

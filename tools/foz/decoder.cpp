@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tools/foz/bounded_json.h"
 #include "tools/system/error.h"
 
 namespace vkgraft::tools::foz {
@@ -25,6 +26,10 @@ std::string_view Decoder::take_name(std::string_view& names) {
   const std::string_view name = names.substr(0, names.find(','));
   names.remove_prefix(name.size());
   return name;
+}
+
+void Decoder::refuse_short_list(uint64_t length) {
+  throw Error("a list has fewer than the " + std::to_string(length) + " items that its count says");
 }
 
 void* Decoder::chain(Json list) {
@@ -54,15 +59,12 @@ void* Decoder::resolve(Json json, Tag tag) {
 
 Record read_entry(const Archive& archive, Key key, Resolver* resolver, std::span<const Decoder::Extension> extensions,
                   void (*decode_entry)(Decoder&, Json root, Key key)) {
-  // Parsed, JSON takes dozens of times its size. Games' entries have a few kilobytes.
-  constexpr size_t kLargestRecord = 16 << 20;
   const std::string payload = archive.read(key);
-  if (payload.size() > kLargestRecord) throw Error(to_string(key) + " is damaged: it has more than 16 MiB of JSON");
   Record record;
   Decoder decoder(record, resolver, extensions);
   JsonDocument document;
   try {
-    decode_entry(decoder, document.parse(payload), key);
+    decode_entry(decoder, document.parse(bounded_json(payload)), key);
   } catch (const Unavailable&) {
     throw;
   } catch (const Error& error) {

@@ -93,6 +93,12 @@ class Decoder {
     return items.size();
   }
 
+  // A list whose length is stated apart from it. The driver would read past the end of a shorter one.
+  template <class T>
+  void read_list_of(uint64_t length, Json json, const T*& values) {
+    if (read_list(json, values) < length && values) refuse_short_list(length);
+  }
+
   // A copy with a terminator, or null if the value is absent.
   const char* text(Json json);
   const char* copy(std::string_view bytes);
@@ -104,6 +110,7 @@ class Decoder {
 
  private:
   static std::string_view take_name(std::string_view& names);
+  [[noreturn]] static void refuse_short_list(uint64_t length);
   void* chain(Json list);
   void* resolve(Json json, Tag tag);
 

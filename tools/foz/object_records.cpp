@@ -40,8 +40,7 @@ static void* read_ycbcr_conversion(Decoder& in, Json json) {
 
 VKGRAFT_DECODE(VkDescriptorSetLayoutBinding) {
   VKGRAFT_MEMBERS(s.binding, s.descriptorType, s.descriptorCount, s.stageFlags);
-  const uint32_t samplers = in.read_list(json["immutableSamplers"], s.pImmutableSamplers);
-  if (samplers != 0 && samplers < s.descriptorCount) throw Error("a binding has too few immutable samplers");
+  in.read_list_of(s.descriptorCount, json["immutableSamplers"], s.pImmutableSamplers);
 }
 VKGRAFT_DECODE(VkDescriptorSetLayoutCreateInfo) { s.bindingCount = in.read_list(json["bindings"], s.pBindings); }
 VKGRAFT_DECODE(VkDescriptorSetLayoutBindingFlagsCreateInfo) {
@@ -74,7 +73,7 @@ static void decode_subpass(Decoder& in, Json json, auto& s) {
   s.inputAttachmentCount = in.read_list(json["inputAttachments"], s.pInputAttachments);
   s.colorAttachmentCount = in.read_list(json["colorAttachments"], s.pColorAttachments);
   s.preserveAttachmentCount = in.read_list(json["preserveAttachments"], s.pPreserveAttachments);
-  in.read_list(json["resolveAttachments"], s.pResolveAttachments);
+  in.read_list_of(s.colorAttachmentCount, json["resolveAttachments"], s.pResolveAttachments);
   in.read_pointer(json["depthStencilAttachment"], s.pDepthStencilAttachment);
 }
 

@@ -62,8 +62,8 @@ VKGRAFT_DECODE(VkRect2D) {
 }
 VKGRAFT_DECODE(VkPipelineViewportStateCreateInfo) {
   VKGRAFT_MEMBERS(s.viewportCount, s.scissorCount);
-  in.read_list(json["viewports"], s.pViewports);
-  in.read_list(json["scissors"], s.pScissors);
+  in.read_list_of(s.viewportCount, json["viewports"], s.pViewports);
+  in.read_list_of(s.scissorCount, json["scissors"], s.pScissors);
 }
 VKGRAFT_DECODE(VkPipelineViewportDepthClipControlCreateInfoEXT) { VKGRAFT_MEMBERS(s.negativeOneToOne); }
 VKGRAFT_DECODE(VkDepthClampRangeEXT) { VKGRAFT_MEMBERS(s.minDepthClamp, s.maxDepthClamp); }
@@ -73,7 +73,7 @@ VKGRAFT_DECODE(VkPipelineViewportDepthClampControlCreateInfoEXT) {
 }
 VKGRAFT_DECODE(VkPipelineDiscardRectangleStateCreateInfoEXT) {
   VKGRAFT_MEMBERS(s.discardRectangleMode, s.discardRectangleCount);
-  in.read_list(json["discardRectangles"], s.pDiscardRectangles);
+  in.read_list_of(s.discardRectangleCount, json["discardRectangles"], s.pDiscardRectangles);
 }
 VKGRAFT_DECODE(VkPipelineRasterizationStateCreateInfo) {
   VKGRAFT_MEMBERS(s.depthClampEnable, s.rasterizerDiscardEnable, s.polygonMode, s.cullMode, s.frontFace,
@@ -99,7 +99,7 @@ VKGRAFT_DECODE(VkPipelineFragmentShadingRateStateCreateInfoKHR) {
 VKGRAFT_DECODE(VkPipelineMultisampleStateCreateInfo) {
   VKGRAFT_MEMBERS(s.rasterizationSamples, s.sampleShadingEnable, s.minSampleShading, s.alphaToCoverageEnable,
                   s.alphaToOneEnable);
-  in.read_list(json["sampleMask"], s.pSampleMask);
+  in.read_list_of((uint64_t{s.rasterizationSamples} + 31) / 32, json["sampleMask"], s.pSampleMask);
 }
 VKGRAFT_DECODE(VkSampleLocationEXT) { VKGRAFT_MEMBERS(s.x, s.y); }
 VKGRAFT_DECODE(VkSampleLocationsInfoEXT) {
@@ -129,7 +129,7 @@ VKGRAFT_DECODE(VkPipelineColorBlendAdvancedStateCreateInfoEXT) {
 }
 VKGRAFT_DECODE(VkPipelineColorWriteCreateInfoEXT) {
   VKGRAFT_MEMBERS(s.attachmentCount);
-  in.read_list(json["colorWriteEnables"], s.pColorWriteEnables);
+  in.read_list_of(s.attachmentCount, json["colorWriteEnables"], s.pColorWriteEnables);
 }
 VKGRAFT_DECODE(VkPipelineRenderingCreateInfo) {
   VKGRAFT_MEMBERS(s.viewMask, s.depthAttachmentFormat, s.stencilAttachmentFormat);
@@ -137,11 +137,11 @@ VKGRAFT_DECODE(VkPipelineRenderingCreateInfo) {
 }
 VKGRAFT_DECODE(VkRenderingAttachmentLocationInfo) {
   VKGRAFT_MEMBERS(s.colorAttachmentCount);
-  in.read_list(json["colorAttachmentLocations"], s.pColorAttachmentLocations);
+  in.read_list_of(s.colorAttachmentCount, json["colorAttachmentLocations"], s.pColorAttachmentLocations);
 }
 VKGRAFT_DECODE(VkRenderingInputAttachmentIndexInfo) {
   VKGRAFT_MEMBERS(s.colorAttachmentCount);
-  in.read_list(json["colorAttachmentInputIndices"], s.pColorAttachmentInputIndices);
+  in.read_list_of(s.colorAttachmentCount, json["colorAttachmentInputIndices"], s.pColorAttachmentInputIndices);
   in.read_pointer(json["depthInputAttachmentIndex"], s.pDepthInputAttachmentIndex);
   in.read_pointer(json["stencilInputAttachmentIndex"], s.pStencilInputAttachmentIndex);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/foz/bounded_json.h"
 #include "tools/json/json.h"
 #include "tools/system/error.h"
 
@@ -32,7 +33,7 @@ std::vector<uint32_t> decode_module(std::string_view payload, Hash hash) {
   const std::string_view text = payload.substr(0, payload.find('\0'));
   const std::string_view binary = payload.substr(std::min(text.size() + 1, payload.size()));
   JsonDocument document;
-  const Json module = document.parse(text)["shaderModules"][to_string(hash)];
+  const Json module = document.parse(bounded_json(text))["shaderModules"][to_string(hash)];
   if (!module) throw Error("its entry describes something else");
 
   std::vector<uint32_t> words;
