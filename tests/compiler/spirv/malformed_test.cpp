@@ -120,11 +120,25 @@ TEST(SpirvLimits, SizesOfValues) {
   expect_quick_refusal(copying("200000", 1000), "unsupported: .*too large");
 }
 
+// Ends a function with two calls to the next, and starts that.
+constexpr const char* kTwoCalls =
+    "%l# = OpFunctionCall %void %f#\n%r# = OpFunctionCall %void %f#\nOpReturn\nOpFunctionEnd\n"
+    "%f# = OpFunction %void None %procedure\n%e# = OpLabel\n";
+
 TEST(SpirvLimits, CallsThatDoubleAtEachLevel) {
-  const std::string calls = std::string("%l# = OpFunctionCall %void %f#\n%r# = OpFunctionCall %void %f#") + kEnd +
-                            "%f# = OpFunction %void None %procedure\n%e# = OpLabel\n";
   std::string body;
-  for (int level = 0; level < 60; ++level) body += numbered(calls, level);
+  for (int level = 0; level < 60; ++level) body += numbered(kTwoCalls, level);
+  expect_quick_refusal(assemble({.body = body + kEnd}), "unsupported: .*too large once its calls are inlined");
+}
+
+// Too few words for the limit on work, but each of the last function's becomes dozens of instructions.
+TEST(SpirvLimits, InstructionsOfTheIr) {
+  std::string body;
+  for (int level = 0; level < 14; ++level) body += numbered(kTwoCalls, level);
+  body +=
+      "%at = OpAccessChain %to_stored %results %c0 %c0\n%bits = OpLoad %uint %at Volatile\n%v0 = OpBitcast %float "
+      "%bits\n";
+  for (int i = 0; i < 30; ++i) body += numbered("%v# = OpExtInst %float %glsl Atan ", i + 1) + numbered("%v#\n", i);
   expect_quick_refusal(assemble({.body = body + kEnd}), "unsupported: .*too large once its calls are inlined");
 }
 
