@@ -1,8 +1,40 @@
+#include <sanitizer/common_interface_defs.h>
+
+#include <csignal>
 #include <cstdint>
+#include <cstdlib>
 
 #include "tests/fuzz/readers.h"
 
-extern "C" [[gnu::visibility("default")]] int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  vkgraft::fuzz::VKGRAFT_FUZZ_READER({reinterpret_cast<const char*>(data), size});
+#pragma GCC visibility push(default)
+extern "C" {
+
+size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
+
+// libFuzzer's own limit is in wall time. At the soft limit on CPU time, this asks it to stop and print its totals.
+int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
+  std::signal(SIGXCPU, [](int) { std::raise(SIGUSR1); });
   return 0;
 }
+
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) try {
+  vkgraft::fuzz::VKGRAFT_FUZZ_READER.read({reinterpret_cast<const char*>(data), size});
+  return 0;
+} catch (const std::exception& error) {
+  __sanitizer_report_error_summary(error.what());  // Standard error is closed to the readers' warnings.
+  std::abort();
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
+  vkgraft::fuzz::Mutator mutator(seed, [](std::string& bytes) {
+    constexpr size_t kGrowth = 128;
+    const size_t before = bytes.size();
+    bytes.resize(before + kGrowth);
+    bytes.resize(LLVMFuzzerMutate(reinterpret_cast<uint8_t*>(bytes.data()), before, bytes.size()));
+  });
+  std::string bytes(reinterpret_cast<const char*>(data), size);
+  vkgraft::fuzz::VKGRAFT_FUZZ_READER.mutate(bytes, mutator);
+  return bytes.copy(reinterpret_cast<char*>(data), room);
+}
+}
+#pragma GCC visibility pop
