@@ -16,7 +16,9 @@ uint8_t float_mode_field(const ir::FloatMode& mode) {
   const bool fields[] = {mode.round_to_zero_32, mode.round_to_zero_16_64, mode.keep_denormals_32,
                          mode.keep_denormals_16_64};
   uint8_t result = 0;
-  for (unsigned i = 0; i < std::size(fields); ++i) result |= (fields[i] ? 3 : 0) << 2 * i;
+  for (unsigned i = 0; i < std::size(fields); ++i) {
+    if (fields[i]) result |= 3 << 2 * i;
+  }
   return result;
 }
 

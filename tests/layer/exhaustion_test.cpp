@@ -1,4 +1,5 @@
 // Memory runs out, in the program's allocation callbacks or in the layer's own heap.
+#include <dlfcn.h>
 #include <link.h>
 
 #include <atomic>
@@ -93,9 +94,6 @@ TEST(Exhaustion, APipelinesCallbacksServeBothSidesAndOneFailureSparesTheRestOfAB
   }
 }
 
-// A sanitizer has a malloc of its own.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-
 std::atomic<int64_t> layer_allocations_left = kPlenty;
 std::atomic<uintptr_t> layer_begin = 0;
 std::atomic<uintptr_t> layer_end = 0;
@@ -113,11 +111,16 @@ void find_layer_code() {
       nullptr);
 }
 
-extern "C" void* __libc_malloc(size_t size);  // NOLINT(bugprone-reserved-identifier)
+// The C library's, or that of a preloaded sanitizer.
+void* next_malloc(size_t size) {
+  static constinit std::atomic<void*> next = nullptr;
+  if (next == nullptr) next = dlsym(RTLD_NEXT, "malloc");
+  return reinterpret_cast<void* (*)(size_t)>(next.load())(size);
+}
 
 extern "C" __attribute__((visibility("default"))) void* malloc(size_t size) noexcept {
   const auto caller = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
-  return caller >= layer_begin && caller < layer_end && --layer_allocations_left < 0 ? nullptr : __libc_malloc(size);
+  return caller >= layer_begin && caller < layer_end && --layer_allocations_left < 0 ? nullptr : next_malloc(size);
 }
 
 TEST(Exhaustion, TheLayersHeapFailsWhilePipelinesAreMade) {
@@ -166,8 +169,6 @@ TEST(Exhaustion, WorkIsSubmittedOnceWithoutMemoryToTimeIt) {
     EXPECT_EQ(buffer.words[0], room + 1);
   }
 }
-
-#endif
 
 }  // namespace
 }  // namespace vkgraft::test
