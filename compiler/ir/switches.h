@@ -43,7 +43,8 @@ namespace vkgraft::ir {
   X(dual_issue, "Pair vector instructions in wave32 (GFX11)") \
   X(alu_delays, "Announce ALU stalls, so that other waves can run in them (GFX11)") \
   X(free_vgprs, "Give the vector registers back before the last stores are complete (GFX11)") \
-  X(late_peepholes, "Remove copies and comparisons after allocation")
+  X(late_peepholes, "Remove copies and comparisons after allocation") \
+  X(wave_atomics, "Combine a wave's atomics on one address into one")
 // clang-format on
 
 enum class Switch : uint8_t {

@@ -61,6 +61,8 @@ void run_early_passes(ir::Function& function, const PassOptions& options) {
   run("promote", promote_locals);
   if (run("indexed-locals", lower_indexed_locals)) run("promote", promote_locals);
   run.clean_up();
+  run("atomics", combine_atomics);
+  run.clean_up();
   function.locals.clear();
 }
 

@@ -27,6 +27,9 @@ bool simplify_control_flow(ir::Function& function, ir::Switches switches);
 // Wants simplified control flow.
 bool unroll_loops(ir::Function& function, ir::Switches switches);
 
+// Lets one lane do the integer atomics that all lanes do on one address.
+bool combine_atomics(ir::Function& function, ir::Switches switches);
+
 // Turns short branches into selects, and a branch around a kill into the kill's condition.
 bool convert_branches(ir::Function& function, ir::Switches switches);
 

@@ -71,6 +71,29 @@ TEST(Memory, Atomics) {
   EXPECT_EQ(compare_three_ways(jobs), "");
 }
 
+// One workgroup of at most a wave, whose lanes come in order on every driver here.
+TEST(Memory, AtomicsOnOneAddressGiveEachLaneWhatTheEarlierOnesLeft) {
+  const std::string body = R"(
+    if (self < 16u) cells[self] = T(inputs[self + 300u]);
+    memoryBarrier(); barrier();
+    T x = T(inputs[self]), same = T(push[2]);
+    #define BOTH(n, f) results[128u * n + self] = uint(f(cells[2 * n], x)); results[128u * n + 64u + self] = uint(f(cells[2 * n + 1], same));
+    if (inputs[self + 64u] % 4u != 0u) {
+      BOTH(0, atomicAdd) BOTH(1, atomicMin) BOTH(2, atomicMax) BOTH(3, atomicAnd) BOTH(4, atomicOr) BOTH(5, atomicXor)
+      atomicMin(cells[12], same); atomicOr(cells[13], same);
+    }
+    memoryBarrier(); barrier();
+    if (self < 16u) results[1024u + self] = uint(cells[self]);)";
+  std::vector<Job> jobs;
+  for (const uint32_t lanes : {29, 64}) {
+    jobs.push_back(job_of("shared", "#define T int\nshared T cells[16];", body, lanes));
+    jobs.push_back(
+        job_of("buffer", "#define T uint\nlayout(binding = 3) coherent buffer Cells { T cells[]; };", body, lanes));
+    jobs.back().buffers[3].resize(16);
+  }
+  EXPECT_EQ(compare_three_ways(jobs), "");
+}
+
 TEST(Memory, LayoutsAndNarrowTypes) {
   const std::string record = R"(
     struct Record { uint8_t a; u16vec3 b; i8vec3 c; uvec3 d; int16_t e[3]; uint64_t f; u8vec4 g; uvec2 h[2]; };

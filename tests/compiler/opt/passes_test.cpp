@@ -94,6 +94,26 @@ TEST_F(Passes, ALoadIsRepeatedAfterAWriteUnlessItIsReadOnly) {
   EXPECT_NE(load(x, 0, {.is_volatile = 1}), load(x, 0, {.is_volatile = 1}));
 }
 
+TEST_F(Passes, OneLaneDoesTheAtomicsOnOneAddress) {
+  b.function().facts.workgroup_size = {64, 1, 1};
+  const auto atomic = [&](AtomicOp op, Value offset, Value data) {
+    return b.emit(Op::atomic, Type::b32, {buffer_descriptor(b), offset, data, Value::none},
+                  MemoryAccess{0, Space::buffer, {}, 4, op});
+  };
+  atomic(AtomicOp::add, x, y);
+  atomic(AtomicOp::exchange, uniform, y);
+  when(b.ieq(b.emit(Op::lane_index, Type::b32), 0), [&] { atomic(AtomicOp::add, uniform, y); });
+  EXPECT_EQ(count(optimise(), Op::elect), 0);
+
+  store_result(b, atomic(AtomicOp::add, uniform, b.u32(1)));
+  EXPECT_EQ(count(optimise(), Op::elect), 1);
+  EXPECT_EQ(count(optimise(), Op::reduce), 0);
+  atomic(AtomicOp::umax, uniform, y);
+  EXPECT_EQ(count(optimise(), Op::elect), 2);
+  EXPECT_EQ(count(optimise(), Op::reduce), 1);
+  EXPECT_EQ(count(optimise(Switch::wave_atomics), Op::elect), 0);
+}
+
 TEST_F(Passes, ABallotIsRepeatedAfterAKill) {
   const Value first = b.alu(Op::ballot, b.ieq(x, y));
   EXPECT_EQ(b.alu(Op::ballot, b.ieq(x, y)), first);

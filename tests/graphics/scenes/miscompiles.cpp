@@ -152,12 +152,14 @@ void demotion(Scene& scene) {
                      texture(source, gl_FragCoord.xy / 8.0 + 0.03).x * 255.0 + 0.5);
       stores[index] = value;
       atomicAdd(stores[1028], 1);
+      stores[1029 + atomicAdd(stores[1029], 1)] = 1;
+      atomicAdd(stores[1028], value);
     })",
                          {.format = kUints});
   const Resource source = scene.sampled(scene.random_image({.width = 16, .height = 16, .levels = 3}));
   pass.scissors = {{{1, 3}, {28, 26}}};
   for (uint32_t mode = 0; mode < 3; ++mode) {
-    const Buffer stores = scene.device.buffer(std::vector<uint32_t>(1029, 5));
+    const Buffer stores = scene.device.buffer(std::vector<uint32_t>(2048, 5));
     pass.resources = {{.buffer = stores.handle}, source};
     pass.push_constants[0] = mode;
     scene.draw_and_report("colours " + std::to_string(mode), pass);

@@ -191,6 +191,7 @@ void storage_images(Scene& scene) {
       int value = int(r.x * 1000) - 500;
       imageAtomicAdd(counters, ivec2(p.x, 0), value);
       imageAtomicMin(counters, ivec2(p.x, 1), value);
+      imageAtomicAdd(counters, ivec2(5, 0), value);
       imageAtomicXor(counters, ivec2(p.x, 2), value);
       if (p.y == 9) result.x = imageAtomicCompSwap(counters, ivec2(p.x, 3), imageLoad(counters, ivec2(p.x, 3)).x + p.x % 2, value) & 255;
     })",
