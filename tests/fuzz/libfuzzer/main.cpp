@@ -1,5 +1,3 @@
-#include <sanitizer/common_interface_defs.h>
-
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
@@ -9,7 +7,9 @@
 #pragma GCC visibility push(default)
 extern "C" {
 
+// Their headers come only with the runtimes, which an ordinary build and lint do without.
 size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
+void __sanitizer_report_error_summary(const char* summary);
 
 // libFuzzer's own limit is in wall time. At the soft limit on CPU time, this asks it to stop and print its totals.
 int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
