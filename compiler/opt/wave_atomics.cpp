@@ -3,6 +3,7 @@
 #include "compiler/ir/rebuilder.h"
 #include "compiler/ir/uniformity.h"
 #include "compiler/opt/steps.h"
+#include "compiler/opt/structure.h"
 
 // Memory serves the atomics on one address one lane at a time. So a wave combines its operands, one lane applies the
 // total, and each lane works out what it would have read had they gone in the order of their lanes.
@@ -86,7 +87,7 @@ class AtomicSurvey {
 
   // A guess: if it is wrong, the atomics are merely slower.
   Value end_of_single_lane(const Instruction& marker) const {
-    const Construct& branch = function_[marker.as<Marker>().construct];
+    const Construct& branch = function_[construct_of(marker)];
     const Instruction& condition = function_[function_.operand(branch.begin, 0)];
     const bool is_then = marker.op == Op::if_begin;
     const bool compares_id =
@@ -160,8 +161,7 @@ class AtomicCombiner : public Rebuilder {
 
 bool combine_atomics(Function& function, Switches switches) {
   const auto may_combine = [](const Instruction& instruction) { return operation_of(instruction) != Op::nop; };
-  const bool has_one_lane = function.facts.stage == Stage::compute &&
-                            std::ranges::all_of(function.facts.workgroup_size, [](auto size) { return size == 1; });
+  const bool has_one_lane = function.facts.stage == Stage::compute && function.facts.invocations() == 1;
   if (!switches[Switch::wave_atomics] || has_one_lane || std::ranges::none_of(function.instructions, may_combine))
     return false;
   const AtomicSurvey survey(function);
