@@ -119,12 +119,12 @@ class Bench:
         return kept
 
     def shader_pairs(self, side: Side, program: Program) -> list[tuple[Record, Record]]:
-        """Ours and ACO's, for each shader. A fast link only repeats its libraries'."""
+        """Ours and ACO's, for each shader. A fast link only repeats its libraries', and ACO may have crashed."""
         aco = replay.by_pipeline(replay.read_records(self.aco_log(side, program), "pipeline"))
         ours = replay.by_pipeline(replay.read_records(self.first_run(program).log, "pipeline"))
         pairs = []
         for key, record in ours.items():
-            if record["compiler"] == "vkgraft" and record["source"] != "linked":
+            if record["compiler"] == "vkgraft" and record["source"] != "linked" and key in aco:
                 theirs = {stage["stage"]: stage for stage in aco[key]["stages"]}
                 pairs += [(stage, theirs[stage["stage"]]) for stage in record["stages"] if stage["stage"] in theirs]
         return pairs

@@ -117,6 +117,20 @@ TEST_F(ReplayTest, ACrashCostsOnlyItsOwnPipeline) {
   }
 }
 
+TEST_F(ReplayTest, ThreadsServeSeveralArchivesAndACrashInOneCostsTheOthersNothing) {
+  const std::string bytes = read_file(archive_of_modules({module(""), module("s *= s;"), module("s = 1;")}));
+  const std::string results = folder_.file("results");
+  std::vector<std::string> arguments = {"replay", "-j", "3", "--results", results};
+  for (const char* name : {"a.foz", "b.foz", "c.foz", "d.foz"}) arguments.push_back(folder_.write(name, bytes));
+  const ProcessResult result = run_with_fault(arguments, std::to_string(static_cast<int>(spv::Op::OpIMul)) + ":0");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_TRUE(contains(result.out, "Replayed 12 pipelines of 4 archives"));
+  EXPECT_TRUE(contains(result.out, "8  compiled by vkgraft"));
+  for (const std::string name : {"a.foz", "b.foz", "c.foz", "d.foz"}) {
+    EXPECT_TRUE(contains(read_file(results), name + R"(","archive_hash":"0000000000000002","verdict":"failed")"));
+  }
+}
+
 TEST_F(ReplayTest, OnAnotherDriverEverythingIsTheDrivers) {
   const ProcessResult result = run_vkgraft({"replay", "--gpu", "lavapipe", compute_archive("words[i] = i;")});
   EXPECT_EQ(result.status, 0) << result.err;

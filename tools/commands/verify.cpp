@@ -24,26 +24,48 @@ struct VerifyOptions {
 // Instructions per wave. Seeded loop counts are small, so a wave that gets this far is stuck.
 constexpr const char* kStepLimit = "300000";
 
-// Each thread has a device with the layer and one without.
+Instance instance_without_layer(const foz::Application& application) {
+  setenv(store::kDisableVariable, "1", 1);
+  return Instance(application);
+}
+
+// Each thread makes itself a device with the layer and one without.
 class VerifyWorker : public Worker {
  public:
-  VerifyWorker(const foz::Archive& archive, foz::Hash application, unsigned threads, const VerifyOptions& options)
-      : options_(options) {
-    const foz::Application recorded = foz::read_application(archive, application);
-    for (unsigned i = 0; i < threads; ++i) ours_.push_back(std::make_unique<verify::Side>(archive, recorded));
-    setenv(store::kDisableVariable, "1", 1);
-    for (unsigned i = 0; i < threads; ++i) drivers_.push_back(std::make_unique<verify::Side>(archive, recorded));
+  VerifyWorker(const foz::Archive& archive, foz::Hash application, unsigned most_threads, const VerifyOptions& options)
+      : options_(options),
+        archive_(archive),
+        application_(foz::read_application(archive, application)),
+        with_layer_(application_),
+        without_layer_(instance_without_layer(application_)),
+        sides_(most_threads) {
+    sides_of(0);  // A device that cannot be made is the archive's trouble, and not each pipeline's.
   }
 
   Result process(foz::Key pipeline, unsigned thread) override {
     if (pipeline.tag == foz::Tag::ray_tracing_pipeline) throw Unavailable("it traces rays");
-    return verify::judge(*drivers_[thread], *ours_[thread], pipeline, options_.seed, options_.input_sets);
+    Sides& sides = sides_of(thread);
+    return verify::judge(sides.driver, sides.ours, pipeline, options_.seed, options_.input_sets);
   }
 
  private:
+  struct Sides {
+    verify::Side ours;
+    verify::Side driver;
+  };
+
+  Sides& sides_of(unsigned thread) {
+    std::unique_ptr<Sides>& sides = sides_[thread];
+    if (!sides) sides.reset(new Sides{{archive_, with_layer_, application_}, {archive_, without_layer_, application_}});
+    return *sides;
+  }
+
   const VerifyOptions& options_;
-  std::vector<std::unique_ptr<verify::Side>> ours_;
-  std::vector<std::unique_ptr<verify::Side>> drivers_;
+  const foz::Archive& archive_;
+  const foz::Application application_;
+  const Instance with_layer_;
+  const Instance without_layer_;
+  std::vector<std::unique_ptr<Sides>> sides_;
 };
 
 void enter_simulator(LaunchOptions launch) {
@@ -80,8 +102,8 @@ int verify_archives(VerifyOptions options) {
   setenv(simulator::kStepLimitVariable, kStepLimit, 0);
   enter_simulator(options.launch);
   const BatchOutcome outcome =
-      run_batch(options.batch, [&](const foz::Archive& archive, foz::Hash application, unsigned threads) {
-        return std::make_unique<VerifyWorker>(archive, application, threads, options);
+      run_batch(options.batch, [&](const foz::Archive& archive, foz::Hash application, unsigned most_threads) {
+        return std::make_unique<VerifyWorker>(archive, application, most_threads, options);
       });
   if (!outcome.results.empty() || outcome.archives_unread == 0) print_verify_summary(outcome);
   return outcome.exit_status();

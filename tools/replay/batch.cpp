@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <deque>
 #include <set>
 
 #include "store/files.h"
@@ -24,12 +25,6 @@ constexpr const char* kVerdictNames[] = {"ours",      "driver",       "no_shader
                                          "different", "inconclusive", "skipped",    "failed"};
 constexpr size_t kReasonsShown = 25;
 
-struct Group {
-  std::shared_ptr<const foz::Archive> archive;
-  foz::Hash application;
-  std::vector<foz::Key> pipelines;
-};
-
 std::vector<std::string> expand_folders(const std::vector<std::string>& arguments) {
   std::vector<std::string> paths;
   for (const std::string& argument : arguments) {
@@ -48,7 +43,7 @@ std::vector<foz::Key> repeated(const std::vector<foz::Key>& pipelines, unsigned 
 }
 
 // Reads the archives' indexes. One that cannot be read is reported, and the others still run.
-std::vector<Group> plan(const BatchOptions& options, BatchOutcome& outcome) {
+std::deque<WorkerTask> plan(const BatchOptions& options, BatchOutcome& outcome) {
   const std::set<foz::Hash> only(options.only.begin(), options.only.end());
   std::set<foz::Hash> unseen = only;
   size_t position = 0;
@@ -56,14 +51,15 @@ std::vector<Group> plan(const BatchOptions& options, BatchOutcome& outcome) {
     unseen.erase(key.hash);
     return (!only.empty() && !only.contains(key.hash)) || position++ % options.shard_count != options.shard;
   };
-  std::vector<Group> groups;
+  std::deque<WorkerTask> tasks;
   for (const std::string& path : expand_folders(options.archives)) {
     try {
       const auto archive = std::make_shared<const foz::Archive>(path);
       if (!archive->damage().empty()) store::warn(path + ": " + archive->damage());
       for (auto& [application, pipelines] : foz::pipelines_by_application(*archive)) {
         std::erase_if(pipelines, left_out);
-        if (!pipelines.empty()) groups.push_back({archive, application, repeated(pipelines, options.repeats)});
+        if (pipelines.empty()) continue;
+        tasks.push_back({archive, application, repeated(pipelines, options.repeats), options.threads});
       }
       ++outcome.archives_read;
     } catch (const Error& error) {
@@ -72,7 +68,7 @@ std::vector<Group> plan(const BatchOptions& options, BatchOutcome& outcome) {
     }
   }
   if (!unseen.empty()) throw Error("no archive has the pipeline " + foz::to_string(*unseen.begin()));
-  return groups;
+  return tasks;
 }
 
 std::string result_line(const std::string& path, foz::Key key, const Result& result) {
@@ -97,44 +93,89 @@ class Batch {
     if (!results_) throw Error(options.results + ": " + store::last_error());
   }
 
-  // After a crash, the pipelines that were under way run again one at a time, to tell which of them it was.
-  void run(const Group& group, std::vector<foz::Key> pipelines, unsigned threads) {
-    while (!pipelines.empty()) {
-      const WorkerExit exit = run_worker_process(
-          {make_worker_, *group.archive, group.application, pipelines, std::min<unsigned>(threads, pipelines.size())},
-          [&](std::vector<FinishedJob> jobs) { report(group, std::move(jobs)); });
-      if (!exit.start_error.empty()) throw Error(exit.start_error);
-      if (exit.untouched.size() == pipelines.size()) throw Error("creating the Vulkan device ended in " + exit.crash);
-      if (exit.crash.empty()) return report(group, exit.cost);
-
-      const Result crashed{.verdict = Verdict::failed, .detail = "the process ended in " + exit.crash};
-      if (exit.interrupted.size() == 1) {
-        report(group, std::vector{FinishedJob{exit.interrupted.front(), crashed}});
-      } else {
-        progress_.clear();
-        store::warn(group.archive->path() + ": " + crashed.detail);
-        ++outcome_.unexplained_crashes;
-        run(group, exit.interrupted, 1);
-      }
-      pipelines = exit.untouched;
+  // Making a device takes one thread as long as a hundred small pipelines do. So a free thread starts the next task,
+  // and only joins one that is under way when none is left to start.
+  void run(std::deque<WorkerTask> tasks, unsigned threads) {
+    waiting_ = std::move(tasks);
+    free_threads_ = threads;
+    while (!waiting_.empty() || !running_.empty()) {
+      while (free_threads_ > 0 && !waiting_.empty()) start_next_task();
+      share_free_threads();
+      WorkerProcess::wait_for_any(running_);
+      for (const auto& worker : running_) collect(*worker);
+      std::erase_if(running_, [](const auto& worker) { return worker->exit().has_value(); });
     }
   }
 
  private:
-  void report(const Group& group, std::vector<FinishedJob> jobs) {
+  void start_next_task() {
+    WorkerTask task = std::move(waiting_.front());
+    waiting_.pop_front();
+    const std::string path = task.archive->path();
+    try {
+      running_.push_back(std::make_unique<WorkerProcess>(make_worker_, std::move(task)));
+      --free_threads_;
+    } catch (const Error& error) {
+      give_up(path, error.what());
+    }
+  }
+
+  void share_free_threads() {
+    for (; free_threads_ > 0; --free_threads_) {
+      const auto neediest = std::ranges::max_element(running_, {}, &WorkerProcess::backlog);
+      if (neediest == running_.end() || (*neediest)->backlog() == 0) return;
+      (*neediest)->add_thread();
+    }
+  }
+
+  void collect(WorkerProcess& worker) {
+    const WorkerTask& task = worker.task();
+    report(task, worker.take_finished());
+    if (!worker.exit()) return;
+    const WorkerExit& exit = *worker.exit();
+    free_threads_ += worker.threads();
+    if (!exit.start_error.empty()) return give_up(task.archive->path(), exit.start_error);
+    if (exit.untouched.size() == task.pipelines.size()) {
+      return give_up(task.archive->path(), "creating the Vulkan device ended in " + exit.crash);
+    }
+    if (exit.crash.empty()) return report(task, exit.cost);
+    go_on_after_crash(task, exit);
+  }
+
+  // The pipelines that were under way run again one at a time, to tell which of them it was.
+  void go_on_after_crash(const WorkerTask& task, const WorkerExit& exit) {
+    const auto run_next = [&](const std::vector<foz::Key>& pipelines, unsigned most_threads) {
+      if (!pipelines.empty()) waiting_.push_front({task.archive, task.application, pipelines, most_threads});
+    };
+    run_next(exit.untouched, task.most_threads);
+    const Result crashed{.verdict = Verdict::failed, .detail = "the process ended in " + exit.crash};
+    if (exit.interrupted.size() == 1) return report(task, std::vector{FinishedJob{exit.interrupted.front(), crashed}});
+    progress_.clear();
+    store::warn(task.archive->path() + ": " + crashed.detail);
+    ++outcome_.unexplained_crashes;
+    run_next(exit.interrupted, 1);
+  }
+
+  void give_up(const std::string& path, const std::string& cause) {
+    progress_.clear();
+    store::warn(path + ": " + cause);
+    ++outcome_.archives_unread;
+  }
+
+  void report(const WorkerTask& task, std::vector<FinishedJob> jobs) {
     std::string lines;
     for (FinishedJob& job : jobs) {
-      announce(group, job.pipeline, job.result);
-      if (results_) lines += result_line(group.archive->path(), job.pipeline, job.result);
+      announce(task, job.pipeline, job.result);
+      if (results_) lines += result_line(task.archive->path(), job.pipeline, job.result);
       outcome_.results.push_back(std::move(job.result));
     }
     write(lines);
   }
 
-  void announce(const Group& group, foz::Key key, Result& result) {
-    const std::string& path = group.archive->path();
+  void announce(const WorkerTask& task, foz::Key key, Result& result) {
+    const std::string& path = task.archive->path();
     if (result.verdict == Verdict::failed) {
-      const std::string invalid = find_invalid_module(*group.archive, key);
+      const std::string invalid = find_invalid_module(*task.archive, key);
       if (result.detail.find(invalid) == std::string::npos) result.detail = invalid + " (" + result.detail + ")";
       progress_.clear();
       store::warn(fmt::format("{}: {}: {}", path, foz::to_string(key), result.detail));
@@ -146,10 +187,10 @@ class Batch {
     progress_.advance(file_name(path));
   }
 
-  void report(const Group& group, const WorkerCost& cost) {
+  void report(const WorkerTask& task, const WorkerCost& cost) {
     write(fmt::format(R"({{"type":"device","archive":{},"start_and_stop_cpu_ns":{},"helper_cpu_ns":{},)"
                       R"("jobs_wall_ns":{},"peak_memory_kib":{}}})",
-                      json_string(group.archive->path()), cost.start_and_stop_cpu_ns, cost.helper_cpu_ns,
+                      json_string(task.archive->path()), cost.start_and_stop_cpu_ns, cost.helper_cpu_ns,
                       cost.jobs_wall_ns, cost.peak_memory_kib) +
           '\n');
   }
@@ -164,6 +205,9 @@ class Batch {
   BatchOutcome& outcome_;
   ProgressBar progress_;
   std::unique_ptr<FILE, int (*)(FILE*)> results_{nullptr, std::fclose};
+  std::deque<WorkerTask> waiting_;
+  std::vector<std::unique_ptr<WorkerProcess>> running_;
+  unsigned free_threads_ = 0;
 };
 
 }  // namespace
@@ -180,18 +224,10 @@ int BatchOutcome::exit_status() const {
 BatchOutcome run_batch(const BatchOptions& options, const WorkerFactory& make_worker) {
   const uint64_t start = wall_ns();
   BatchOutcome outcome;
-  const std::vector<Group> groups = plan(options, outcome);
+  std::deque<WorkerTask> tasks = plan(options, outcome);
   size_t total = 0;
-  for (const Group& group : groups) total += group.pipelines.size();
-  Batch batch(options, make_worker, total, outcome);
-  for (const Group& group : groups) {
-    try {
-      batch.run(group, group.pipelines, options.threads);
-    } catch (const Error& error) {
-      store::warn(group.archive->path() + ": " + error.what());
-      ++outcome.archives_unread;
-    }
-  }
+  for (const WorkerTask& task : tasks) total += task.pipelines.size();
+  Batch(options, make_worker, total, outcome).run(std::move(tasks), options.threads);
   outcome.wall_ns = wall_ns() - start;
   return outcome;
 }

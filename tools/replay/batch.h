@@ -12,8 +12,8 @@ namespace vkgraft::tools {
 
 struct BatchOptions {
   std::vector<std::string> archives;  // Files, or folders to search.
-  unsigned threads = 1;
-  unsigned shard = 0;  // Counted from 0.
+  unsigned threads = 1;               // For all devices together.
+  unsigned shard = 0;                 // Counted from 0.
   unsigned shard_count = 1;
   unsigned repeats = 1;
   std::vector<foz::Hash> only;  // Empty means every pipeline.
@@ -39,12 +39,12 @@ struct Result {
 class Worker {
  public:
   virtual ~Worker() = default;
-  // Called from BatchOptions::threads threads at once, each with its own number. May throw Unavailable or Error.
+  // Called from several threads at once, each with its own number below `most_threads`. May throw Unavailable or Error.
   virtual Result process(foz::Key pipeline, unsigned thread) = 0;
 };
 
 using WorkerFactory =
-    std::function<std::unique_ptr<Worker>(const foz::Archive&, foz::Hash application, unsigned threads)>;
+    std::function<std::unique_ptr<Worker>(const foz::Archive&, foz::Hash application, unsigned most_threads)>;
 
 // What a worker cost apart from its jobs.
 struct WorkerCost {

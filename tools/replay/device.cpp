@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <mutex>
 
 #include "tools/replay/features.h"
 #include "tools/system/error.h"
@@ -48,42 +49,26 @@ void check(VkResult result, const char* call) {
   if (result != VK_SUCCESS) throw Error(std::string(call) + " gave " + string_VkResult(result));
 }
 
-Device::Device(const foz::Application& application) {
-  create_instance(application.info.as<VkApplicationInfo>());
-  try {
-    choose_gpu();
-    const Features features(gpu_, application.features.as<VkPhysicalDeviceFeatures2>());
-    check(features.create_device(queue_family_, device_), "vkCreateDevice");
-  } catch (...) {
-    vkDestroyInstance(instance_, nullptr);
-    throw;
-  }
-  observe_ = reinterpret_cast<store::ObserveFunction>(vkGetDeviceProcAddr(device_, store::kObserveFunction));
-  if (observe_) keep_log_through_crashes(vkGetDeviceProcAddr(device_, store::kLastWordsFunction));
-}
-
-Device::~Device() {
-  vkDestroyDevice(device_, nullptr);
-  vkDestroyInstance(instance_, nullptr);
-}
-
 // A loader takes any API version, also one newer than its own, so the archive's is passed on as it is.
-void Device::create_instance(const VkApplicationInfo& application) {
+Instance::Instance(const foz::Application& application) {
   if (volkInitialize() != VK_SUCCESS) throw Error("cannot load libvulkan.so.1: install the Vulkan loader");
   const char* extension = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                  .pApplicationInfo = &application,
+                                  .pApplicationInfo = &application.info.as<VkApplicationInfo>(),
                                   .enabledExtensionCount = 1,
                                   .ppEnabledExtensionNames = &extension};
-  const VkResult result = vkCreateInstance(&info, nullptr, &instance_);
+  VkInstance instance = VK_NULL_HANDLE;
+  const VkResult result = vkCreateInstance(&info, nullptr, &instance);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER || result == VK_ERROR_EXTENSION_NOT_PRESENT) throw Error(kNoGpu);
   check(result, "vkCreateInstance");
   // These are the loader's own entry points, which serve every device of the process.
-  volkLoadInstance(instance_);
+  volkLoadInstance(instance);
+  instance_.reset(instance);
+  choose_gpu();
 }
 
-void Device::choose_gpu() {
-  const auto gpus = enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance_);
+void Instance::choose_gpu() {
+  const auto gpus = enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance_.get());
   if (gpus.empty()) throw Error(kNoGpu);
   gpu_ = *std::max_element(gpus.begin(), gpus.end(), [](auto a, auto b) { return preference(a) < preference(b); });
   const auto families = enumerate<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, gpu_);
@@ -91,5 +76,16 @@ void Device::choose_gpu() {
     if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) queue_family_ = i;
   }
 }
+
+Device::Device(const Instance& instance, const foz::Application& application) : instance_(instance) {
+  const Features features(gpu(), application.features.as<VkPhysicalDeviceFeatures2>());
+  check(features.create_device(queue_family(), device_), "vkCreateDevice");
+  observe_ = reinterpret_cast<store::ObserveFunction>(vkGetDeviceProcAddr(device_, store::kObserveFunction));
+  if (!observe_) return;
+  static std::once_flag once;
+  std::call_once(once, keep_log_through_crashes, vkGetDeviceProcAddr(device_, store::kLastWordsFunction));
+}
+
+Device::~Device() { vkDestroyDevice(device_, nullptr); }
 
 }  // namespace vkgraft::tools

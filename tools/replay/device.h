@@ -2,6 +2,7 @@
 
 #include <volk.h>
 
+#include <memory>
 #include <string>
 
 #include "store/observer.h"
@@ -12,30 +13,46 @@ namespace vkgraft::tools {
 // Throws Error unless the call succeeded.
 void check(VkResult result, const char* call);
 
-// An instance and a device like those of the program that wrote an archive. Features that the archive records are
-// as it says; every other feature that a pipeline could need is on.
+// An instance like that of the program that wrote an archive, and the GPU to use. The environment at its creation
+// decides whether its devices have the layer.
+class Instance {
+ public:
+  explicit Instance(const foz::Application& application);
+
+  VkPhysicalDevice gpu() const { return gpu_; }
+  // One whose queues can draw and compute.
+  uint32_t queue_family() const { return queue_family_; }
+
+ private:
+  struct Destroyer {
+    void operator()(VkInstance instance) const { vkDestroyInstance(instance, nullptr); }
+  };
+
+  void choose_gpu();
+
+  std::unique_ptr<VkInstance_T, Destroyer> instance_;
+  VkPhysicalDevice gpu_ = VK_NULL_HANDLE;
+  uint32_t queue_family_ = 0;
+};
+
+// A device with one queue. Features that the archive records are as it says; every other feature that a pipeline could
+// need is on.
 class Device {
  public:
-  explicit Device(const foz::Application& application);
+  Device(const Instance& instance, const foz::Application& application);
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
   VkDevice handle() const { return device_; }
-  VkPhysicalDevice gpu() const { return gpu_; }
-  // Of the one queue, which can draw and compute.
-  uint32_t queue_family() const { return queue_family_; }
+  VkPhysicalDevice gpu() const { return instance_.gpu(); }
+  uint32_t queue_family() const { return instance_.queue_family(); }
   // Null if the layer is not loaded.
   store::ObserveFunction observe() const { return observe_; }
 
  private:
-  void create_instance(const VkApplicationInfo& application);
-  void choose_gpu();
-
-  VkInstance instance_ = VK_NULL_HANDLE;
-  VkPhysicalDevice gpu_ = VK_NULL_HANDLE;
+  const Instance& instance_;
   VkDevice device_ = VK_NULL_HANDLE;
-  uint32_t queue_family_ = 0;
   store::ObserveFunction observe_ = nullptr;
 };
 

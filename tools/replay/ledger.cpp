@@ -25,6 +25,7 @@ std::string stored_text(std::span<const char> place, size_t length) {
 }  // namespace
 
 struct Ledger::Summary {
+  std::atomic<unsigned> allowed_threads;
   WorkerCost cost;
   bool has_stopped;
   uint16_t error_length;
@@ -55,6 +56,10 @@ Ledger::Ledger(size_t job_count) {
 }
 
 Ledger::~Ledger() { munmap(memory_.data(), memory_.size()); }
+
+unsigned Ledger::allowed_threads() const { return summary_->allowed_threads.load(std::memory_order_relaxed); }
+
+void Ledger::allow_threads(unsigned count) { summary_->allowed_threads.store(count, std::memory_order_relaxed); }
 
 void Ledger::begin(size_t job) { entries_[job].progress.store(Progress::begun, std::memory_order_release); }
 

@@ -19,12 +19,14 @@ class Ledger {
   Ledger& operator=(const Ledger&) = delete;
 
   // For the worker. Long texts are cut.
+  unsigned allowed_threads() const;
   void begin(size_t job);
   void finish(size_t job, const Result& result);
   void fail_to_start(std::string_view error);
   void stop(const WorkerCost& cost);
 
   // For the parent.
+  void allow_threads(unsigned count);
   Progress progress(size_t job) const;
   Result result(size_t job) const;  // Once it is finished.
   // Once the worker has ended.

@@ -14,8 +14,8 @@ bool has_shaders(const Object& object) {
 
 class ReplayWorker : public Worker {
  public:
-  ReplayWorker(const foz::Archive& archive, foz::Hash application)
-      : device_(foz::read_application(archive, application)), replayer_(archive, device_) {}
+  ReplayWorker(const foz::Archive& archive, const foz::Application& application)
+      : instance_(application), device_(instance_, application), replayer_(archive, device_) {}
 
   Result process(foz::Key key, unsigned /*thread*/) override {
     const std::shared_ptr<const Object> pipeline = replayer_.pipeline(key);
@@ -33,14 +33,16 @@ class ReplayWorker : public Worker {
   }
 
  private:
+  Instance instance_;
   Device device_;
   Replayer replayer_;
 };
 
 }  // namespace
 
-std::unique_ptr<Worker> make_replay_worker(const foz::Archive& archive, foz::Hash application, unsigned /*threads*/) {
-  return std::make_unique<ReplayWorker>(archive, application);
+std::unique_ptr<Worker> make_replay_worker(const foz::Archive& archive, foz::Hash application,
+                                           unsigned /*most_threads*/) {
+  return std::make_unique<ReplayWorker>(archive, foz::read_application(archive, application));
 }
 
 }  // namespace vkgraft::tools

@@ -213,8 +213,8 @@ Variants variants(const foz::Archive& archive, const Device& device) {
 
 }  // namespace
 
-Side::Side(const foz::Archive& archive, const foz::Application& application)
-    : device(application),
+Side::Side(const foz::Archive& archive, const Instance& instance, const foz::Application& application)
+    : device(instance, application),
       as_given(variants<>(archive, device)),
       with_sorted_heaps(variants<sort_heaps>(archive, device)) {}
 

@@ -14,7 +14,7 @@ struct Variants {
 
 // One compiler's device, and the archive's pipelines on it.
 struct Side {
-  Side(const foz::Archive& archive, const foz::Application& application);
+  Side(const foz::Archive& archive, const Instance& instance, const foz::Application& application);
 
   Device device;
   Variants as_given;
