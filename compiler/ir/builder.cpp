@@ -4,7 +4,6 @@
 
 #include "compiler/ir/float_bits.h"
 #include "compiler/ir/fold.h"
-#include "compiler/ir/memory.h"
 #include "compiler/ir/rules.h"
 #include "compiler/ir/simplify.h"
 #include "compiler/ir/unsupported.h"
@@ -67,7 +66,10 @@ Value Builder::emit(Op op, Type type, Values operands, uint64_t payload) {
     note_write(value);
     return value;
   }
-  if (const Value simpler = simplify(*this, op, type, operands, payload); simpler != Value::none) return simpler;
+  const Value simpler = op == Op::load
+                            ? known_contents(type, operands, Instruction{.payload = payload}.as<MemoryAccess>())
+                            : simplify(*this, op, type, operands, payload);
+  if (simpler != Value::none) return simpler;
   return op == Op::load_local ? append(op, type, operands, payload) : number(op, type, operands, payload);
 }
 
@@ -164,24 +166,7 @@ bool Builder::still_holds(Value value) const {
   const Effect effect = info(instruction.op).effect;
   if (effect == Effect::pure) return true;
   if (effect == Effect::lanes) return instruction.op == Op::load_input || value > last_lane_change_;
-  const MemoryFlags flags = memory_flags(instruction);
-  if (flags.is_volatile) return false;
-  if (flags.readonly) return true;
-  // A write further down a loop comes before this point, too.
-  return !flags.coherent && value > innermost_loop_ &&
-         value > last_write_[static_cast<unsigned>(memory_kind(instruction))];
-}
-
-void Builder::note_write(Value value) {
-  const Instruction& instruction = function_[value];
-  if (instruction.op == Op::store_local) return;
-  if (instruction.op == Op::demote || instruction.op == Op::terminate) {
-    last_lane_change_ = value;
-  } else if (instruction.op == Op::barrier) {
-    std::fill(std::begin(last_write_), std::end(last_write_), value);
-  } else {
-    last_write_[static_cast<unsigned>(memory_kind(instruction))] = value;
-  }
+  return read_still_holds(value);
 }
 
 Value Builder::constant(Type type, uint64_t bits) {

@@ -13,6 +13,8 @@
 
 namespace vkgraft::ir {
 
+struct Place;
+
 using Values = std::span<const Value>;
 
 // An arithmetic instruction that is about to be emitted.
@@ -74,6 +76,9 @@ class Builder {
   // What is known of a b8, b16 or b32 as an unsigned number.
   uint32_t upper_bound(Value value) const { return known_[index(value)].upper_bound; }
   unsigned trailing_zeros(Value value) const { return known_[index(value)].trailing_zeros; }
+
+  // What a b1 is in every lane that gets here, if it is a constant or the branches on the way have decided it.
+  std::optional<bool> truth(Value condition) const;
 
   // The helpers below infer the result's type, and give float operations these flags. Conversions use convert().
   FloatFlags float_flags = {};
@@ -148,6 +153,8 @@ class Builder {
   Value end_if(Value passed) { return end_if(Values(&passed, 1))[0]; }
 
  private:
+  enum class Truth : uint8_t { unknown, holds, fails };
+
   struct Known {
     uint32_t upper_bound = UINT32_MAX;
     uint8_t trailing_zeros = 0;
@@ -155,6 +162,7 @@ class Builder {
     // Equal instructions have the same newest operand, so each value lists the first few whose newest operand it is.
     // Only the rest need the hash table.
     uint8_t listed_users = 0;
+    Truth truth = Truth::unknown;
     Value last_user = Value::none;
     Value earlier_user = Value::none;  // In the list that this value is in.
   };
@@ -173,6 +181,7 @@ class Builder {
     bool then_taken = false;  // Of a constant condition.
     bool then_falls_through = false;
     uint32_t first_held = 0;  // In held_: what the then-side of a constant condition passed.
+    uint32_t first_assumed = 0;
     Value outer_loop = Value::none;
   };
 
@@ -186,10 +195,19 @@ class Builder {
   Value number_by_hash(Op op, Type type, Values operands, uint64_t payload);
   bool is_instruction(Value value, Op op, Type type, Values operands, uint64_t payload) const;
   bool still_holds(Value value) const;
-  void note_write(Value value);
   Known deduce(Value value) const;
 
-  ConstructId open_construct(ConstructKind kind, ControlHint hint);
+  void note_write(Value value);
+  bool may_overwrite(const Instruction& write, const Place& place) const;
+  Value last_write_to(const Place& place) const;
+  bool read_still_holds(Value read) const;
+  Value known_contents(Type type, Values operands, const MemoryAccess& access);
+  Value constant_contents(Type type, const Place& place);
+
+  void assume(Value condition, bool holds);
+  void forget_assumptions(const Open& since);
+
+  void open_construct(Open& open, ConstructKind kind, ControlHint hint);
   Value append_marker(Op op, ConstructId id, Values passed);
   Open close_construct();
   Value common_value(unsigned position, Value construct_begin) const;
@@ -211,7 +229,8 @@ class Builder {
   ConstructId current_ = ConstructId::none;
   Value innermost_loop_ = Value::none;
   Value last_lane_change_ = Value::none;
-  Value last_write_[kMemoryKinds] = {};
+  std::vector<Value> writes_[kMemoryKinds];  // From the last barrier on.
+  std::vector<Value> assumed_;
   unsigned rule_depth_ = 0;
   bool reachable_ = true;
 };

@@ -6,7 +6,27 @@
 // The builder's control flow. A phi is made only where different values meet.
 namespace vkgraft::ir {
 
-ConstructId Builder::open_construct(ConstructKind kind, ControlHint hint) {
+std::optional<bool> Builder::truth(Value condition) const {
+  if (is_constant(condition)) return is_constant(condition, 1);
+  const bool negated = op(condition) == Op::bit_not;
+  const Truth known = known_[index(negated ? operand(condition, 0) : condition)].truth;
+  return known == Truth::unknown ? std::nullopt : std::optional((known == Truth::holds) != negated);
+}
+
+// It lasts until paths can meet again: to the end of the innermost open construct, or of its side.
+void Builder::assume(Value condition, bool holds) {
+  if (!switches_[Switch::known_conditions]) return;
+  const bool negated = op(condition) == Op::bit_not;
+  assumed_.push_back(negated ? operand(condition, 0) : condition);
+  known_[index(assumed_.back())].truth = holds != negated ? Truth::holds : Truth::fails;
+}
+
+void Builder::forget_assumptions(const Open& since) {
+  for (; assumed_.size() > since.first_assumed; assumed_.pop_back())
+    known_[index(assumed_.back())].truth = Truth::unknown;
+}
+
+void Builder::open_construct(Open& open, ConstructKind kind, ControlHint hint) {
   Construct construct;
   construct.kind = kind;
   construct.hint = hint;
@@ -14,14 +34,17 @@ ConstructId Builder::open_construct(ConstructKind kind, ControlHint hint) {
   construct.begin = static_cast<Value>(function_.size());
   current_ = static_cast<ConstructId>(function_.constructs.size());
   function_.constructs.push_back(construct);
-  return current_;
+  open.id = current_;
+  open.first_assumed = assumed_.size();
 }
 
 Builder::Open Builder::close_construct() {
   if (open_.empty()) throw InternalError("a construct was ended and not begun");
   const Open open = open_.back();
   open_.pop_back();
-  if (open.id != ConstructId::none) current_ = function_[open.id].parent;
+  if (open.id == ConstructId::none) return open;
+  current_ = function_[open.id].parent;
+  forget_assumptions(open);
   return open;
 }
 
@@ -100,11 +123,13 @@ Values Builder::give_back(Values passed) {
 void Builder::begin_if(Value condition, ControlHint hint) {
   Open open;
   open.entered = reachable_;
-  if (reachable_ && op(condition) != Op::constant && op(condition) != Op::undef) {
-    open.id = open_construct(ConstructKind::branch, hint);
+  const std::optional<bool> decided = op(condition) == Op::undef ? false : truth(condition);
+  if (reachable_ && !decided) {
+    open_construct(open, ConstructKind::branch, hint);
     append_marker(Op::if_begin, open.id, Values(&condition, 1));
+    assume(condition, true);
   } else {
-    open.then_taken = reachable_ = reachable_ && is_constant(condition, 1);
+    open.then_taken = reachable_ = reachable_ && decided == true;
   }
   open_.push_back(open);
 }
@@ -116,6 +141,8 @@ void Builder::begin_else(Values passed) {
   if (open.id != ConstructId::none) {
     function_[open.id].middle = append_marker(Op::if_else, open.id, passed);
     leave_scope(function_[open.id].begin);
+    forget_assumptions(open);
+    assume(operand(function_[open.id].begin, 0), false);
   } else {
     open.first_held = held_.size();
     if (reachable_) held_.insert(held_.end(), passed.begin(), passed.end());
@@ -135,6 +162,7 @@ Values Builder::end_if(Values passed) {
   }
   const Value end = function_[open.id].end = append_marker(Op::if_end, open.id, passed);
   if (open.then_falls_through || !reachable_) leave_scope(function_[open.id].begin);
+  if (open.then_falls_through != reachable_) assume(operand(function_[open.id].begin, 0), open.then_falls_through);
   incoming_.clear();
   if (open.then_falls_through) incoming_.push_back(function_[open.id].middle);
   if (reachable_) incoming_.push_back(end);
@@ -146,7 +174,7 @@ Values Builder::begin_loop(Values first, ControlHint hint) {
   open.outer_loop = innermost_loop_;
   give_back(first);
   if (reachable_) {
-    open.id = open_construct(ConstructKind::loop, hint);
+    open_construct(open, ConstructKind::loop, hint);
     innermost_loop_ = append_marker(Op::loop_begin, open.id, results_);
     function_[open.id].phi_count = results_.size();
     for (uint32_t position = 0; position < results_.size(); ++position) {
@@ -169,7 +197,7 @@ void Builder::end_loop(Values next) {
 ConstructId Builder::begin_block() {
   Open open;
   if (reachable_) {
-    open.id = open_construct(ConstructKind::block, ControlHint::none);
+    open_construct(open, ConstructKind::block, ControlHint::none);
     append_marker(Op::block_begin, open.id, {});
   }
   open_.push_back(open);

@@ -110,8 +110,9 @@ struct ShaderFacts {
   uint8_t cull_distances = 0;
   bool early_fragment_tests = false;
   bool post_depth_coverage = false;
-  bool sample_shading = false;  // It declares an input that is evaluated for each sample.
-  bool needs_helpers = false;   // Helper lanes take part in subgroup operations, even if nothing takes derivatives.
+  bool sample_shading = false;     // It declares an input that is evaluated for each sample.
+  bool needs_helpers = false;      // Helper lanes take part in subgroup operations, even if nothing takes derivatives.
+  bool distinct_bindings = false;  // A write through one binding changes nothing that another one reads.
   DepthLayout depth_layout = DepthLayout::any;
 
   uint32_t invocations() const { return uint32_t{workgroup_size[0]} * workgroup_size[1] * workgroup_size[2]; }

@@ -8,11 +8,14 @@ namespace vkgraft::ir {
 // Accesses of different kinds never reach the same bytes.
 enum class MemoryKind : uint8_t { device, shared, scratch };
 
-inline MemoryKind memory_kind(const Instruction& instruction) {
-  if (instruction.op < Op::load || instruction.op > Op::atomic) return MemoryKind::device;
-  const Space space = instruction.as<MemoryAccess>().space;
+inline MemoryKind memory_kind(Space space) {
   if (space == Space::shared) return MemoryKind::shared;
   return space == Space::scratch ? MemoryKind::scratch : MemoryKind::device;
+}
+
+inline MemoryKind memory_kind(const Instruction& instruction) {
+  if (instruction.op < Op::load || instruction.op > Op::atomic) return MemoryKind::device;
+  return memory_kind(instruction.as<MemoryAccess>().space);
 }
 
 inline MemoryFlags memory_flags(const Instruction& instruction) {

@@ -103,12 +103,13 @@ void Parser::read_heading(Words words) {
   ShaderFacts& facts = f_.facts;
   facts.stage = static_cast<Stage>(named(kStageNames, words[0]));
   for (const std::string_view word : words.subspan(1)) {
-    constexpr std::string_view kFacts[] = {"x", "y", "z", "wave", "shared", "scratch"};
+    constexpr std::string_view kFacts[] = {"x", "y", "z", "wave", "shared", "scratch", "distinct"};
     const auto [name, text] = cut(word, '=');
     const unsigned fact = named(kFacts, name);
     if (fact < facts.workgroup_size.size()) facts.workgroup_size[fact] = number(text);
     if (name == "wave") facts.wave_size = number(text);
     if (name == "shared") facts.shared_bytes = number(text);
+    if (name == "distinct") facts.distinct_bindings = number(text) != 0;
     if (name == "scratch") facts.scratch_bytes = number(text);
   }
 }

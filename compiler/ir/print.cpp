@@ -72,6 +72,7 @@ std::string heading(const Function& function) {
     text += std::string(" ") + "xyz"[axis] + "=" + std::to_string(facts.workgroup_size[axis]);
   }
   if (facts.shared_bytes != 0) text += " shared=" + std::to_string(facts.shared_bytes);
+  if (facts.distinct_bindings) text += " distinct=1";
   if (facts.scratch_bytes != 0) text += " scratch=" + std::to_string(facts.scratch_bytes);
   text += "\n";
   if (function.locals.empty()) return text;

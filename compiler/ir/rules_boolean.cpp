@@ -10,6 +10,7 @@ using M = const Match&;
 
 bool a_is_below_b(M m) { return m.bound('a') < m.bits('b'); }
 bool b_is_at_most_a(M m) { return m.bound('b') <= m.bits('a'); }
+bool a_is_one_bit(M m) { return m.bound('a') <= 1; }
 bool both_positive(M m) { return m.bound('a') <= INT32_MAX && m.bound('b') <= INT32_MAX; }
 
 // clang-format off
@@ -72,6 +73,8 @@ constexpr Rule kBooleanRules[] = {
     {"select:32(uge(a, b), b, a) -> umin(a, b)"},
     {"select(ieq(a, b), a, b) -> b"},
     {"select(ine(a, b), a, b) -> a"},
+    {"select:32(ine(a:32, 0), 1, 0) -> a", a_is_one_bit},
+    {"select:32(ieq(a:32, 0), 0, 1) -> a", a_is_one_bit},
 
     // An operation on a choice between constants is a choice between its results.
     {"ieq(select(a, #b, #c), #d) -> select(a, ieq(b, d), ieq(c, d))"},

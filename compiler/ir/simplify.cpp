@@ -26,7 +26,7 @@ Value simplify_extract(Builder& b, Type type, Value tuple, uint64_t dword) {
 }
 
 Value simplify_select(const Builder& b, Value condition, Value if_true, Value if_false) {
-  if (b.is_constant(condition)) return b.is_constant(condition, 1) ? if_true : if_false;
+  if (const std::optional<bool> holds = b.truth(condition)) return *holds ? if_true : if_false;
   if (if_true == if_false || b.op(if_false) == Op::undef) return if_true;
   return b.op(if_true) == Op::undef ? if_false : Value::none;
 }

@@ -44,7 +44,11 @@ namespace vkgraft::ir {
   X(alu_delays, "Announce ALU stalls, so that other waves can run in them (GFX11)") \
   X(free_vgprs, "Give the vector registers back before the last stores are complete (GFX11)") \
   X(late_peepholes, "Remove copies and comparisons after allocation") \
-  X(wave_atomics, "Combine a wave's atomics on one address into one")
+  X(wave_atomics, "Combine a wave's atomics on one address into one") \
+  X(distinct_bindings, "Take bindings to share no memory, unless the shader says that something is aliased") \
+  X(forward_memory, "Reuse a loaded or stored value across writes to other places") \
+  X(known_conditions, "Fold a condition that the branches around it have decided") \
+  X(trim_texels, "Store only the channels of an image's declared format")
 // clang-format on
 
 enum class Switch : uint8_t {

@@ -5,7 +5,7 @@
 #include <span>
 #include <tuple>
 
-#include "compiler/ir/fold.h"
+#include "compiler/ir/aliasing.h"
 #include "compiler/ir/memory.h"
 #include "compiler/opt/structure.h"
 
@@ -18,28 +18,11 @@ auto neighbourhood(const Access& access) { return std::tie(access.period, access
 
 Access describe(const Function& function, Value at) {
   const Instruction& instruction = function[at];
-  const auto operands = function.operands(instruction);
   const auto payload = instruction.as<MemoryAccess>();
-  const Type type = instruction.op == Op::load ? instruction.type : function[operands[2]].type;
+  const Place place = place_of(function, instruction);
   const auto kind = static_cast<uint16_t>(to_bits(payload.flags) << 8 | static_cast<unsigned>(payload.space) << 1 |
                                           (instruction.op == Op::store));
-  Access access = {at,
-                   operands[0],
-                   operands[1],
-                   0,
-                   kind,
-                   static_cast<uint8_t>(bit_size(type) / 8),
-                   payload.alignment,
-                   payload.offset};
-  if (function[access.varying].op == Op::constant) {
-    access.offset += static_cast<int64_t>(function[access.varying].payload);
-    access.varying = Value::none;
-  } else if (function[access.varying].op == Op::iadd &&
-             function[function.operand(access.varying, 1)].op == Op::constant) {
-    access.offset += sign_extend(function[function.operand(access.varying, 1)].payload, 32);
-    access.varying = function.operand(access.varying, 0);
-  }
-  return access;
+  return {at, place.base, place.varying, 0, kind, static_cast<uint8_t>(place.bytes), payload.alignment, place.offset};
 }
 
 // Loads may pass anything but a write to their kind of memory; stores may pass no access to it but their neighbours.

@@ -12,7 +12,7 @@ enum class Change : uint8_t { none, clean, with_dead_code };
 // Moves a fragment shader's plain inputs to its start, so that branches share them. move_code() sinks them again.
 bool gather_inputs(ir::Function& function, ir::Switches switches);
 
-// Marks the loads from buffers as read-only if the shader writes to none.
+// Marks the loads from the buffers and images that the shader does not write as read-only.
 bool infer_readonly(ir::Function& function, ir::Switches switches);
 
 // Turns into values the locals that no access indexes dynamically.

@@ -23,6 +23,7 @@ Traits trait_of(D kind) {
     case D::Sample: return kSample;
     case D::PerVertexKHR: return kPerVertex;
     case D::Invariant: return kInvariant;
+    case D::Aliased: return kAliased;
     default: return 0;
   }
 }
@@ -53,7 +54,6 @@ bool changes_nothing(D kind) {
     case D::GLSLShared:
     case D::GLSLPacked:
     case D::Restrict:
-    case D::Aliased:
     case D::RestrictPointer:
     case D::AliasedPointer:
     case D::NonReadable:

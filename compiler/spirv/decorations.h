@@ -26,6 +26,7 @@ enum Trait : uint16_t {
   kSample = 1 << 11,
   kPerVertex = 1 << 12,
   kInvariant = 1 << 13,  // Also on what feeds an invariant output.
+  kAliased = 1 << 14,
 };
 using Traits = uint16_t;
 inline constexpr Traits kMemoryTraits = kNonWritable | kCoherent | kVolatile | kNonUniform;

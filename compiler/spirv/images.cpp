@@ -33,6 +33,7 @@ class ImageCall {
 
   ir::ImageAccess access = {};
   const Value* four_offsets = nullptr;
+  uint32_t channels = kMaxComponents;  // That a store must give.
 
  private:
   void set_offsets(Id id);
@@ -49,6 +50,7 @@ ImageCall::ImageCall(Context& context, ImageOp op, const Pointer* image, bool no
       .op = op, .dim = shape.dim, .arrayed = shape.arrayed, .multisampled = shape.multisampled, .kind = type.number};
   access.flags = is_storage ? memory_flags(c, image->part.traits) : ir::MemoryFlags{.readonly = true};
   access.wide = type.element->scalar == ir::Type::b64;
+  if (c.source.switches[ir::Switch::trim_texels]) channels = shape.channels;
   const bool writes = op == ImageOp::store || op == ImageOp::atomic;
   require(!writes || is_storage, "the image cannot be written");
   require(op != ImageOp::load || shape.storage, "the image cannot be read without a sampler");
@@ -247,7 +249,7 @@ void write(Context& c, Instruction in) {
   require(texel.type->is_vector_or_scalar() && is_integer(texel.type->scalar), "the texel has the wrong type");
   require(call.access.wide == (texel.type->scalar == ir::Type::b64), "the texel has the wrong type");
   c.b.float_flags = {};
-  for (uint32_t i = 0; i < (call.access.wide ? 1 : texel.size()); ++i) {
+  for (uint32_t i = 0; i < (call.access.wide ? 1 : std::min(texel.size(), call.channels)); ++i) {
     const Op extension = call.access.kind == ir::NumberKind::sint ? Op::sext : Op::zext;
     const Op widening = texel.type->number == ir::NumberKind::floating ? Op::f2f : extension;
     call.from(Slot::data_x)[i] = call.access.wide ? texel[i] : c.b.convert(widening, b32, texel[i]);

@@ -36,6 +36,8 @@ Header read_header(std::span<const uint32_t> words) {
 void translate(Context& c) {
   const uint32_t* end = c.source.words.data() + c.source.words.size();
   const uint32_t* functions = read_declarations(c, c.source.words.data() + kHeaderWords, end);
+  c.facts().distinct_bindings =
+      c.source.switches[ir::Switch::distinct_bindings] && (c.module.declared_traits & kAliased) == 0;
   survey_functions(c, functions, end);
   c.position = nullptr;
   mark_invariant_sources(c, functions, end);

@@ -148,11 +148,23 @@ Type descriptor_type(TypeKind kind, ir::Type descriptor) {
   return {.kind = kind, .scalar = descriptor, .has_values = true, .scalar_count = 1};
 }
 
+uint8_t channels_of(spv::ImageFormat format) {
+  using enum spv::ImageFormat;
+  constexpr spv::ImageFormat kOne[] = {R32f, R16f, R16, R8, R16Snorm, R8Snorm, R32i, R16i, R8i, R32ui, R16ui, R8ui};
+  constexpr spv::ImageFormat kTwo[] = {Rg32f, Rg16f, Rg16, Rg8,    Rg16Snorm, Rg8Snorm,
+                                       Rg32i, Rg16i, Rg8i, Rg32ui, Rg16ui,    Rg8ui};
+  if (format == Unknown) return 4;
+  if (std::ranges::count(kOne, format) != 0) return 1;
+  if (std::ranges::count(kTwo, format) != 0) return 2;
+  return format == R11fG11fB10f ? 3 : 4;
+}
+
 Type image_type(Context& c, Instruction in) {
   constexpr uint32_t kWithoutSampler = 2;
   const Type& texel = c.type(in[2]);
   require(texel.kind == TypeKind::scalar, "an image's texel is not a scalar");
-  const ImageType image{image_dim(in.as<spv::Dim>(3)), in[5] != 0, in[6] != 0, in[7] == kWithoutSampler};
+  const ImageType image{image_dim(in.as<spv::Dim>(3)), in[5] != 0, in[6] != 0, in[7] == kWithoutSampler,
+                        channels_of(in.as<spv::ImageFormat>(8))};
   require(!image.multisampled || image.dim == ir::ImageDim::d2 || image.dim == ir::ImageDim::subpass,
           "a multisampled image is not two-dimensional");
   require(!image.arrayed || (image.dim != ir::ImageDim::d3 && image.dim != ir::ImageDim::buffer),

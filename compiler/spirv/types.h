@@ -35,6 +35,7 @@ struct ImageType {
   bool arrayed = false;
   bool multisampled = false;
   bool storage = false;
+  uint8_t channels = 4;  // Of its declared format.
 };
 
 // A value of any type is a row of scalars. A pointer is one too where it can be held in a variable: an address, an

@@ -212,6 +212,22 @@ TEST(Memory, StoresReachOtherWavesAcrossABarrier) {
 }
 
 // Loads from LDS and from a buffer may finish in either order, so two that share a register need a wait between them.
+// A data race by the specification, which games that know the wave's size rely on.
+TEST(Memory, LanesOfAWaveSeeEachOthersStoresWithoutABarrier) {
+  const std::string body = R"(
+    cells[self] = inputs[self];
+    cells[32] = 0u;                    STEP
+    uint before = cells[self + 1u];    STEP
+    cells[self] = before * 3u;         STEP
+    uint after = cells[self + 1u];     STEP
+    cells[self + 1u] = after * 5u;     STEP
+    results[self] = before + after + cells[self];)";
+  const auto with_step = [&](const std::string& step) {
+    return std::vector{job_of("exchange", "shared uint cells[33];\n#define STEP " + step, body, 32)};
+  };
+  EXPECT_EQ(compare_with(run_jobs(Way::lavapipe, with_step("barrier();")), Way::ours, with_step("")), "");
+}
+
 TEST(Memory, MixedLoadsToOneValue) {
   std::vector<Job> jobs;
   for (const char* code : {"x = cells[127u - self]; if (CHOICE) x = inputs[self + 1u];",

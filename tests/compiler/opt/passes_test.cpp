@@ -94,6 +94,40 @@ TEST_F(Passes, ALoadIsRepeatedAfterAWriteUnlessItIsReadOnly) {
   EXPECT_NE(load(x, 0, {.is_volatile = 1}), load(x, 0, {.is_volatile = 1}));
 }
 
+TEST_F(Passes, AValueIsReusedAcrossWritesThatNoLaneCanAimAtIt) {
+  const auto store = [&](Value offset, uint32_t constant, Value value, MemoryFlags flags = {}) {
+    b.emit(Op::store, Type::none, {buffer_descriptor(b), offset, value},
+           MemoryAccess{constant, Space::buffer, flags, 4, {}});
+  };
+  const Value element = b.shl(x, 3);
+  const Value first_field = load(element, 0, {});
+  store(b.shl(y, 4), 4, y);
+  EXPECT_EQ(load(element, 0, {}), first_field);
+  store(element, 8, y);
+  EXPECT_NE(load(element, 0, {}), first_field);
+  EXPECT_EQ(load(element, 8, {}), y);
+  EXPECT_NE(load(element, 8, {.coherent = 1}), y);
+  EXPECT_NE(load(element, 8, {.robust = 1}), y);
+  when(b.ieq(x, y), [&] { store(element, 8, uniform); });
+  EXPECT_EQ(b.op(load(element, 8, {})), Op::load);
+}
+
+TEST_F(Passes, BranchesDecideTheirConditionUntilPathsMeet) {
+  const Value condition = b.ult(x, y);
+  const auto chosen = [&] { return b.select(condition, x, uniform); };
+  const ConstructId body = b.begin_block();
+  b.begin_if(condition);
+  EXPECT_EQ(chosen(), x);
+  b.begin_else();
+  EXPECT_EQ(chosen(), uniform);
+  b.end_if();
+  EXPECT_EQ(b.op(chosen()), Op::select);
+  when(condition, [&] { b.break_to(body); });
+  EXPECT_EQ(chosen(), uniform);
+  b.end_block();
+  EXPECT_EQ(b.op(chosen()), Op::select);
+}
+
 TEST_F(Passes, OneLaneDoesTheAtomicsOnOneAddress) {
   b.function().facts.workgroup_size = {64, 1, 1};
   const auto atomic = [&](AtomicOp op, Value offset, Value data) {

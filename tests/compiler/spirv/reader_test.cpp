@@ -46,7 +46,7 @@ TEST(SpirvReader, SpecialisationDecidesBranchesAndSizes) {
   const spirv::Specialisation given[] = {{0, 16}, {1, 1}, {2, 5}};
   source.specialisations = given;
   const std::string text = text_of(source);
-  EXPECT_EQ(text.substr(0, text.find('\n')), "compute wave=64 x=16 y=2 z=1 shared=40");
+  EXPECT_EQ(text.substr(0, text.find('\n')), "compute wave=64 x=16 y=2 z=1 shared=40 distinct=1");
   EXPECT_EQ(count(text, "fsqrt"), 1) << text;
   EXPECT_EQ(count(text, "fexp2") + count(text, "if_begin"), 0) << text;
 }
@@ -64,6 +64,49 @@ TEST(SpirvReader, MemoryFlags) {
   const std::string writing = text_of("frag", blocks + "void main() {" + reads + "plain = 1; }");
   EXPECT_EQ(count(writing, "readonly"), 1) << writing;
   EXPECT_EQ(count(writing, "[offset=12 readonly alignment=4]"), 1) << writing;
+}
+
+TEST(SpirvReader, OneAliasedVariableLetsAllBindingsShareMemory) {
+  const auto has_distinct_bindings = [](const std::string& decoration) {
+    const Words words = assemble_spirv(R"(
+      OpCapability Shader
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main"
+      OpExecutionMode %main LocalSize 1 1 1
+      OpDecorate %block Block
+      OpMemberDecorate %block 0 Offset 0
+      OpDecorate %buffer DescriptorSet 0
+      OpDecorate %buffer Binding 0
+      OpDecorate %buffer )" + decoration +
+                                       R"(
+      %void = OpTypeVoid
+      %function = OpTypeFunction %void
+      %uint = OpTypeInt 32 0
+      %block = OpTypeStruct %uint
+      %pointer = OpTypePointer StorageBuffer %block
+      %buffer = OpVariable %pointer StorageBuffer
+      %main = OpFunction %void None %function
+      %entry = OpLabel
+      OpReturn
+      OpFunctionEnd)");
+    return spirv::read(source_of(words)).function.facts.distinct_bindings;
+  };
+  EXPECT_TRUE(has_distinct_bindings("Restrict"));
+  EXPECT_FALSE(has_distinct_bindings("Aliased"));
+}
+
+TEST(SpirvReader, AnImageStoreKeepsTheChannelsOfTheDeclaredFormat) {
+  const auto channels = [](const std::string& format) {
+    return count(text_of("comp", "layout(binding = 0" + format + R"() writeonly uniform image2D image;
+      layout(push_constant) uniform P { vec4 colour; };
+      void main() { imageStore(image, ivec2(0), exp2(colour)); })"),
+                 "fexp2");
+  };
+  EXPECT_EQ(channels(", r16f"), 1);
+  EXPECT_EQ(channels(", rg8"), 2);
+  EXPECT_EQ(channels(", r11f_g11f_b10f"), 3);
+  EXPECT_EQ(channels(", rgb10_a2"), 4);
+  EXPECT_EQ(channels(""), 4);
 }
 
 TEST(SpirvReader, AtomicSemanticsBecomeBarriers) {

@@ -133,6 +133,27 @@ TEST(Selection, UniformValuesStayScalar) {
   EXPECT_EQ(code.count("exec"), 0) << code.text();
 }
 
+TEST(Selection, ADecidedConditionIsNotTestedAgain) {
+  const std::string body = R"(
+    bool low = inputs[id] < push[2];
+    if (low) { results[id + 64u] = 1u; if (low) results[id + 128u] = 2u; else results[id + 192u] = 3u; })";
+  EXPECT_EQ(CheckedCode(body).count("buffer_store") + 1,
+            CheckedCode(body, "no-known-conditions").count("buffer_store"));
+}
+
+TEST(Loads, AStoredValueIsNotLoadedAgain) {
+  const std::string body =
+      "results[2u * id + 64u] = id * 3u; results[2u * id + 65u] = 1u; result = results[2u * id + 64u];";
+  EXPECT_EQ(CheckedCode(body).count("buffer_load"), 0);
+  EXPECT_EQ(CheckedCode(body, "no-forward-memory").count("buffer_load"), 1);
+}
+
+TEST(Loads, ABindingThatIsNotWrittenIsReadOnly) {
+  const std::string body = "results[id + 64u] = id; result = totals[push[0]] + id;";
+  EXPECT_EQ(CheckedCode(body).count("s_buffer_load"), 1);
+  EXPECT_EQ(CheckedCode(body, "no-distinct-bindings").count("s_buffer_load"), 0);
+}
+
 TEST(Selection, FoldsModifiers) {
   const std::string body =
       kFloats + "result = floatBitsToUint(clamp(-abs(x - 8.0) * 0.125 + sqrt(y * y) * 0.25, 0.0, 1.0));";
