@@ -59,6 +59,7 @@ class Placer {
       if (!arguments.is_off()) commit(arguments.value, 0);
     }
 
+    for (const Instruction& instruction : program_.instructions) place_selecting_mask(instruction);
     for (const Instruction& instruction : program_.instructions) place_awkward(instruction);
     if (strategy_.use_hints) trace_accumulators();
     for (const Instruction& instruction : program_.instructions) {
@@ -81,13 +82,22 @@ class Placer {
   RegisterFile& file_of(VirtualId id) { return program_.virtuals[id].is_vector ? vectors_ : scalars_; }
   int distance_from_lowest(VirtualId id) const { return bundles_.member(id).offset - bundles_.bundle_of(id).lowest; }
 
+  void try_vcc_if_brief(Operand mask) {
+    if (!mask.is_scalar() || is_placed(mask.value)) return;
+    const auto segments = liveness_.segments(mask.value);
+    if (segments.back().end - segments.front().begin <= kBriefGaps) try_place(mask.value, kVcc);
+  }
+
+  // A select is short only with its mask in vcc, even if a scalar instruction made that from other masks.
+  void place_selecting_mask(const Instruction& instruction) {
+    if (instruction.opcode == Opcode::v_cndmask_b32 && program_.sources(instruction)[1].is_vector())
+      try_vcc_if_brief(program_.sources(instruction)[2]);
+  }
+
   void place_awkward(const Instruction& instruction) {
     if (instruction.pseudo == Pseudo::jump_to_epilog) place_epilog_inputs(instruction);
     const Operand mask = written_mask(program_, instruction);
-    if (!mask.is_off() && !is_placed(mask.value)) {
-      const auto segments = liveness_.segments(mask.value);
-      if (segments.back().end - segments.front().begin <= kBriefGaps) try_place(mask.value, kVcc);
-    }
+    try_vcc_if_brief(mask);
     for (const Operand& definition : program_.definitions(instruction)) {
       if (!definition.is_virtual() || definition == mask || is_placed(definition.value)) continue;
       if (bundles_.bundle_of(definition.value).span() > 1 && (strategy_.wide_first || definition.is_scalar()))

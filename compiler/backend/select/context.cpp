@@ -82,6 +82,7 @@ Instruction* Context::private_maker(Value value) {
 }
 
 void Context::define(Value value, Operand operand) {
+  if (survey[value].goes_on_as_scalar) operand = not_in_vector(operand);
   Location& location = locations_[ir::index(value)];
   location.operand = operand;
   // Only a register that was made for this value: an alias shares its maker with another.

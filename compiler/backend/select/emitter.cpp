@@ -119,7 +119,8 @@ Operand Emitter::in_vector(Operand operand) {
   if (operand.is_vector() || operand.is_off()) return operand;
   const uint32_t position = program_.instructions.size();
   constexpr uint32_t kGoldenRatio = 0x9e3779b1;
-  VectorCopy& known = vector_copies_[(operand.value * kGoldenRatio >> 16) % vector_copies_.size()];
+  // Only the product's top bits depend on those of a float.
+  VectorCopy& known = vector_copies_[uint64_t{operand.value * kGoldenRatio} * vector_copies_.size() >> 32];
   if (known.block == block_index() && known.from == operand && position - known.position < kCopyReuseDistance) {
     known.position = position;
     return known.to;

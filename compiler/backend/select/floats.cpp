@@ -279,13 +279,7 @@ void select_float(Context& context) {
     case Op::fldexp: return context.define(select_ldexp(context));
     case Op::i2f: return context.define(from_integer(context, true));
     case Op::u2f: return context.define(from_integer(context, false));
-    default: {
-      // The rest of a uniform division is several times cheaper in scalar registers.
-      const bool goes_on_as_scalar =
-          context.survey[context.current].starts_division && !context.is_divergent(context.current);
-      const Operand result = select_by_table(context);
-      return context.define(goes_on_as_scalar ? context.in_scalar(result) : result);
-    }
+    default: return context.define(select_by_table(context));
   }
 }
 

@@ -260,7 +260,16 @@ Operand select_dot(Context& context, Opcode opcode, std::span<Operand> sources) 
   return context.alu(v_dot4_i32_iu8, sources, modifiers);
 }
 
+// A full multiplication runs at a quarter of the rate.
+Operand multiply_by_shift_and_add(Context& context) {
+  if (context.instruction().op != Op::imul || context.instruction().type != Type::b32) return {};
+  const uint64_t rest = context.constant_of(context.input(1)).value_or(1) - 1;
+  if (!std::has_single_bit(rest) || !context.is_on(ir::Switch::narrow_multiply)) return {};
+  return context.alu(v_lshl_add_u32, {context.source(0), number(std::countr_zero(rest)), context.source(0)});
+}
+
 Operand select_vector(Context& context, const AluRow& row, std::span<Operand> sources) {
+  if (const Operand product = multiply_by_shift_and_add(context); !product.is_off()) return product;
   if (const Operand combined = combine_vector(context); !combined.is_off()) return combined;
   const Opcode opcode = row.vector(context.type_of(context.input(0)));
   if (opcode == invalid) context.reject();

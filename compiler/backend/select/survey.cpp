@@ -61,6 +61,11 @@ bool has_scalar_form(const ir::Function& function, Value value, ir::Switches swi
   }
 }
 
+bool is_integer_work(Op op) { return op == Op::select || (op >= Op::iadd && op < Op::fadd); }
+
+// What the vector unit is spared if the scalar one does it.
+unsigned vector_cycles(Op op) { return op == Op::imul || op == Op::umul_high || op == Op::imul_high ? 4 : 1; }
+
 bool always_scalar(const ir::Instruction& instruction) {
   switch (instruction.op) {
     case Op::ballot:
@@ -85,6 +90,7 @@ bool suits_scalar_load(const ir::Instruction& load, ir::Switches switches) {
 Survey::Survey(const ir::Function& function, ir::Switches switches)
     : uniformity(ir::analyse_uniformity(function)), values(function.size()), kills(function.constructs.size()) {
   count_uses(function);
+  if (switches[ir::Switch::scalarise]) find_scalar_work(function, switches);
   find_lane_needs(function);
   // This only picks the register file of phis, and either is right for a uniform one. So two walks are enough.
   if (function.constructs.size() > 1 && find_vector_values(function, switches)) find_vector_values(function, switches);
@@ -102,11 +108,6 @@ void Survey::count_uses(const ir::Function& function) {
       ++facts.uses;
       facts.has_unfusable_use |= !fuses;
     }
-    if (instruction.op == Op::umul_high) {
-      for (const Value operand : function.operands(instruction)) {
-        values[ir::index(operand)].starts_division = function[operand].op == Op::f2u;
-      }
-    }
     if (instruction.op == Op::argument && values[i].uses != 0) {
       const auto argument = instruction.as<ir::Argument>();
       unsigned& count = argument.is_vector != 0 ? vector_arguments : scalar_arguments;
@@ -119,6 +120,27 @@ void Survey::count_uses(const ir::Function& function) {
     }
     if (instruction.op == Op::hw_interpolate || instruction.op == Op::hw_attribute) {
       primitive_mask = function.operands(instruction).back();
+    }
+  }
+}
+
+// Uniform results of float arithmetic and of vector loads arrive in vector registers, and draw what follows after them.
+void Survey::find_scalar_work(const ir::Function& function, ir::Switches switches) {
+  // The move waits for the value, and so does all that follows it.
+  constexpr unsigned kWorthAMove = 16;
+  for (uint32_t i = function.size() - 1; i > 0; --i) {
+    const Value value{i};
+    if (uniformity.is_divergent(value)) continue;
+    const ir::Instruction& instruction = function[value];
+    values[i].goes_on_as_scalar =
+        values[i].scalar_work >= kWorthAMove && instruction.type == ir::Type::b32 && instruction.op != Op::phi;
+    if (!is_integer_work(instruction.op)) continue;
+    if (function[function.operand(value, 0)].type == ir::Type::b1 && instruction.op != Op::select) continue;
+    if (!has_scalar_form(function, value, switches)) continue;
+    const unsigned work = values[i].scalar_work + vector_cycles(instruction.op);
+    for (const Value operand : function.operands(instruction)) {
+      uint8_t& total = values[ir::index(operand)].scalar_work;
+      total = std::min<unsigned>(total + work, UINT8_MAX);
     }
   }
 }
@@ -197,7 +219,7 @@ bool Survey::find_vector_values(const ir::Function& function, ir::Switches switc
     if (ir::info(instruction.op).effect != ir::Effect::structure) {
       values[i].in_vector =
           (uniformity.is_divergent(value) && instruction.type != ir::Type::b1) ||
-          (!always_scalar(instruction) && !values[i].starts_division &&
+          (!always_scalar(instruction) && !values[i].goes_on_as_scalar &&
            (!has_scalar_form(function, value, switches) ||
             (instruction.op != Op::load && std::any_of(operands.begin(), operands.end(), is_vector))));
     } else if (instruction.op == Op::phi) {

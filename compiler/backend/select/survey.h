@@ -13,7 +13,8 @@ struct Survey {
   struct ValueFacts {
     uint32_t uses = 0;
     bool has_unfusable_use = false;  // Something other than an inexact addition reads it, or its negation.
-    bool starts_division = false;    // The estimate of a reciprocal, which a high multiplication refines.
+    uint8_t scalar_work = 0;         // The vector cycles of the uniform integer work that depends on it.
+    bool goes_on_as_scalar = false;  // That work is worth moving it, if it arrives in a vector register.
     bool in_vector = false;          // It is divergent, or only a vector instruction can make it.
   };
 
@@ -41,6 +42,7 @@ struct Survey {
 
  private:
   void count_uses(const ir::Function& function);
+  void find_scalar_work(const ir::Function& function, ir::Switches switches);
   void find_lane_needs(const ir::Function& function);
   void add_early_coordinates(const ir::Function& function, ir::ConstructId outermost, ir::Value user);
   bool find_vector_values(const ir::Function& function, ir::Switches switches);

@@ -133,6 +133,20 @@ TEST(Selection, UniformValuesStayScalar) {
   EXPECT_EQ(code.count("exec"), 0) << code.text();
 }
 
+TEST(Selection, AUniformFloatResultGoesOnAsAScalar) {
+  const std::string body =
+      "uint n = uint(float(push[0]) * 7.0); result = id + ((n * n + 3u) * n + 5u) * n * push[2] * push[3];";
+  const CheckedCode code(body);
+  EXPECT_EQ(code.count("v_readfirstlane_b32"), 1) << code.text();
+  EXPECT_EQ(code.count("v_mul_lo_u32"), 0) << code.text();
+  EXPECT_EQ(CheckedCode(body, "no-scalarise").count("v_readfirstlane_b32"), 0);
+}
+
+TEST(Selection, ASelectsMaskIsInVcc) {
+  const CheckedCode code("uint a = inputs[id], b = inputs[id + 64u]; result = (a < push[2]) != (b < push[3]) ? a : b;");
+  EXPECT_EQ(code.count("v_cndmask_b32_e32"), 1) << code.text();
+}
+
 TEST(Selection, ADecidedConditionIsNotTestedAgain) {
   const std::string body = R"(
     bool low = inputs[id] < push[2];
@@ -152,6 +166,11 @@ TEST(Loads, ABindingThatIsNotWrittenIsReadOnly) {
   const std::string body = "results[id + 64u] = id; result = totals[push[0]] + id;";
   EXPECT_EQ(CheckedCode(body).count("s_buffer_load"), 1);
   EXPECT_EQ(CheckedCode(body, "no-distinct-bindings").count("s_buffer_load"), 0);
+}
+
+TEST(Selection, MultipliesByOneMoreThanAPowerOfTwoWithAShift) {
+  const CheckedCode code("result = inputs[id] * 3u ^ inputs[id + 64u] * 0x80000001u ^ inputs[id + 128u] * 11u;");
+  EXPECT_EQ(code.count("v_mul_lo_u32"), 1) << code.text();
 }
 
 TEST(Selection, FoldsModifiers) {
