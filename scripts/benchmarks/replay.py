@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,6 +48,7 @@ class Run:
     pipelines: dict[Key, Record]
     devices: list[Record]
     log: Path
+    elapsed_ms: float
 
     def cpu_ms(self) -> float:
         """Inside Vulkan's create calls, and on every thread that the layer or the driver started."""
@@ -55,6 +57,9 @@ class Run:
 
     def device_total(self, name: str) -> int:
         return sum(device[name] for device in self.devices)
+
+    def jobs_wall_ms(self) -> float:
+        return self.device_total("jobs_wall_ns") / 1e6
 
     def peak_memory_mib(self) -> float:
         return max(float(device["peak_memory_kib"]) for device in self.devices) / 1024
@@ -91,12 +96,14 @@ class Runner:
         environment["RADV_DEBUG"] = side.radv_debug + ("" if side.caches else ",nocache")
         environment["MESA_SHADER_CACHE_DISABLE"] = "false" if side.caches else "true"
         environment["MESA_SHADER_CACHE_DIR"] = str(cache.with_name(f"mesa-{program.name}-{side.options == ()}"))
+        start = time.monotonic()
         done = subprocess.run([*arguments, str(program.path)], env=environment, capture_output=True, text=True)
+        elapsed_ms = 1000 * (time.monotonic() - start)
         if done.returncode != 0 and side != LLVM:
             print(f"{program.name}: {command} failed:\n{done.stdout}{done.stderr}", file=sys.stderr)
         pipelines = by_pipeline(read_records(results, "pipeline"))
         kept = {key: record for key, record in pipelines.items() if not chosen or key in chosen}
-        return Run(done.returncode == 0, kept, read_records(results, "device"), log)
+        return Run(done.returncode == 0, kept, read_records(results, "device"), log, elapsed_ms)
 
 
 def make_archive(path: Path, sources: Iterable[Path]) -> int:

@@ -170,29 +170,44 @@ class Bench:
             table.add(program.name, hits, ours.cpu_ms(), radv.cpu_ms(), radv.cpu_ms() / ours.cpu_ms())
         table.finish()
 
-    def thread_times(self, program: Program, repeats: int) -> list[float]:
-        def wall_ms(run: Run) -> float:
-            return run.device_total("jobs_wall_ns") / 1e6
+    def sustaining_repeats(self, program: Program) -> int:
+        """A first round is slower than the rest, so the estimate is made twice."""
+        repeats = LEAST_REPEATS
+        for _ in range(2):
+            run = self.run(OURS, program, "--repeat", str(repeats))
+            repeats = max(repeats, math.ceil(repeats * SUSTAINED_MS_PER_DEVICE * len(run.devices) / run.jobs_wall_ms()))
+        return repeats
 
-        contenders = [partial(self.run, OURS, program, "--repeat", str(repeats), "-j", count) for count in ("1", "2")]
-        one, two = map(wall_ms, self.best(contenders, wall_ms))
+    def thread_times(self, program: Program, repeats: int) -> list[float]:
+        on_one_device = partial(self.run, OURS, program, "--at-once", "1", "--repeat", str(repeats))
+        contenders = [partial(on_one_device, "-j", count) for count in ("1", "2")]
+        one, two = map(Run.jobs_wall_ms, self.best(contenders, Run.jobs_wall_ms))
         return [one, two, one / two]
 
     def threads(self) -> None:
         times = [Column("1 thread", 1), Column("2 threads", 1), ratio("speed-up")]
         table = Table(
-            "Cold creation by vkgraft: wall ms, reading the archive included; once, and repeated to keep two threads busy",
+            "Cold creation by vkgraft on one device: wall ms, reading the archive included; once, and repeated to keep two threads busy",
             [Column("pipelines"), *times, Column("repeats"), *times],
         )
         totals = [0.0, 0.0]
         for program in self.measurable():
             once = self.thread_times(program, 1)
             totals = [totals[0] + once[0], totals[1] + once[1]]
-            repeats = math.ceil(SUSTAINED_MS_PER_DEVICE * len(self.first_run(program).devices) / once[0])
-            repeats = max(repeats, LEAST_REPEATS)
+            repeats = self.sustaining_repeats(program)
             table.add(program.name, len(self.ours(program)), *once, repeats, *self.thread_times(program, repeats))
         table.finish()
         table.show("all together", [None, *totals, totals[0] / totals[1]])
+        self.threads_on_all_programs()
+
+    def threads_on_all_programs(self) -> None:
+        first, *others = self.measurable()
+        chosen = [key for program in (first, *others) for key in self.ours(program)]
+        replay_all = partial(self.runner.run, OURS, first, *(str(program.path) for program in others), only=chosen)
+        runs = self.best([partial(replay_all, "-j", count) for count in ("1", "2")], lambda run: run.elapsed_ms)
+        self.failed |= not all(run.succeeded for run in runs)
+        one, two = (run.elapsed_ms for run in runs)
+        print(f"One replay of them all, from its start to its exit: {one:.0f} ms against {two:.0f} ms ({one / two:.2f}x)")
 
     def memory(self) -> None:
         table = Table("Peak memory of a cold replay: MiB", [Column("vkgraft", 1), Column("RADV", 1), ratio("ratio")])

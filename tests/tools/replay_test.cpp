@@ -117,6 +117,17 @@ TEST_F(ReplayTest, ACrashCostsOnlyItsOwnPipeline) {
   }
 }
 
+TEST_F(ReplayTest, OneArchiveAtOnceEndsBeforeTheNextBegins) {
+  const std::string bytes = read_file(archive_of_modules({module(""), module("s *= s;"), module("s = 1;")}));
+  const std::string log = folder_.file("log");
+  std::vector<std::string> arguments = {"replay", "--gpu", "navi21", "-j", "3", "--at-once", "1", "--log", log};
+  for (const char* name : {"a.foz", "b.foz", "c.foz"}) arguments.push_back(folder_.write(name, bytes));
+  ASSERT_EQ(run_vkgraft(arguments).status, 0);
+  std::string order;
+  for (const store::PipelineRecord& record : store::parse_log(read_file(log)).pipelines) order += record.archive[0];
+  EXPECT_EQ(order, "aaabbbccc");
+}
+
 TEST_F(ReplayTest, ThreadsServeSeveralArchivesAndACrashInOneCostsTheOthersNothing) {
   const std::string bytes = read_file(archive_of_modules({module(""), module("s *= s;"), module("s = 1;")}));
   const std::string results = folder_.file("results");

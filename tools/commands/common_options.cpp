@@ -100,6 +100,7 @@ void add_gpu_options(Command& command, LaunchOptions& options) {
 
 void add_batch_options(Command& command, BatchOptions& options) {
   command.option("--jobs", "N", number(options.threads, 1, 1024), "Threads (default: 1)").also("-j");
+  command.option("--at-once", "N", number(options.most_devices, 1, 1024), "Archives at a time (default: one a thread)");
   command.option(
       "--shard", "I/N", [&options](const std::string& text) { set_shard(options, text); },
       "Only one share of the pipelines, from 0/N to N-1/N");

@@ -95,11 +95,11 @@ class Batch {
 
   // Making a device takes one thread as long as a hundred small pipelines do. So a free thread starts the next task,
   // and only joins one that is under way when none is left to start.
-  void run(std::deque<WorkerTask> tasks, unsigned threads) {
+  void run(std::deque<WorkerTask> tasks, unsigned threads, unsigned most_devices) {
     waiting_ = std::move(tasks);
     free_threads_ = threads;
     while (!waiting_.empty() || !running_.empty()) {
-      while (free_threads_ > 0 && !waiting_.empty()) start_next_task();
+      while (free_threads_ > 0 && !waiting_.empty() && running_.size() < most_devices) start_next_task();
       share_free_threads();
       WorkerProcess::wait_for_any(running_);
       for (const auto& worker : running_) collect(*worker);
@@ -227,7 +227,7 @@ BatchOutcome run_batch(const BatchOptions& options, const WorkerFactory& make_wo
   std::deque<WorkerTask> tasks = plan(options, outcome);
   size_t total = 0;
   for (const WorkerTask& task : tasks) total += task.pipelines.size();
-  Batch(options, make_worker, total, outcome).run(std::move(tasks), options.threads);
+  Batch(options, make_worker, total, outcome).run(std::move(tasks), options.threads, options.most_devices);
   outcome.wall_ns = wall_ns() - start;
   return outcome;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <functional>
 #include <memory>
 #include <string>
@@ -13,6 +14,7 @@ namespace vkgraft::tools {
 struct BatchOptions {
   std::vector<std::string> archives;  // Files, or folders to search.
   unsigned threads = 1;               // For all devices together.
+  unsigned most_devices = UINT_MAX;   // At a time.
   unsigned shard = 0;                 // Counted from 0.
   unsigned shard_count = 1;
   unsigned repeats = 1;
