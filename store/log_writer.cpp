@@ -45,6 +45,13 @@ std::string start_time() {
   return {text, strftime(text, sizeof text, "%Y%m%d-%H%M%S", &fields)};
 }
 
+// Another process may be in the middle of a write, which shows page by page. Touching the file waits for that to end.
+bool has_stopped_at(int descriptor, off_t size) {
+  struct stat status {};
+  futimens(descriptor, nullptr);
+  return fstat(descriptor, &status) != 0 || status.st_size == size;
+}
+
 bool ends_inside_a_line(const std::string& path, off_t size) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return false;
@@ -176,7 +183,8 @@ void LogWriter::open_file() {
   struct stat status {};
   is_file_ = fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
   // The torn line of an earlier run must not swallow this run's first record.
-  if (is_file_ && status.st_size > 0 && ends_inside_a_line(path_, status.st_size)) write_now("\n");
+  const off_t size = is_file_ ? status.st_size : 0;
+  if (size > 0 && ends_inside_a_line(path_, size) && has_stopped_at(descriptor_, size)) write_now("\n");
 }
 
 void LogWriter::write(std::string_view line) {

@@ -77,6 +77,20 @@ TEST(LogWriter, ATornLineOfAnEarlierRunCostsOnlyItself) {
   EXPECT_EQ(read_log(settings.log_path).runs.size(), 1);
 }
 
+TEST(LogWriter, ALineThatAnotherWriterIsStillAtIsNotTorn) {
+  const test::TempDir folder;
+  const Settings settings{.log = LogChoice::path, .log_path = folder.file("log")};
+  std::atomic<bool> done = false;
+  std::thread other([&] {
+    LogWriter log(settings, "launcher");
+    for (int i = 0; i < 8; ++i) log.flush(std::string(size_t{4} << 20, 'x') + "\n");
+    done = true;
+  });
+  while (!done) LogWriter(settings, "game").flush();
+  other.join();
+  EXPECT_EQ(std::ranges::count(test::read_file(settings.log_path), '\n'), 8);
+}
+
 // The writer's thread is at work when the kill comes.
 void use_up_the_direct_lines(LogWriter& log) {
   for (uint64_t i = 0; i < LogWriter::kLinesWorthAThread; ++i) log.write("\n");
