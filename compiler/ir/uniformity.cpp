@@ -10,7 +10,7 @@ namespace {
 constexpr unsigned kMaxWalks = 8;
 constexpr uint32_t kNoDepth = UINT32_MAX;
 
-enum class Source : uint8_t { uniform, divergent, operands, first_operand };
+enum class Source : uint8_t { uniform, divergent, operands, both_operands };
 
 Source builtin_source(Builtin builtin) {
   switch (builtin) {
@@ -47,7 +47,7 @@ Source source_of(const Instruction& instruction, unsigned wave_size) {
     case Op::hw_attribute:
     case Op::hw_buffer_write:
     case Op::hw_image_write: return Source::divergent;
-    case Op::shuffle: return Source::first_operand;
+    case Op::shuffle: return Source::both_operands;
     case Op::builtin: return builtin_source(instruction.as<BuiltinAccess>().builtin);
     case Op::argument: return instruction.as<Argument>().is_vector != 0 ? Source::divergent : Source::uniform;
     case Op::load: return instruction.as<MemoryAccess>().space == Space::scratch ? Source::divergent : Source::operands;
@@ -132,7 +132,9 @@ class Analysis {
       case Source::uniform: break;
       case Source::divergent: divergent = true; break;
       case Source::operands: divergent = any; break;
-      case Source::first_operand: divergent = read(function_.operand(value, 0), value); break;
+      case Source::both_operands:
+        divergent = read(function_.operand(value, 0), value) && read(function_.operand(value, 1), value);
+        break;
     }
   }
 

@@ -20,6 +20,7 @@ BlockScheduler::BlockScheduler(Program& program, const Liveness& liveness)
       waiting_(program.instructions.size()),
       ready_(program.instructions.size()),
       urgent_(program.instructions.size()),
+      fillers_(program.instructions.size()),
       order_(program.instructions.size()) {}
 
 void BlockScheduler::start_block(uint32_t block, Pressure at_end) {
@@ -67,6 +68,8 @@ void BlockScheduler::reset() {
 
 void BlockScheduler::run_region(uint32_t begin, uint32_t end) {
   in_region_ = true;
+  for (uint32_t unit = begin; budget_.vectors != 0 && unit < end; ++unit)
+    loads_to_come_ += graph_[unit].fetch == Fetch::vector_memory;
   for (uint32_t unit = end; unit-- > begin;) {
     if (waiting_[unit] == 0) make_ready(unit);
   }
@@ -89,8 +92,21 @@ void BlockScheduler::make_ready(uint32_t unit) {
   const Fetch fetch = graph_[unit].fetch;
   if (fetch != Fetch::none && budget_.vectors != 0) {
     ++held_count_;
+    loads_to_come_ -= fetch == Fetch::vector_memory;
     return queue_of(fetch).held.push_back({unit, outcome_.cycles + kLatency[static_cast<unsigned>(fetch)]});
   }
+  if (!graph_[unit].awaits_load && keeps_fillers()) return fillers_.push_back(unit);
+  enqueue(unit);
+}
+
+bool BlockScheduler::keeps_fillers() const {
+  // A kept instruction's result is live from above the load to its reader, and the load needs registers too.
+  constexpr Pressure kRoom = {.scalars = 16, .vectors = 8};
+  return loads_to_come_ != 0 && queues_[static_cast<unsigned>(Fetch::vector_memory)].empty() &&
+         pressure_.vectors + kRoom.vectors <= budget_.vectors && pressure_.scalars + kRoom.scalars <= budget_.scalars;
+}
+
+void BlockScheduler::enqueue(uint32_t unit) {
   const Pressure change = change_by(unit);
   const bool spares_scalars = change.scalars <= 0 || (change.vectors < 0 && pressure_.scalars < kScalarBudget / 2);
   if (change.vectors <= 0 && spares_scalars && graph_[unit].order < Order::ordered) return urgent_.push_back(unit);
@@ -99,6 +115,10 @@ void BlockScheduler::make_ready(uint32_t unit) {
 }
 
 void BlockScheduler::step() {
+  if (!fillers_.empty() && (!keeps_fillers() || (urgent_.empty() && ready_.empty()))) {
+    for (const uint32_t filler : fillers_) enqueue(filler);
+    fillers_.clear();
+  }
   if (!urgent_.empty()) return place(urgent_.pop_back());
   if (ready_.empty()) {
     const auto is_held = [&](Fetch fetch) { return !queue_of(fetch).empty(); };

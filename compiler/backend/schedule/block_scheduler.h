@@ -9,8 +9,9 @@ namespace vkgraft::backend {
 inline constexpr int kScalarBudget = 84;
 
 // A list scheduler that works from the end of a block to its beginning, so that it always knows what is live.
-// It keeps the given order, with two exceptions. What frees registers is placed at once, next to its reader. A load
-// is held back, and so moves up, until its latency is covered or the registers run out.
+// It keeps the given order, with three exceptions. What frees registers is placed at once, next to its reader. A load
+// is held back, and so moves up, until its latency is covered or the registers run out. And what needs no vector load
+// moves up to fill that time, while there are registers to spare.
 class BlockScheduler {
  public:
   struct Outcome {
@@ -54,6 +55,8 @@ class BlockScheduler {
   void run_region(uint32_t begin, uint32_t end);
   Pressure change_by(uint32_t unit) const;
   void make_ready(uint32_t unit);
+  void enqueue(uint32_t unit);
+  bool keeps_fillers() const;
   void step();
   bool release_for(uint32_t next);
   void release(Fetch fetch, bool as_many_as_fit);
@@ -72,9 +75,11 @@ class BlockScheduler {
   ir::BoundedList<uint32_t> waiting_;    // For each unit, its successors that are not placed yet.
   ir::BoundedList<uint32_t> ready_;      // A heap: the latest in the given order first.
   ir::BoundedList<uint32_t> urgent_;
+  ir::BoundedList<uint32_t> fillers_;  // Ready, but kept for the time in which a load is under way.
   ir::BoundedList<uint32_t> order_;
   Queue queues_[kFetchKinds];
   unsigned held_count_ = 0;
+  unsigned loads_to_come_ = 0;  // The region's vector loads that are not ready yet.
   std::vector<Instruction> given_;
 };
 

@@ -44,13 +44,15 @@ BlockGraph::BlockGraph(const Program& program, const Bounds& bounds)
       last_access_(program.virtuals.size()) {}
 
 inline void BlockGraph::start_unit(uint32_t instruction) {
-  units_.push_back({reads_.end(), writes_.end(), predecessors_.end(), instruction, 0, Order::free, Fetch::none, 0});
+  units_.push_back(
+      {reads_.end(), writes_.end(), predecessors_.end(), instruction, 0, Order::free, Fetch::none, 0, false});
 }
 
 inline void BlockGraph::follow(uint32_t predecessor) {
   if (predecessor == kNone) return;
   predecessors_.push_back(predecessor);
   ++units_[predecessor].successor_count;
+  units_.back().awaits_load |= units_[predecessor].awaits_load;
 }
 
 inline void BlockGraph::add_registers(const Instruction& instruction, uint32_t unit) {
@@ -101,6 +103,7 @@ void BlockGraph::build(const Block& block) {
     Unit& added = units_.back();
     added.order = order;
     added.fetch = fetch;
+    added.awaits_load |= fetch == Fetch::vector_memory;
     added.cycles = std::min<unsigned>(cycles, UINT8_MAX);
     if (order != Order::free) order_unit(unit, touched_memories);
   }

@@ -33,6 +33,7 @@ struct Unit {
   Order order;
   Fetch fetch;  // If it loads something.
   uint8_t cycles;
+  bool awaits_load;  // It is a vector load, or must come after one.
 };
 
 // The units of one block and what each must come after. Only fences write a register that another unit has written,

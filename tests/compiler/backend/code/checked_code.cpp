@@ -28,6 +28,12 @@ int CheckedCode::count(std::string_view text) const {
   return lines;
 }
 
+CheckedCode CheckedCode::up_to(std::string_view text) const {
+  CheckedCode part;
+  part.text_ = text_.substr(0, text_.find(text));
+  return part;
+}
+
 CheckedCode CheckedCode::first_loop() const {
   CheckedCode loop;
   for (size_t line = text_.find("\nBB"); line != std::string::npos; line = text_.find("\nBB", line + 1)) {

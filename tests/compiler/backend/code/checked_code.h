@@ -18,6 +18,8 @@ class CheckedCode {
   int count(std::string_view text) const;
   // The lines from the first label that a later branch goes back to, up to that branch.
   CheckedCode first_loop() const;
+  // What comes before the first place that holds the text.
+  CheckedCode up_to(std::string_view text) const;
   const std::string& text() const { return text_; }
 
  private:

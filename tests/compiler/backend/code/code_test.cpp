@@ -173,6 +173,11 @@ TEST(Selection, MultipliesByOneMoreThanAPowerOfTwoWithAShift) {
   EXPECT_EQ(code.count("v_mul_lo_u32"), 1) << code.text();
 }
 
+TEST(Selection, AShuffleFromOneLaneIsUniform) {
+  const CheckedCode code("result = inputs[subgroupShuffle(inputs[id], push[0]) & 255u];", "", 64, Way::aco);
+  EXPECT_EQ(code.count("s_buffer_load"), 1) << code.text();
+}
+
 TEST(Selection, FoldsModifiers) {
   const std::string body =
       kFloats + "result = floatBitsToUint(clamp(-abs(x - 8.0) * 0.125 + sqrt(y * y) * 0.25, 0.0, 1.0));";
@@ -222,6 +227,15 @@ std::string many_live_values(unsigned count, bool uniform) {
 }
 
 // lavapipe takes many seconds over these.
+TEST(Scheduling, WorkThatNeedsNoLoadFillsItsLatency) {
+  const CheckedCode code(R"(
+    uint a = inputs[id], b = id;
+    [[unroll]] for (uint i = 0u; i < 40u; ++i) a = (a ^ i) + (a >> 3);
+    [[unroll]] for (uint i = 0u; i < 40u; ++i) b = bitfieldReverse(b) + i;
+    result = a ^ b;)");
+  EXPECT_GE(code.up_to("vmcnt(0)").count("v_bfrev_b32"), 36) << code.text();
+}
+
 TEST(Spilling, VectorsGoToScratchAndScalarsToLanes) {
   for (const uint32_t wave_size : {32, 64}) {
     EXPECT_GT(CheckedCode(many_live_values(270, false), "", wave_size, Way::aco).count("scratch_store"), 0);
