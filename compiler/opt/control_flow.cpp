@@ -63,13 +63,20 @@ std::vector<Shape> find_shapes(const Function& function) {
   return shapes;
 }
 
+// Whether a side of a branch ends before it does anything.
+bool is_idle(const Function& function, Value side) {
+  const Op first = function[skip_floating(function, side)].op;
+  return first == Op::if_else || first == Op::if_end || first == Op::block_break;
+}
+
 // Blocks hold a loop, and only a then-side jumps, with the rest of the code behind its branch.
 bool is_canonical(const Function& function, const Construct& construct) {
   if (construct.kind == ConstructKind::block)
     return function[skip_floating(function, after(construct.begin))].op == Op::loop_begin;
   if (construct.kind == ConstructKind::loop) return true;
-  return is_reached(function[construct.end]) &&
-         (is_reached(function[construct.middle]) || skip_floating(function, after(construct.middle)) == construct.end);
+  const bool has_else = skip_floating(function, after(construct.middle)) != construct.end;
+  const bool then_does_work = is_reached(function[construct.middle]) && !is_idle(function, after(construct.begin));
+  return is_reached(function[construct.end]) && (then_does_work || !has_else);
 }
 
 class Simplifier : public Rebuilder {
@@ -178,9 +185,11 @@ class Simplifier : public Rebuilder {
     if (!then_falls && !reaches_exit(shape(id).then_target)) return begin_jump(id, condition, then_side, else_side);
     if (!else_falls && !reaches_exit(shape(id).end_target))
       return begin_jump(id, b.bit_not(condition), else_side, then_side);
-    b.begin_if(condition, branch.hint);
-    push(id, Part::then_side, shape(id).is_open ? exit_ : id, else_side);
-    return then_side;
+    // Only an empty else-side costs nothing.
+    const bool swaps = is_idle(source, then_side) && (then_falls ? !is_idle(source, else_side) : else_falls);
+    b.begin_if(swaps ? b.bit_not(condition) : condition, branch.hint);
+    push(id, Part::then_side, shape(id).is_open ? exit_ : id, swaps ? then_side : else_side);
+    return swaps ? else_side : then_side;
   }
 
   Value begin_jump(ConstructId id, Value condition, Value jumping_side, Value other_side) {

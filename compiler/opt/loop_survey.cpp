@@ -38,6 +38,24 @@ bool is_free(const Instruction& instruction, Op previous) {
   return instruction.op <= Op::bitcast || (is_local_access(instruction.op) && previous == instruction.op);
 }
 
+// The parts of a condition of which each alone makes it true, as the count does in `for (; i < 8 && !found; ++i)`.
+std::vector<EndCondition> sufficient_terms(const Function& function, Value condition) {
+  constexpr size_t kMostTerms = 8;
+  std::vector<EndCondition> terms = {{condition, 1, 1}};
+  for (size_t i = 0; i < terms.size() && terms.size() < kMostTerms;) {
+    const auto [value, truth, same] = terms[i];
+    if (function[value].op == Op::bit_not) {
+      terms[i] = {function.operand(value, 0), 1 - truth, 1 - truth};
+    } else if (function[value].op == (truth != 0 ? Op::bit_or : Op::bit_and)) {
+      terms[i].watched = function.operand(value, 0);
+      terms.push_back({function.operand(value, 1), truth, same});
+    } else {
+      ++i;
+    }
+  }
+  return terms;
+}
+
 class LoopSurvey {
  public:
   explicit LoopSurvey(const Function& function) : function_(function), loops_(function.constructs.size()) {}
@@ -135,14 +153,17 @@ std::optional<Rounds> rounds_to_unroll(const Function& function, ConstructId id,
   if (!is_reached(function[function[id].end])) return Rounds{};
   const Limits limits = limits_for(function[id], loop);
   std::optional<Rounds> fewest;
-  const auto consider = [&](Value watched, uint64_t threshold, ConstructId forced_exit) {
-    const auto trips = count_trips(function, id, watched, threshold, fewest ? fewest->trips : limits.trips, constant);
+  const auto consider = [&](EndCondition end, ConstructId forced_exit) {
+    const auto trips = count_trips(function, id, end, fewest ? fewest->trips : limits.trips, constant);
     if (trips) fewest = {*trips, forced_exit};
   };
-  for (const ConstructId exit : loop.exits) consider(function.operand(function[exit].begin, 0), 1, ConstructId::none);
+  for (const ConstructId exit : loop.exits) {
+    const std::vector<EndCondition> terms = sufficient_terms(function, function.operand(function[exit].begin, 0));
+    for (const EndCondition end : terms) consider(end, terms.size() == 1 ? ConstructId::none : exit);
+  }
   if (!fewest && loop.targets.size() == loop.exits.size()) {
     for (const auto [index, exit] : loop.subscripts)
-      consider(function.operand(index, 0), function[index].payload, exit);
+      consider({function.operand(index, 0), function[index].payload}, exit);
   }
   return fewest && fewest->trips * loop.cost <= limits.instructions ? fewest : std::nullopt;
 }

@@ -12,7 +12,8 @@ namespace vkgraft::opt {
 
 struct Rounds {
   uint32_t trips = 0;  // Back to the loop's start.
-  // If set, the count comes from an array's length: in the last round, not leaving by this exit would be undefined.
+  // If set, the loop may take this exit earlier and takes it in the last round at the latest: by a term of its
+  // condition, or since going on would index beyond an array.
   ir::ConstructId forced_exit = ir::ConstructId::none;
 };
 

@@ -90,12 +90,12 @@ class Slice {
 
 }  // namespace
 
-std::optional<uint32_t> count_trips(const Function& function, ConstructId loop, Value watched, uint64_t threshold,
-                                    uint32_t limit, const ConstantLookup& constant) {
+std::optional<uint32_t> count_trips(const Function& function, ConstructId loop, EndCondition end, uint32_t limit,
+                                    const ConstantLookup& constant) {
   Slice slice(function, loop);
-  if (!slice.collect(watched, constant)) return std::nullopt;
+  if (!slice.collect(end.watched, constant)) return std::nullopt;
   for (uint32_t trips = 0; trips <= limit && slice.compute(); ++trips) {
-    if (slice.bits(watched) >= threshold) return trips;
+    if (const uint64_t bits = slice.bits(end.watched); bits >= end.least && bits <= end.most) return trips;
     slice.next_round();
   }
   return std::nullopt;

@@ -228,6 +228,31 @@ TEST_F(Passes, AnArraysLengthBoundsALoopOverIt) {
   EXPECT_EQ(count(function, Op::store), 4);
 }
 
+TEST_F(Passes, ACountInALongerConditionBoundsALoop) {
+  const uint32_t counter = b.add_local(1);
+  write(counter, b.u32(0));
+  const ConstructId exit = b.begin_block();
+  b.begin_loop();
+  const Value i = read(counter);
+  b.break_if(b.bit_not(b.bit_and(b.ult(i, b.u32(6)), b.ine(load(b.shl(i, 2), 0), x))), exit);
+  write(counter, b.iadd(i, 1));
+  b.end_loop();
+  b.end_block();
+  store_result(b, read(counter));
+  EXPECT_EQ(count(optimise(), Op::loop_begin), 0);
+  EXPECT_EQ(count(optimise(Switch::algebraic), Op::loop_begin), 0);
+}
+
+TEST_F(Passes, OnlyAnElseSideIsEmpty) {
+  b.begin_if(b.ult(x, y));
+  b.begin_else();
+  store_result(b, x);
+  b.end_if();
+  const Function function = optimise();
+  EXPECT_LT(position(function, Op::store), position(function, Op::if_else));
+  EXPECT_EQ(count(function, Op::uge), 1);
+}
+
 TEST_F(Passes, LongLoopsAndThoseThatAskStayRolled) {
   repeat(b.u32(1000), [&](Value i) { store_result(b, i); });
   repeat(

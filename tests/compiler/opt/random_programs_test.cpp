@@ -145,7 +145,8 @@ class Generator {
     block([&] {
       b.begin_loop();
       const auto test = [&] {
-        b.begin_if(b.ilt(read(counter), limit));
+        const Value counts_on = b.ilt(read(counter), limit);
+        b.begin_if(pick(4) == 0 ? b.bit_and(condition(), counts_on) : counts_on);
         b.begin_else();
         b.break_to(blocks_.back());
         b.end_if();
