@@ -164,6 +164,9 @@ bool Builder::still_holds(Value value) const {
   if (known_[index(value)].out_of_scope) return false;
   const Instruction& instruction = function_[value];
   const Effect effect = info(instruction.op).effect;
+  // Unrolled loops repeat their bounds checks, and a mask kept for each would not fit the scalar registers.
+  constexpr uint32_t kLongestMaskLife = 512;
+  if (is_integer_comparison(instruction.op)) return function_.size() - index(value) < kLongestMaskLife;
   if (effect == Effect::pure) return true;
   if (effect == Effect::lanes) return instruction.op == Op::load_input || value > last_lane_change_;
   return read_still_holds(value);

@@ -17,6 +17,9 @@ bool shifts_stay_inside(M m) { return m.bits('b') + m.bits('c') < bit_size(m.typ
 bool same_type(M m) { return m.type_of('a') == m.type; }
 bool counts_five_bits(M m) { return (m.bits('c') & 31) == 31; }
 
+// A float comparison has an opposite.
+bool negations_cost(M m) { return !is_comparison(m.builder.op(m['a'])) && !is_comparison(m.builder.op(m['b'])); }
+
 // clang-format off
 constexpr Rule kIntegerRules[] = {
     // Moves between types.
@@ -97,7 +100,7 @@ constexpr Rule kIntegerRules[] = {
     {"bit_and(bit_and(a, #b), #c) -> bit_and(a, bit_and(b, c))"},
     {"bit_and(bit_and(a, b), a) -> bit_and(a, b)"},
     {"bit_and(bit_or(a, b), a) -> a"},
-    {"bit_and(bit_not(a), bit_not(b)) -> bit_not(bit_or(a, b))"},
+    {"bit_and(bit_not(a), bit_not(b)) -> bit_not(bit_or(a, b))", negations_cost},
     {"bit_and:32(a, #b) -> a", [](M m) { return (possible_bits(m, 'a') & ~m.bits('b')) == 0; }},
     {"bit_and:32(a, #b) -> 0", [](M m) { return (possible_bits(m, 'a') & m.bits('b')) == 0; }},
     {"bit_and:32(bit_or(a, b), #c) -> bit_and(b, c)", [](M m) { return (possible_bits(m, 'a') & m.bits('c')) == 0; }},
@@ -114,7 +117,7 @@ constexpr Rule kIntegerRules[] = {
     {"bit_or(bit_or(a, #b), #c) -> bit_or(a, bit_or(b, c))"},
     {"bit_or(bit_or(a, b), a) -> bit_or(a, b)"},
     {"bit_or(bit_and(a, b), a) -> a"},
-    {"bit_or(bit_not(a), bit_not(b)) -> bit_not(bit_and(a, b))"},
+    {"bit_or(bit_not(a), bit_not(b)) -> bit_not(bit_and(a, b))", negations_cost},
     {"bit_or(bit_and(bit_not(a), b), a) -> bit_or(a, b)"},
     {"bit_or(bit_and(a, #b), bit_and(a, #c)) -> bit_and(a, bit_or(b, c))"},
     {"bit_or:32(bit_and(a, b), bit_and(bit_not(a), c)) -> bit_select(a, b, c)"},

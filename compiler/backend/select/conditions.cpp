@@ -12,11 +12,10 @@ namespace {
 
 using enum isa::Opcode;
 using ir::is_comparison;
+using ir::is_integer_comparison;
 using ir::Op;
 using ir::Type;
 using ir::Value;
-
-bool is_integer_comparison(Op op) { return op >= Op::ieq && op <= Op::uge; }
 
 bool is_open_comparison(const Context& context, Value value) {
   return is_comparison(context.function[value].op) && !context.survey.uniformity.escapes(value);
@@ -97,17 +96,27 @@ Condition absorbable(Context& context, Value value) {
   return is_free ? Condition{value} : condition;
 }
 
-void combine_masks(Context& context, Value value, Operand result) {
-  const MaskOpcodes& masks = context.masks();
-  const Op op = context.function[value].op;
+bool is_logic(Op op) { return op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor; }
+
+Opcode logic_opcode(const MaskOpcodes& masks, Op op, unsigned negated_sources) {
+  const Opcode ands[] = {masks.bit_and, masks.and_not, masks.nor};
+  const Opcode ors[] = {masks.bit_or, masks.or_not, masks.nand};
+  const Opcode xors[] = {masks.bit_xor, masks.xnor, masks.bit_xor};
+  return (op == Op::bit_and ? ands : op == Op::bit_or ? ors : xors)[negated_sources];
+}
+
+void combine_masks(Context& context, Value value, Operand result, bool negated = false) {
+  Op op = context.function[value].op;
   Condition a = absorbable(context, context.function.operand(value, 0));
   Condition b = absorbable(context, context.function.operand(value, 1));
-  if (a.negated && b.negated) a = {context.function.operand(value, 0)};
+  a.negated ^= negated;
+  if (negated && op != Op::bit_xor) {
+    b.negated = !b.negated;
+    op = op == Op::bit_and ? Op::bit_or : Op::bit_and;
+  }
   if (a.negated) std::swap(a, b);
-  const Opcode opcode = op == Op::bit_and  ? (b.negated ? masks.and_not : masks.bit_and)
-                        : op == Op::bit_or ? (b.negated ? masks.or_not : masks.bit_or)
-                                           : (b.negated ? masks.xnor : masks.bit_xor);
-  context.alu_into(opcode, {result}, {context.operand(a.value), context.operand(b.value)});
+  context.alu_into(logic_opcode(context.masks(), op, a.negated + b.negated), {result},
+                   {context.operand(a.value), context.operand(b.value)});
 }
 
 Operand choose_scalars(Context& context, Operand if_true, Operand if_false) {
@@ -168,9 +177,9 @@ bool set_scc(Context& context, Value value) {
     compare_scalars(context, condition.value, opcode);
     return condition.negated;
   }
-  const bool is_logic = context.made_only_for_this_by(condition.value, Op::bit_and) ||
-                        context.made_only_for_this_by(condition.value, Op::bit_or);
-  if (is_logic && is_solid(context, context.function.operand(condition.value, 0)) &&
+  const bool is_and_or = context.made_only_for_this_by(condition.value, Op::bit_and) ||
+                         context.made_only_for_this_by(condition.value, Op::bit_or);
+  if (is_and_or && is_solid(context, context.function.operand(condition.value, 0)) &&
       is_solid(context, context.function.operand(condition.value, 1))) {
     combine_masks(context, condition.value, context.no_mask());
   } else {
@@ -204,6 +213,11 @@ void select_boolean(Context& context) {
     const Value inner = context.input(0);
     if (is_open_comparison(context, inner) && context.survey[inner].uses == 1) {
       return context.define(comparison_mask(context, inner, true));
+    }
+    if (const Op logic = context.function[inner].op; is_logic(logic) && context.made_only_for_this_by(inner, logic)) {
+      const Operand result = context.new_mask();
+      combine_masks(context, inner, result, true);
+      return context.define(result);
     }
     return context.define(context.alu(context.masks().bit_not, {context.source(0)}));
   }

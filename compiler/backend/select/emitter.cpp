@@ -7,12 +7,12 @@ namespace {
 
 using enum isa::Opcode;
 
-constexpr MaskOpcodes kWave32 = {s_mov_b32,         s_and_b32, s_or_b32,      s_xor_b32,     s_andn2_b32,
-                                 s_orn2_b32,        s_not_b32, s_xnor_b32,    s_cselect_b32, s_and_saveexec_b32,
-                                 s_or_saveexec_b32, s_wqm_b32, s_ff1_i32_b32, s_lshl_b32};
-constexpr MaskOpcodes kWave64 = {s_mov_b64,         s_and_b64, s_or_b64,      s_xor_b64,     s_andn2_b64,
-                                 s_orn2_b64,        s_not_b64, s_xnor_b64,    s_cselect_b64, s_and_saveexec_b64,
-                                 s_or_saveexec_b64, s_wqm_b64, s_ff1_i32_b64, s_lshl_b64};
+constexpr MaskOpcodes kWave32 = {
+    s_mov_b32,  s_and_b32, s_or_b32,      s_xor_b32,          s_andn2_b32,       s_orn2_b32, s_not_b32,     s_xnor_b32,
+    s_nand_b32, s_nor_b32, s_cselect_b32, s_and_saveexec_b32, s_or_saveexec_b32, s_wqm_b32,  s_ff1_i32_b32, s_lshl_b32};
+constexpr MaskOpcodes kWave64 = {
+    s_mov_b64,  s_and_b64, s_or_b64,      s_xor_b64,          s_andn2_b64,       s_orn2_b64, s_not_b64,     s_xnor_b64,
+    s_nand_b64, s_nor_b64, s_cselect_b64, s_and_saveexec_b64, s_or_saveexec_b64, s_wqm_b64,  s_ff1_i32_b64, s_lshl_b64};
 
 // A copy in a vector register is used again for so many instructions; beyond that it costs more than it saves.
 constexpr uint32_t kCopyReuseDistance = 256;

@@ -14,8 +14,8 @@ enum class Label : uint32_t { none = kNone };
 
 // The opcodes for lane masks in one wave size.
 struct MaskOpcodes {
-  Opcode mov, bit_and, bit_or, bit_xor, and_not, or_not, bit_not, xnor, select, and_saveexec, or_saveexec, wqm,
-      find_first, shift_left;
+  Opcode mov, bit_and, bit_or, bit_xor, and_not, or_not, bit_not, xnor, nand, nor, select, and_saveexec, or_saveexec,
+      wqm, find_first, shift_left;
 };
 
 // Appends instructions and blocks to a program, and keeps operands within the hardware's limits.

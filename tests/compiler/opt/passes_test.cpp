@@ -84,6 +84,13 @@ TEST_F(Passes, EqualValuesAreSharedOnlyWhereOneDominates) {
   EXPECT_NE(b.isub(x, y), inner);
 }
 
+TEST_F(Passes, AComparisonFromLongAgoIsMadeAgain) {
+  const Value in_bounds = b.ult(x, y);
+  EXPECT_EQ(b.ult(x, y), in_bounds);
+  for (uint32_t i = 0; i < 1000; ++i) store_result(b, x, 4 * i);
+  EXPECT_NE(b.ult(x, y), in_bounds);
+}
+
 TEST_F(Passes, ALoadIsRepeatedAfterAWriteUnlessItIsReadOnly) {
   const Value writable = load(x, 0, {});
   const Value constant = load(x, 0);

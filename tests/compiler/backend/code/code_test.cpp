@@ -178,6 +178,15 @@ TEST(Selection, AShuffleFromOneLaneIsUniform) {
   EXPECT_EQ(code.count("s_buffer_load"), 1) << code.text();
 }
 
+TEST(Selection, NegationsOfMasksCostNothing) {
+  for (const char* logic : {"p && q", "p || q", "p != q", "p && !q", "!p || q", "!p != q", "!p && !q", "!p || !q"}) {
+    const CheckedCode code(kFloats + "bool p = x < y, q = y < z; results[id + 64u] = p ? 1u : q ? id : 3u; result = " +
+                               "subgroupBallot(!(" + logic + ")).x >> gl_SubgroupInvocationID & 1u;",
+                           "", 32, Way::aco);
+    EXPECT_EQ(code.count("s_not"), 0) << logic << "\n" << code.text();
+  }
+}
+
 TEST(Selection, FoldsModifiers) {
   const std::string body =
       kFloats + "result = floatBitsToUint(clamp(-abs(x - 8.0) * 0.125 + sqrt(y * y) * 0.25, 0.0, 1.0));";
