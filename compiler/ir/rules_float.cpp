@@ -64,7 +64,6 @@ constexpr Rule kFloatRules[] = {
     {"fmul(a, 0.0) ~> 0.0"},
     {"fmul(a, -0.0) ~> 0.0"},
     {"fmul(fmul(a, #b), #c) ~> fmul(a, fmul(b, c))", product_is_normal},
-    {"fmul(select(a, 1.0, 0), b) ~> select(a, b, 0)", may_keep_denormals},
     {"fmul_legacy(a, 0.0) -> 0.0"},
     {"fmul_legacy(a, #b) ~> fmul(a, b)", [](M m) { return std::isnormal(static_cast<float>(value_of(m, 'b'))); }},
     {"ffma_legacy(a, 0.0, b) -> fadd(b, 0.0)"},

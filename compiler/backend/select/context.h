@@ -28,6 +28,10 @@ class Context : public Emitter {
   // The pixels that are neither helpers nor killed, while exec may hold others. Otherwise off.
   Operand live_pixels;
 
+  // The address of the constant data, and the block that has it.
+  Operand data_address;
+  uint32_t data_address_block = kNone;
+
   // Within a divergent construct: inactive lanes hold values that they will need.
   bool lanes_wait = false;
 

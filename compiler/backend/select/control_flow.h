@@ -83,6 +83,7 @@ class ControlFlow {
   Operand running_;
   Operand surviving_;
   Label all_killed_ = Label::none;
+  bool quads_are_whole_ = true;  // No pixel has been terminated so far.
 };
 
 }  // namespace vkgraft::backend

@@ -116,16 +116,20 @@ Operand Emitter::concatenate(std::span<const Operand> parts, Operand::Kind kind)
 }
 
 Operand Emitter::in_vector(Operand operand) {
-  if (operand.is_vector() || operand.is_off()) return operand;
+  return operand.is_vector() || operand.is_off() ? operand : shared_copy(operand, Operand::Kind::vector);
+}
+
+Operand Emitter::shared_copy(Operand operand, Operand::Kind kind) {
   const uint32_t position = program_.instructions.size();
   constexpr uint32_t kGoldenRatio = 0x9e3779b1;
   // Only the product's top bits depend on those of a float.
   VectorCopy& known = vector_copies_[uint64_t{operand.value * kGoldenRatio} * vector_copies_.size() >> 32];
-  if (known.block == block_index() && known.from == operand && position - known.position < kCopyReuseDistance) {
+  if (known.block == block_index() && known.from == operand && known.to.kind == kind &&
+      position - known.position < kCopyReuseDistance) {
     known.position = position;
     return known.to;
   }
-  const Operand result = new_vector(operand.dwords);
+  const Operand result = program_.new_registers(kind, operand.dwords);
   copy(result, operand);
   // Within glue exec may be narrower than afterwards.
   if (glue_depth_ == 0 && operand.kind != Operand::Kind::fixed) known = {operand, result, block_index(), position};

@@ -109,6 +109,7 @@ class Emitter {
     uint32_t position = 0;
   };
 
+  Operand shared_copy(Operand operand, Operand::Kind kind);
   void legalise_scalar(const isa::OpcodeInfo& info, std::span<Operand> sources);
   void legalise_vector(const isa::OpcodeInfo& info, std::span<Operand> sources, const isa::Modifiers& modifiers);
   void select_parts(const isa::OpcodeInfo& info, std::span<Operand> sources, isa::Modifiers& modifiers);

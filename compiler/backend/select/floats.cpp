@@ -119,7 +119,29 @@ bool fold_scale(Context& context) {
   return true;
 }
 
+// A product with a boolean as 1.0 or 0.0 is a select. This comes so late because a multiply-add is cheaper still.
+Operand multiply_by_boolean(Context& context) {
+  const ir::Instruction& product = context.instruction();
+  if (product.type != Type::b32 || product.payload != 0 || context.function.facts.float_mode.must_flush ||
+      !context.is_on(ir::Switch::algebraic)) {
+    return {};
+  }
+  for (unsigned side = 0; side < 2; ++side) {
+    if (!context.made_by(context.input(side), Op::select)) continue;
+    const auto choice = context.function.operands(context.input(side));
+    const auto is = [&](Value value, float number) { return context.constant_of(value) == single(number).bits(); };
+    const bool when_true = is(choice[1], 1) && is(choice[2], 0);
+    if (!when_true && !(is(choice[1], 0) && is(choice[2], 1))) continue;
+    const Value factor = context.input(1 - side);
+    FloatSources sources(context);
+    sources.add(when_true ? choice[2] : factor).add(when_true ? factor : choice[1]).add(context.operand(choice[0]));
+    return sources.emit(v_cndmask_b32);
+  }
+  return {};
+}
+
 Operand select_multiply(Context& context) {
+  if (const Operand chosen = multiply_by_boolean(context); !chosen.is_off()) return chosen;
   SignedValue terms[] = {strip_signs(context, context.input(0)), strip_signs(context, context.input(1)), {}};
   if (const Operand mixed = mixed_fma(context, terms); !mixed.is_off()) return mixed;
   return factors(context, terms[0], terms[1]).emit(alu_row(Op::fmul).vector(context.instruction().type));

@@ -1,6 +1,7 @@
 // Loads, stores, atomics and barriers.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "compiler/backend/select/guarded.h"
 #include "compiler/backend/select/memory_table.h"
@@ -33,6 +34,14 @@ Operand add(Context& context, Operand value, uint32_t amount) {
   return context.alu(value.is_vector() ? v_add_nc_u32 : s_add_u32, {Operand::constant(amount), value});
 }
 
+Operand data_address(Context& context) {
+  if (std::exchange(context.data_address_block, context.block_index()) != context.block_index()) {
+    context.data_address = context.new_scalar(2);
+    context.pseudo(Pseudo::data_address, {&context.data_address, 1}, {}, Order::free);
+  }
+  return context.data_address;
+}
+
 // `room` is what the instruction's field holds, less the distance to the last piece of the access.
 Address address_of(Context& context, uint32_t room) {
   const auto access = context.instruction().as<ir::MemoryAccess>();
@@ -42,8 +51,7 @@ Address address_of(Context& context, uint32_t room) {
     address.offset = {};
   }
   if (address.space == Space::constant_data) {
-    address.base = context.new_scalar(2);
-    context.pseudo(Pseudo::data_address, {&address.base, 1}, {}, Order::free);
+    address.base = data_address(context);
     // An index out of range must not leave the shader's own memory.
     const auto size = static_cast<uint32_t>(context.function.constant_data.size());
     const uint32_t last = size - std::min(size, ir::bit_size(context.instruction().type) / 8);

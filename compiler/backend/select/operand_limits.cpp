@@ -66,6 +66,13 @@ void Emitter::legalise_vector(const isa::OpcodeInfo& info, std::span<Operand> so
     source = in_scalar(source);
     reads.add_register(source);
   }
+  // Of two literals beside a vector register, the first costs the vector unit nothing in a scalar one.
+  const auto is_literal = [&](unsigned i) {
+    return sources[i].is_constant() && sources[i].dwords == 1 && !isa::inline_constant(sources[i].bits(), type_of(i));
+  };
+  if (sources.size() == 3 && sources[0].is_vector() && is_literal(1) && is_literal(2) && sources[1] != sources[2] &&
+      info.format != isa::Format::vop3p)
+    sources[1] = shared_copy(sources[1], Operand::Kind::scalar);
   const bool vectors_only = modifiers.extension == isa::Extension::dpp16;
   for (unsigned i = 0; i < sources.size(); ++i) {
     Operand& source = sources[i];

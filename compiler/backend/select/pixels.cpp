@@ -101,7 +101,10 @@ void ControlFlow::select_kill() {
 
   // Demoted pixels go on as helpers, as long as their quad has a live one.
   const bool keeps_helpers = has_helpers && context_.instruction().op == ir::Op::demote;
-  if (keeps_helpers) {
+  quads_are_whole_ &= keeps_helpers;
+  if (quads_are_whole_ && !is_nested) {
+    context_.fence(masks.wqm, exec, {surviving});
+  } else if (keeps_helpers) {
     const Operand quads = context_.new_mask();
     context_.fence(masks.wqm, quads, {surviving});
     if (is_nested) context_.fence(masks.bit_and, running_, {running_, quads});

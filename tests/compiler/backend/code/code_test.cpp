@@ -187,6 +187,26 @@ TEST(Selection, NegationsOfMasksCostNothing) {
   }
 }
 
+TEST(Selection, ABooleanFactorIsASelectUnlessItsProductIsAdded) {
+  const CheckedCode product(kFloats + "result = uint(float(x < y) * z) + 16u * uint((x < z ? 0.0 : 1.0) * y);");
+  EXPECT_EQ(product.count("v_mul_f32"), 0) << product.text();
+  const CheckedCode sums(kFloats + "float s = float(x < y); result = uint(x + s * z) + 64u * uint(y + s * x);");
+  EXPECT_EQ(sums.count("v_cndmask_b32"), 1) << sums.text();
+}
+
+TEST(Selection, ASecondLiteralGoesToAScalarRegister) {
+  const CheckedCode code(kFloats + "result = uint(x * 100.0 + 7.0) ^ uint(y * 100.0 + 9.0);");
+  EXPECT_EQ(code.count("v_fmaak_f32"), 2) << code.text();
+  EXPECT_EQ(code.count("0x42c80000"), 1) << code.text();
+}
+
+TEST(Selection, LoadsFromTablesShareTheirAddress) {
+  const CheckedCode code(R"(
+    const uint table[8] = uint[](3u, 1u, 4u, 1u, 5u, 9u, 2u, 6u);
+    result = table[id & 7u] + 16u * table[inputs[id] & 7u];)");
+  EXPECT_EQ(code.count("s_getpc_b64"), 1) << code.text();
+}
+
 TEST(Selection, FoldsModifiers) {
   const std::string body =
       kFloats + "result = floatBitsToUint(clamp(-abs(x - 8.0) * 0.125 + sqrt(y * y) * 0.25, 0.0, 1.0));";
