@@ -2,21 +2,19 @@
 
 import math
 import shutil
-import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from . import replay
 from .replay import OURS, RADV, Key, Program, Record, Run, Runner, Side
+from .rounds import best
 from .table import Column, Table, ratio
 
-# A short program is measured again, to get past noise, until either limit is reached.
-MOST_ROUNDS = 25
-SECONDS_PER_PROGRAM = 4
 # Two threads cannot share one pipeline, so a short program is repeated until its last one counts for little.
+SUSTAINED_MS = 300
 SUSTAINED_MS_PER_DEVICE = 40
 LEAST_REPEATS = 4
 STATISTICS = ("instructions", "code_size", "latency", "inv_throughput", "waves")
@@ -62,18 +60,9 @@ class Bench:
             raise SystemExit("vkgraft compiled no pipeline")
         return programs
 
-    @staticmethod
-    def best(contenders: Sequence[Callable[[], Run]], cost: Callable[[Run], float] = Run.cpu_ms) -> list[Run]:
-        """Runs the contenders in turns, so that the machine's load hits all alike, and keeps each one's best."""
-        rounds: list[list[Run]] = []
-        deadline = time.monotonic() + SECONDS_PER_PROGRAM
-        while len(rounds) < MOST_ROUNDS and (not rounds or time.monotonic() < deadline):
-            rounds.append([contender() for contender in contenders])
-        return [min(runs, key=cost) for runs in zip(*rounds)]
-
     def cold(self, program: Program) -> list[Run]:
-        if program not in self.cold_runs:
-            self.cold_runs[program] = self.best([lambda: self.run(OURS, program), lambda: self.run(RADV, program)])
+        if not self.cold_runs:
+            self.cold_runs = best({p: [partial(self.run, side, p) for side in (OURS, RADV)] for p in self.measurable()})
         return self.cold_runs[program]
 
     def speed(self) -> None:
@@ -100,9 +89,9 @@ class Bench:
     def peers(self) -> None:
         columns = [Column("vkgraft", 1), Column("default RADV", 1), ratio("speed-up"), Column("LLVM", 1), ratio("speed-up")]
         table = Table("Cold creation beside RADV with culling, and RADV with LLVM where that runs: CPU ms", columns)
-        for program in self.measurable():
-            sides = (OURS, replay.DEFAULT_RADV, replay.LLVM)
-            ours, default, llvm = self.best([partial(self.run, side, program) for side in sides])
+        sides = (OURS, replay.DEFAULT_RADV, replay.LLVM)
+        contests = {program: [partial(self.run, side, program) for side in sides] for program in self.measurable()}
+        for program, (ours, default, llvm) in best(contests).items():
             base = ours.cpu_ms()
             with_llvm = (llvm.cpu_ms(), llvm.cpu_ms() / base) if llvm.succeeded else (None, None)
             table.add(program.name, base, default.cpu_ms(), default.cpu_ms() / base, *with_llvm)
@@ -161,11 +150,12 @@ class Bench:
     def cache(self) -> None:
         columns = [Column("hits"), Column("vkgraft", 2), Column("RADV", 2), ratio("speed-up")]
         table = Table("Creation from a warm disk cache, vkgraft's beside RADV's own: CPU ms", columns)
-        for program in self.measurable():
-            contenders = [partial(self.run, replace(side, caches=True), program) for side in (OURS, RADV)]
+        sides = [replace(side, caches=True) for side in (OURS, RADV)]
+        contests = {program: [partial(self.run, side, program) for side in sides] for program in self.measurable()}
+        for contenders in contests.values():
             for fill in contenders:
                 fill()
-            ours, radv = self.best(contenders)
+        for program, (ours, radv) in best(contests).items():
             hits = sum(record["from_cache"] for record in ours.pipelines.values())
             table.add(program.name, hits, ours.cpu_ms(), radv.cpu_ms(), radv.cpu_ms() / ours.cpu_ms())
         table.finish()
@@ -175,14 +165,19 @@ class Bench:
         repeats = LEAST_REPEATS
         for _ in range(2):
             run = self.run(OURS, program, "--repeat", str(repeats))
-            repeats = max(repeats, math.ceil(repeats * SUSTAINED_MS_PER_DEVICE * len(run.devices) / run.jobs_wall_ms()))
+            wanted_ms = max(SUSTAINED_MS, SUSTAINED_MS_PER_DEVICE * len(run.devices))
+            repeats = max(repeats, math.ceil(repeats * wanted_ms / run.jobs_wall_ms()))
         return repeats
 
-    def thread_times(self, program: Program, repeats: int) -> list[float]:
-        on_one_device = partial(self.run, OURS, program, "--at-once", "1", "--repeat", str(repeats))
-        contenders = [partial(on_one_device, "-j", count) for count in ("1", "2")]
-        one, two = map(Run.jobs_wall_ms, self.best(contenders, Run.jobs_wall_ms))
-        return [one, two, one / two]
+    def thread_times(self, repeats: dict[Program, int]) -> dict[Program, list[float]]:
+        """On one thread and on two, and their ratio."""
+
+        def on_one_device(program: Program, threads: str) -> Run:
+            return self.run(OURS, program, "--at-once", "1", "--repeat", str(repeats[program]), "-j", threads)
+
+        contests = {program: [partial(on_one_device, program, count) for count in ("1", "2")] for program in repeats}
+        times = {program: [run.jobs_wall_ms() for run in runs] for program, runs in best(contests, Run.jobs_wall_ms).items()}
+        return {program: [one, two, one / two] for program, (one, two) in times.items()}
 
     def threads(self) -> None:
         times = [Column("1 thread", 1), Column("2 threads", 1), ratio("speed-up")]
@@ -190,13 +185,12 @@ class Bench:
             "Cold creation by vkgraft on one device: wall ms, reading the archive included; once, and repeated to keep two threads busy",
             [Column("pipelines"), *times, Column("repeats"), *times],
         )
-        totals = [0.0, 0.0]
-        for program in self.measurable():
-            once = self.thread_times(program, 1)
-            totals = [totals[0] + once[0], totals[1] + once[1]]
-            repeats = self.sustaining_repeats(program)
-            table.add(program.name, len(self.ours(program)), *once, repeats, *self.thread_times(program, repeats))
+        repeats = {program: self.sustaining_repeats(program) for program in self.measurable()}
+        once, sustained = self.thread_times(dict.fromkeys(repeats, 1)), self.thread_times(repeats)
+        for program in repeats:
+            table.add(program.name, len(self.ours(program)), *once[program], repeats[program], *sustained[program])
         table.finish()
+        totals = [sum(times[side] for times in once.values()) for side in (0, 1)]
         table.show("all together", [None, *totals, totals[0] / totals[1]])
         self.threads_on_all_programs()
 
@@ -204,7 +198,7 @@ class Bench:
         first, *others = self.measurable()
         chosen = [key for program in (first, *others) for key in self.ours(program)]
         replay_all = partial(self.runner.run, OURS, first, *(str(program.path) for program in others), only=chosen)
-        runs = self.best([partial(replay_all, "-j", count) for count in ("1", "2")], lambda run: run.elapsed_ms)
+        runs = best({first: [partial(replay_all, "-j", count) for count in ("1", "2")]}, lambda run: run.elapsed_ms)[first]
         self.failed |= not all(run.succeeded for run in runs)
         one, two = (run.elapsed_ms for run in runs)
         print(f"One replay of them all, from its start to its exit: {one:.0f} ms against {two:.0f} ms ({one / two:.2f}x)")
