@@ -115,6 +115,9 @@ struct ShaderFacts {
   bool distinct_bindings = false;  // A write through one binding changes nothing that another one reads.
   DepthLayout depth_layout = DepthLayout::any;
 
+  // What depends on a value's other uses would differ between two pipelines with the same position, and many games
+  // forget to declare that invariant.
+  bool may_reassociate() const { return stage != Stage::vertex; }
   uint32_t invocations() const { return uint32_t{workgroup_size[0]} * workgroup_size[1] * workgroup_size[2]; }
 };
 

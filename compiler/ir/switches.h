@@ -49,7 +49,8 @@ namespace vkgraft::ir {
   X(forward_memory, "Reuse a loaded or stored value across writes to other places") \
   X(known_conditions, "Fold a condition that the branches around it have decided") \
   X(trim_texels, "Store only the channels of an image's declared format") \
-  X(scalarise, "Move a uniform value to a scalar register if much integer work depends on it")
+  X(scalarise, "Move a uniform value to a scalar register if much integer work depends on it") \
+  X(reassociate, "Regroup float sums so that more of them fuse, outside vertex shaders")
 // clang-format on
 
 enum class Switch : uint8_t {

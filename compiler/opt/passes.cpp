@@ -69,6 +69,7 @@ void run_early_passes(ir::Function& function, const PassOptions& options) {
 void run_late_passes(ir::Function& function, const PassOptions& options) {
   Runner run(function, options);
   run.clean_up();
+  run("factors", take_out_factors);
   run("if-convert", convert_branches);
   run("addresses", split_addresses);
   run("wide-memory", merge_accesses);

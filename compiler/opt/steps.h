@@ -15,6 +15,9 @@ bool gather_inputs(ir::Function& function, ir::Switches switches);
 // Marks the loads from the buffers and images that the shader does not write as read-only.
 bool infer_readonly(ir::Function& function, ir::Switches switches);
 
+// Takes a common factor out of a sum of two products.
+bool take_out_factors(ir::Function& function, ir::Switches switches);
+
 // Turns into values the locals that no access indexes dynamically.
 bool promote_locals(ir::Function& function, ir::Switches switches);
 

@@ -104,6 +104,7 @@ Operand count_below(Context& context, Operand mask, Operand start = Operand::con
 void select_move(Context& context);
 void select_integer(Context& context);
 void select_float(Context& context);
+void select_multiply_add(Context& context);
 void select_packed(Context& context);
 void select_boolean(Context& context);
 void select_choice(Context& context);

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <bit>
+
 #include "compiler/backend/select/context.h"
 
 namespace vkgraft::backend {
+
+constexpr Operand single(float value) { return Operand::constant(std::bit_cast<uint32_t>(value)); }
 
 // A value behind the negations and absolute values that a source modifier can apply.
 struct SignedValue {

@@ -207,6 +207,27 @@ TEST(Selection, LoadsFromTablesShareTheirAddress) {
   EXPECT_EQ(code.count("s_getpc_b64"), 1) << code.text();
 }
 
+TEST(Reassociation, AnAddendGoesToTheStartOfAChainOfProducts) {
+  for (const char* sum : {"(x * y + z * z) + y", "y - (x * y - z * z)", "dot(vec3(x, y, z), vec3(y, z, x)) - z",
+                          "z - fma(x, y, -(z * y))", "(x * x - fma(y, z, z * x)) + x"}) {
+    const std::string body = kFloats + "result = uint(int(" + sum + "));";
+    const CheckedCode code(body);
+    EXPECT_EQ(code.count("v_add_f32") + code.count("v_sub_f32") + code.count("v_mul_f32"), 0) << sum << code.text();
+    EXPECT_EQ(CheckedCode(body, "no-reassociate").count("v_mul_f32"), 1) << sum;
+  }
+  EXPECT_EQ(CheckedCode(kFloats + "precise float s = fma(x, y, z * x) + y; result = uint(s);").count("v_add_f32"), 1);
+  // Here the chain's first product has become an output modifier.
+  const CheckedCode scaled(kFloats + "result = uint(fma(x, y, (z + y) * 2.0) + z);");
+  EXPECT_EQ(scaled.count("mul:2"), 1) << scaled.text();
+}
+
+TEST(Reassociation, ACommonFactorIsTakenOut) {
+  const std::string body = kFloats + "result = uint(y + (x * x * z + z * (y * x)));";
+  const auto arithmetic = [](const CheckedCode& code) { return code.count("v_fma") + code.count("v_mul_f32"); };
+  EXPECT_EQ(arithmetic(CheckedCode(body)), 3);
+  EXPECT_EQ(arithmetic(CheckedCode(body, "no-reassociate")), 4);
+}
+
 TEST(Selection, FoldsModifiers) {
   const std::string body =
       kFloats + "result = floatBitsToUint(clamp(-abs(x - 8.0) * 0.125 + sqrt(y * y) * 0.25, 0.0, 1.0));";
