@@ -97,6 +97,7 @@ struct FloatMode {
   bool must_flush = false;  // The shader asks for flushing, so even a multiplication by one has an effect.
   bool round_to_zero_32 = false;
   bool round_to_zero_16_64 = false;
+  bool names_rounding_16_64 = false;  // For all of the shader or for one conversion. Otherwise either will do.
 };
 
 struct ShaderFacts {

@@ -283,7 +283,7 @@ struct HardwareImage {
   MemoryFlags flags;
   bool needs_quads;  // It takes derivatives.
   bool unnormalised;
-  uint8_t unused;
+  bool halves;  // Its data has two channels to a dword.
 };
 
 struct Export {

@@ -87,7 +87,7 @@ constexpr Field kHardwareBuffer[] = {
     MEMORY_FLAGS(HardwareBuffer)};
 constexpr Field kHardwareImage[] = {
     NUMBER(HardwareImage, opcode), NUMBER(HardwareImage, dmask), NUMBER(HardwareImage, dim),
-    MEMORY_FLAGS(HardwareImage), FLAG(HardwareImage, needs_quads), FLAG(HardwareImage, unnormalised)};
+    MEMORY_FLAGS(HardwareImage), FLAG(HardwareImage, needs_quads), FLAG(HardwareImage, unnormalised), FLAG(HardwareImage, halves)};
 constexpr Field kExport[] = {
     NUMBER(Export, target), NUMBER(Export, enable_mask), {"compressed", AFTER(Export, enable_mask), 1},
     {"done", AFTER(Export, enable_mask) + 1, 1}, {"valid_mask", AFTER(Export, enable_mask) + 2, 1}};

@@ -50,7 +50,8 @@ namespace vkgraft::ir {
   X(known_conditions, "Fold a condition that the branches around it have decided") \
   X(trim_texels, "Store only the channels of an image's declared format") \
   X(scalarise, "Move a uniform value to a scalar register if much integer work depends on it") \
-  X(reassociate, "Regroup float sums so that more of them fuse, outside vertex shaders")
+  X(reassociate, "Regroup float sums so that more of them fuse, outside vertex shaders") \
+  X(half_texels, "Let the texture unit convert texels that the shader has as halves")
 // clang-format on
 
 enum class Switch : uint8_t {

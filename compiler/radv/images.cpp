@@ -94,6 +94,9 @@ class ImageLowering {
   ir::HardwareImage payload(Opcode opcode, uint8_t dmask) const;
   List first_operands(Value data = Value::none);
   Vector read(const List& operands, const ir::HardwareImage& image, uint8_t components);
+  bool may_use_halves() const;
+  Vector read_halves(const List& operands, ir::HardwareImage image, uint8_t components);
+  List as_pairs_of_halves(const List& channels);
   Type read_type(unsigned dwords) const { return ir::dwords_type(dwords + (operation_.needs_residency ? 1 : 0)); }
   Vector spread(Value dwords, uint8_t components);
 
@@ -144,7 +147,45 @@ Vector ImageLowering::spread(Value dwords, uint8_t components) {
   return result;
 }
 
+// The texture unit's conversions follow neither the shader's rounding nor its flushing.
+bool ImageLowering::may_use_halves() const {
+  const ir::FloatMode mode = b.function().facts.float_mode;
+  return access_.kind == ir::NumberKind::floating && access_.op != ImageOp::query_lod && !is_texel_buffer() &&
+         !mode.names_rounding_16_64 && mode.keep_denormals_16_64 && b.switches()[ir::Switch::half_texels];
+}
+
+// The builder cancels these conversions against those that follow.
+Vector ImageLowering::read_halves(const List& operands, ir::HardwareImage image, uint8_t components) {
+  image.halves = true;
+  const Value pairs = b.emit(Op::hw_image_read, read_type((std::popcount(components) + 1) / 2), operands.span(), image);
+  Vector result{};
+  for (unsigned i = 0, next = 0; i < result.size(); ++i) {
+    if ((components >> i & 1) == 0) continue;
+    result[i] = b.convert(Op::f2f, Type::b32, b.half(b.extract(pairs, next / 2), next % 2));
+    ++next;
+  }
+  return result;
+}
+
+// Empty unless each channel is a half that has been widened, or a constant that a half can hold.
+List ImageLowering::as_pairs_of_halves(const List& channels) {
+  List halves;
+  for (const Value channel : channels.span()) {
+    const bool is_constant = b.is_constant(channel);
+    if (!is_constant && b.op(channel) != Op::f2f) return {};
+    const Value half = is_constant ? b.convert(Op::f2f, Type::b16, channel) : b.operand(channel, 0);
+    if (b.type(half) != Type::b16 || (is_constant && b.convert(Op::f2f, Type::b32, half) != channel)) return {};
+    halves.push(half);
+  }
+  List pairs;
+  for (unsigned i = 0; i < halves.size; i += 2) {
+    pairs.push(b.emit(Op::pack16, Type::b32, {halves.values[i], halves.values[std::min(i + 1, halves.size - 1)]}));
+  }
+  return pairs;
+}
+
 Vector ImageLowering::read(const List& operands, const ir::HardwareImage& image, uint8_t components) {
+  if (operation_.needs_only_halves && may_use_halves()) return read_halves(operands, image, components);
   return spread(b.emit(Op::hw_image_read, read_type(std::popcount(components)), operands.span(), image), components);
 }
 
@@ -306,14 +347,17 @@ void ImageLowering::store() {
   const auto needless = [&](Value value) { return b.op(value) == Op::undef || b.is_constant(value, 0); };
   while (data.size > 1 && needless(data.values[data.size - 1])) --data.size;
 
-  const Value texel = b.tuple(data.span());
+  const List pairs = may_use_halves() ? as_pairs_of_halves(data) : List{};
+  const Value texel = b.tuple(pairs.size != 0 ? pairs.span() : data.span());
   if (is_texel_buffer()) {
     access_texel_buffer(kTexelStores[data.size - 1], Type::none, texel);
     return;
   }
   List operands = first_operands(texel);
   const Opcode opcode = push_texel_address(operands) ? Opcode::image_store_mip : Opcode::image_store;
-  b.emit(Op::hw_image_write, Type::none, operands.span(), payload(opcode, low_mask(data.size)));
+  ir::HardwareImage image = payload(opcode, low_mask(data.size));
+  image.halves = pairs.size != 0;
+  b.emit(Op::hw_image_write, Type::none, operands.span(), image);
 }
 
 Value ImageLowering::atomic() {
@@ -336,6 +380,7 @@ Value ImageLowering::atomic() {
 void ImageOperation::use(Type result, uint8_t dwords) {
   components = dwords & low_mask(kTexelDwords);
   needs_residency = ir::dword_count(result) > kTexelDwords && (dwords >> kTexelDwords & 1) != 0;
+  needs_only_halves = !needs_residency && (dwords & Usage::kUsedInFull) == 0;
 }
 
 void ImageOperation::move_to(ir::Builder& b, const Vector& origin) {

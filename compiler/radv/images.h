@@ -18,6 +18,7 @@ struct ImageOperation {
   std::array<Value, static_cast<unsigned>(ImageOperand::count)> operands{};
   uint8_t components = 0;  // Of a read: those that are used.
   bool needs_residency = false;
+  bool needs_only_halves = false;
   Value fmask{};  // The descriptor through which a multisampled read finds its sample, if it needs one.
 
   // An operand, or one of those that follow it.
@@ -25,7 +26,7 @@ struct ImageOperation {
   Value at(ImageOperand first, unsigned next = 0) const { return operands[static_cast<unsigned>(first) + next]; }
   bool has(ImageOperand operand) const { return present(at(operand)); }
 
-  // Takes a bit for each dword of a read's result that is used.
+  // Takes a read's entry of Usage::texel_components.
   void use(Type result, uint8_t dwords);
 
   // Turns the read of an input attachment into a fetch from a 2D array, around this x, y and layer.

@@ -48,8 +48,11 @@ void note_descriptor(Usage& usage, const Layout& layout, const ir::DescriptorAcc
 
 void find_texel_components(Usage& usage, const ir::Function& function) {
   usage.texel_components.assign(function.size(), 0);
-  for (const ir::Instruction& user : function.instructions) {
-    const uint8_t used = user.op == Op::extract ? 1U << user.as<ir::Index>().index : 0xff;
+  for (uint32_t at = function.size(); at-- > 0;) {
+    const ir::Instruction& user = function.instructions[at];
+    uint8_t used = user.op == Op::f2f && user.type == ir::Type::b16 ? 0 : UINT8_MAX;
+    if (user.op == Op::extract)
+      used = 1U << user.as<ir::Index>().index | (usage.texel_components[at] & Usage::kUsedInFull);
     for (const ir::Value operand : function.operands(user)) usage.texel_components[index(operand)] |= used;
   }
 }

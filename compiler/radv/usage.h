@@ -35,7 +35,9 @@ struct Usage {
   uint64_t push_constant_dwords = 0;  // Read at a constant offset.
   bool indexes_push_constants = false;
 
-  std::vector<uint8_t> texel_components;  // By value: the dwords of an image_read that are used.
+  // By value: the dwords of an image_read that are used, and this bit unless they are only converted to halves.
+  static constexpr uint8_t kUsedInFull = 0x80;
+  std::vector<uint8_t> texel_components;
   bool needs_quads = false;
   bool kills = false;
   bool writes_memory = false;

@@ -37,6 +37,7 @@ void resize_floats(Context& c, Instruction in) {
   if (decorated == kAbsent || type.scalar >= x.type->scalar) return to_floats(c, in, Op::f2f);
 
   const auto mode = static_cast<spv::FPRoundingMode>(decorated);
+  c.facts().float_mode.names_rounding_16_64 = true;
   if (mode == spv::FPRoundingMode::RTE && !c.facts().float_mode.round_to_zero_16_64) return to_floats(c, in, Op::f2f);
   if (mode != spv::FPRoundingMode::RTZ || type.scalar != b16 || x.type->scalar != b32) {
     unsupported("rounding mode of a conversion", decorated);

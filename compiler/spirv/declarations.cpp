@@ -131,6 +131,7 @@ void Declarations::read_float_control(Mode mode, uint32_t bits) {
   ir::FloatMode& float_mode = c.facts().float_mode;
   bool& keep_denormals = bits == 32 ? float_mode.keep_denormals_32 : float_mode.keep_denormals_16_64;
   bool& round_to_zero = bits == 32 ? float_mode.round_to_zero_32 : float_mode.round_to_zero_16_64;
+  float_mode.names_rounding_16_64 |= bits != 32 && (mode == Mode::RoundingModeRTE || mode == Mode::RoundingModeRTZ);
   switch (mode) {
     case Mode::DenormPreserve: keep_denormals = true; break;
     case Mode::DenormFlushToZero:

@@ -124,6 +124,7 @@ void select_image(Context& context) {
   modifiers.dmask = payload.dmask;
   modifiers.dim = static_cast<isa::Dim>(payload.dim);
   modifiers.unorm = payload.unnormalised;
+  modifiers.d16 = payload.halves;
   if (has_result(context, isa::info(instruction.opcode))) {
     instruction.result = context.new_vector(isa::image_result_dwords(instruction.opcode, modifiers));
   }

@@ -104,6 +104,31 @@ void stored_samples(Scene& scene) {
   scene.draw_and_report("samples", pass);
 }
 
+void half_texels(Scene& scene) {
+  sample_in_rows(scene, "sampler2D", {.width = 16, .height = 8, .levels = 3},
+                 {"f16vec4(texture(t, uv))", "f16vec3(textureLod(t, uv, r.x).gba), 1",
+                  "f16vec4(textureGather(t, uv, 2))", "float16_t(texelFetch(t, p % 8, 0).b)",
+                  "f16vec2(texture(t, uv.yx).ra), 0, 1", "f16vec2(texture(t, r.xy).rg), texture(t, r.xy).ba"});
+
+  Pass pass = scene.pass(kFullScreen, R"(
+    layout(binding = 0, rgba32f) uniform image2D texels;
+    layout(location = 0) out vec4 result;
+    void main() {
+      ivec2 p = ivec2(gl_FragCoord.xy);
+      f16vec4 h = f16vec4(floor(noise(p.x + 8 * p.y) * 64));
+      if (p.y < 2) imageStore(texels, p, vec4(h));
+      else if (p.y < 4) imageStore(texels, p, vec4(h.zyx, 0));
+      else if (p.y < 6) imageStore(texels, p, vec4(h.w, 0.5, h.x, 1));
+      else imageStore(texels, p, vec4(h.x, 0.1, 1e6, h.y));
+      result = vec4(h);
+    })",
+                         {kFloats, 8, 8});
+  Image& texels = scene.device.image({.format = kFloats, .width = 8, .height = 8, .storage = true});
+  pass.resources = {scene.storage(texels)};
+  scene.draw_and_report("halves", pass);
+  scene.report("texels", texels);
+}
+
 void wide_texels(Scene& scene) {
   Pass pass = scene.pass(kFullScreen, R"(
     #extension GL_EXT_shader_image_int64 : enable
@@ -128,7 +153,10 @@ void wide_texels(Scene& scene) {
 }  // namespace
 
 std::vector<SceneEntry> radv_image_scenes() {
-  return {{"sampling_variants", sampling_variants}, {"stored_samples", stored_samples}, {"wide_texels", wide_texels}};
+  return {{"sampling_variants", sampling_variants},
+          {"stored_samples", stored_samples},
+          {"half_texels", half_texels},
+          {"wide_texels", wide_texels}};
 }
 
 }  // namespace vkgraft::test

@@ -127,6 +127,28 @@ TEST(ConstantExec, NoRegisterHoldsItInAVertexShader) {
   }
 }
 
+TEST(HalfTexels, AreConvertedByTheTextureUnitUnlessTheRoundingIsNamed) {
+  const TempDir folder;
+  const auto has_conversions = [&](const std::string& mode, const std::string& options) {
+    const std::string shader = folder.write("a.spv", as_bytes(compile_glsl("comp", R"(#version 460
+      #extension GL_EXT_shader_explicit_arithmetic_types : require
+      #extension GL_EXT_spirv_intrinsics : require
+      layout(binding = 0, rgba16f) uniform image2D image;
+      )" + mode + R"(
+      void main() { imageStore(image, ivec2(0), vec4(f16vec4(imageLoad(image, ivec2(1))) * 3.0hf)); })")));
+    const ProcessResult result = run_vkgraft({"compile", "--options", options, shader});
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_NE(result.out.find("v_cvt_f") == std::string::npos, result.out.find(" d16") == std::string::npos)
+        << result.out;
+    return result.out.find("v_cvt_f") != std::string::npos;
+  };
+  EXPECT_FALSE(has_conversions("", "validate"));
+  EXPECT_TRUE(has_conversions("", "validate,no-half-texels"));
+  EXPECT_TRUE(has_conversions(
+      R"(spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4467], 4462, 16);)",
+      "validate"));
+}
+
 TEST(Selection, UniformValuesStayScalar) {
   const CheckedCode code("uint n = 1u; for (uint i = 0u; i < push[1]; ++i) n = n * table[i].x + push[2]; result = n;");
   EXPECT_EQ(code.first_loop().count(" v_"), 0) << code.text();
