@@ -66,12 +66,15 @@ bool is_integer_work(Op op) { return op == Op::select || (op >= Op::iadd && op <
 // What the vector unit is spared if the scalar one does it.
 unsigned vector_cycles(Op op) { return op == Op::imul || op == Op::umul_high || op == Op::imul_high ? 4 : 1; }
 
+// Of a uniform value.
 bool always_scalar(const ir::Instruction& instruction) {
   switch (instruction.op) {
     case Op::ballot:
     case Op::read_first:
     case Op::assume_uniform:
     case Op::read_lane:
+    case Op::shuffle:
+    case Op::reduce:
     case Op::clock: return true;
     default: return ir::info(instruction.op).effect == ir::Effect::floating || instruction.type == ir::Type::b1;
   }

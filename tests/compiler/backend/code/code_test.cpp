@@ -250,6 +250,15 @@ TEST(Reassociation, ACommonFactorIsTakenOut) {
   EXPECT_EQ(arithmetic(CheckedCode(body, "no-reassociate")), 4);
 }
 
+TEST(Selection, ALoopOverAReducedMaskIsScalar) {
+  const CheckedCode code(R"(
+    result = 0u;
+    for (uint mask = subgroupOr(1u << inputs[id] % 5u); mask != 0u; mask &= mask - 1u) result += inputs[findLSB(mask)];)",
+                         "", 64, Way::aco);
+  EXPECT_EQ(code.first_loop().count("s_ff1_i32_b32"), 1) << code.text();
+  EXPECT_EQ(code.first_loop().count("v_readfirstlane_b32"), 0) << code.text();
+}
+
 TEST(Selection, FoldsModifiers) {
   const std::string body =
       kFloats + "result = floatBitsToUint(clamp(-abs(x - 8.0) * 0.125 + sqrt(y * y) * 0.25, 0.0, 1.0));";
