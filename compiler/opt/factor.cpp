@@ -17,7 +17,8 @@ class Factoriser {
   bool run() {
     bool changed = false;
     for (Value at = after(Value::none); index(at) < function_.size(); at = after(at)) {
-      if (is_plain(at, Op::fadd)) changed |= take_out_factor(at);
+      // The sum of two halves overflows too easily without their factor.
+      if (is_plain(at, Op::fadd) && function_[at].type != Type::b16) changed |= take_out_factor(at);
     }
     return changed;
   }

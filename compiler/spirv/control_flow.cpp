@@ -67,7 +67,7 @@ class Walk {
   void arrive_at(Label& target);
   void begin_block(Label& target);
   void begin_loop(Label& header);
-  ConstructId break_target(const Label& target) const;
+  std::optional<ConstructId> break_target(const Label& target) const;
   Frame& push(FrameKind kind, Label* end);
   Frame pop();
 
@@ -181,18 +181,19 @@ void Walk::go_to(Label& target) {
 void Walk::arrive_at(Label& target) {
   if (target.claimed_by == kNoFrame) return begin_block(target);
   if (&target == frames_.back().end) return;
-  const ConstructId block = break_target(target);
-  if (block == ConstructId::none) unsupported("a branch that leaves a construct in an unstructured way");
-  b.break_to(block);
+  const std::optional<ConstructId> block = break_target(target);
+  if (!block) unsupported("a branch that leaves a construct in an unstructured way");
+  b.break_to(*block);
 }
 
-ConstructId Walk::break_target(const Label& target) const {
+// In code that the builder knows to be dead, a block has no construct.
+std::optional<ConstructId> Walk::break_target(const Label& target) const {
   for (uint32_t frame = target.claimed_by; frame != kNoFrame; frame = frames_[frame].outer_claim) {
     if (frames_[frame].kind == FrameKind::block) return frames_[frame].block;
     if (frames_[frame].kind == FrameKind::loop) break;
     c.spend(1);
   }
-  return ConstructId::none;
+  return std::nullopt;
 }
 
 void Walk::begin_block(Label& target) {
@@ -252,7 +253,7 @@ void Walk::translate_conditional(Instruction in) {
     b.emit(kill_op(Instruction(first->terminator).opcode()), ir::Type::none, {condition});
     first = second;
   }
-  if (const auto taken = b.constant_bits(condition)) first = second = *taken != 0 ? first : second;
+  if (const auto taken = b.truth(condition)) first = second = *taken ? first : second;
   if (first == second) {
     if (merge == nullptr) return go_to(*first);
     return begin_branch(b.boolean(true), *first, *first, *merge, ir::ControlHint::none);
@@ -261,7 +262,7 @@ void Walk::translate_conditional(Instruction in) {
 
   // Without a merge block, one side leaves a construct. Prefer to break on the side that cannot just fall there.
   const auto must_break = [&](const Label& target) {
-    return &target != frames_.back().end && break_target(target) != ConstructId::none;
+    return &target != frames_.back().end && break_target(target).has_value();
   };
   if (!must_break(*first) && must_break(*second)) swap_sides();
   if (!must_break(*first)) {

@@ -95,7 +95,8 @@ class ProductChain {
     if ((link.op != Op::fmul && link.op != Op::ffma && link.op != Op::fadd) || link.payload != 0) return false;
     const Instruction* maker = context_.private_maker(value);
     return maker != nullptr && maker->opcode != v_fma_mix_f32 && maker->modifiers.omod == isa::Omod::none &&
-           maker >= &context_.program().instructions[context_.block().begin] && &context_.last() - maker < kFarthest;
+           maker >= context_.program().instructions.data() + context_.block().begin &&
+           &context_.last() - maker < kFarthest;
   }
 
   SignedValue term(SignedValue of, unsigned position) const {

@@ -177,6 +177,18 @@ TEST(Selection, ADecidedConditionIsNotTestedAgain) {
             CheckedCode(body, "no-known-conditions").count("buffer_store"));
 }
 
+TEST(Selection, ASideThatIsKnownToBeDeadMayHoldAnyControlFlow) {
+  const std::string dead = R"({
+    for (uint i = 0u; i < n; ++i) { if (i == push[0]) continue; if (i == id) break; result += bitCount(i + id); }
+    switch (id) { case 0u: result = 2u; case 1u: result += 3u; break; default: return; } })";
+  for (const std::string& place :
+       {"if (n == 3u) return; if (n == 3u) " + dead, "if (n == 3u) { if (n == 3u) result = 5u; else " + dead + "}",
+        "if (n == 3u) return; switch (n) { case 3u: " + dead + " break; case 4u: result = 9u; }"}) {
+    const CheckedCode code("uint n = inputs[id] & 7u; result = 1u;" + place);
+    EXPECT_EQ(code.count("v_bcnt"), 0) << place << code.text();
+  }
+}
+
 TEST(Loads, AStoredValueIsNotLoadedAgain) {
   const std::string body =
       "results[2u * id + 64u] = id * 3u; results[2u * id + 65u] = 1u; result = results[2u * id + 64u];";
@@ -238,6 +250,9 @@ TEST(Reassociation, AnAddendGoesToTheStartOfAChainOfProducts) {
     EXPECT_EQ(CheckedCode(body, "no-reassociate").count("v_mul_f32"), 1) << sum;
   }
   EXPECT_EQ(CheckedCode(kFloats + "precise float s = fma(x, y, z * x) + y; result = uint(s);").count("v_add_f32"), 1);
+  // The addition would be the first instruction of its block.
+  const CheckedCode apart(kFloats + "float s = x * y + z * z; [[dont_flatten]] if (x < y) result = uint(s + z);");
+  EXPECT_EQ(apart.count("v_add_f32"), 1) << apart.text();
   // Here the chain's first product has become an output modifier.
   const CheckedCode scaled(kFloats + "result = uint(fma(x, y, (z + y) * 2.0) + z);");
   EXPECT_EQ(scaled.count("mul:2"), 1) << scaled.text();
@@ -248,6 +263,8 @@ TEST(Reassociation, ACommonFactorIsTakenOut) {
   const auto arithmetic = [](const CheckedCode& code) { return code.count("v_fma") + code.count("v_mul_f32"); };
   EXPECT_EQ(arithmetic(CheckedCode(body)), 3);
   EXPECT_EQ(arithmetic(CheckedCode(body, "no-reassociate")), 4);
+  const CheckedCode halves(kFloats + "result = uint(float16_t(x) * 0.25hf + float16_t(y) * 0.25hf);");
+  EXPECT_EQ(halves.count("v_add_f16"), 0) << halves.text();
 }
 
 TEST(Selection, ALoopOverAReducedMaskIsScalar) {
