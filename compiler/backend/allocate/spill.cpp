@@ -21,6 +21,7 @@ class Rewriter {
     reserve_slots();
     const std::vector<Instruction> old = std::move(program_.instructions);
     program_.instructions.clear();
+    program_.instructions.reserve(old.size() + plan_.most_transfers);
     for (uint32_t b = 0; b < program_.blocks.size(); ++b) {
       const Block block = program_.blocks[b];
       program_.blocks[b].begin = program_.instructions.size();

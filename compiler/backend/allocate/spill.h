@@ -23,6 +23,7 @@ struct SpillPlan {
 
   std::vector<Entry> entries;  // By virtual register.
   uint32_t slot_count = 0;
+  size_t most_transfers = 0;  // Stores and reloads.
 };
 
 SpillPlan plan_spills(const Program& program, const Liveness& liveness, SpillGoal goal);

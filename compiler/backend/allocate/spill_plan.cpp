@@ -111,8 +111,14 @@ class Planner {
       }
     }
     if (best == active.end()) return false;
-    plan_.entries[best->id].reload_from = first_reload(best->id, gap);
-    active.erase(best);
+    // The other half of a mask would be the next choice.
+    const auto is_twin = [&](Live live) { return live.id == best->id + 1 && benefit(live, gap) == best_benefit; };
+    const auto end = best + (best + 1 != active.end() && is_twin(best[1]) ? 2 : 1);
+    for (const Live live : std::span(best, end)) {
+      plan_.entries[live.id].reload_from = first_reload(live.id, gap);
+      plan_.most_transfers += accesses_.of(live.id).size();
+    }
+    active.erase(best, end);
     return true;
   }
 
