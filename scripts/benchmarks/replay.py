@@ -32,6 +32,7 @@ class Side:
     options: tuple[str, ...]
     radv_debug: str = "nonggc"
     caches: bool = False
+    variables: tuple[tuple[str, str], ...] = ()
 
 
 OURS = Side(())
@@ -93,6 +94,7 @@ class Runner:
         chosen = set(only)
         arguments += [f"--only={archive_hash}" for _, archive_hash in chosen]
         environment = {name: value for name, value in os.environ.items() if not name.startswith(("VKGRAFT", "RADV_"))}
+        environment.update(side.variables)
         environment["RADV_DEBUG"] = side.radv_debug + ("" if side.caches else ",nocache")
         environment["MESA_SHADER_CACHE_DISABLE"] = "false" if side.caches else "true"
         environment["MESA_SHADER_CACHE_DIR"] = str(cache.with_name(f"mesa-{program.name}-{side.options == ()}"))

@@ -1,8 +1,11 @@
 """How compile time and memory grow with a shader's size."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import mean
 
-from .replay import OURS, Program, Runner, make_archive
+from .replay import OURS, Program, Runner, Side, make_archive
+from .rounds import in_turns
 from .table import Column, Table, ratio
 
 # The SPIR-V of the corpus's largest module.
@@ -10,6 +13,8 @@ BASE_BYTES = 82212
 GROWTH = 10
 LIVE_VALUES = 400
 NESTS = 32
+# malloc gives freed memory back at once, so that resident memory follows what is in use.
+FRUGAL = Side((), variables=(("MALLOC_TRIM_THRESHOLD_", "0"), ("MALLOC_TOP_PAD_", "0"), ("MALLOC_MMAP_THRESHOLD_", "8192")))
 HEADER = """#version 450
 layout(local_size_x = 64) in;
 layout(binding = 0) buffer Data { uint data[]; };
@@ -48,43 +53,54 @@ def register_pressure(steps: int) -> str:
 
 
 def build(runner: Runner, body: str) -> tuple[Program, int]:
-    source, archive = runner.scratch / "scaling.comp", runner.scratch / "scaling.foz"
+    name = f"scaling-{next(runner.numbers)}"
+    source, archive = runner.scratch / f"{name}.comp", runner.scratch / f"{name}.foz"
     source.write_text(HEADER + body + FOOTER)
-    return Program("scaling", archive), make_archive(archive, [source])
+    return Program(name, archive), make_archive(archive, [source])
 
 
-def measure(runner: Runner, program: Program) -> tuple[float, float] | None:
-    """The least CPU time and peak memory of three runs; None if vkgraft did not compile it."""
-    runs = [runner.run(OURS, program) for _ in range(3)]
-    if not all(run.succeeded and all(p["verdict"] == "ours" for p in run.pipelines.values()) for run in runs):
-        return None
-    return min(run.cpu_ms() for run in runs), min(run.peak_memory_mib() for run in runs)
+def sized(runner: Runner, generate: Callable[[int], str]) -> list[tuple[Program, int]]:
+    """Shaders of the base size, of twice that and of ten times that, with their sizes."""
+    fixed, larger = build(runner, generate(NESTS))[1], build(runner, generate(33 * NESTS))[1]
+    bytes_per_step = (larger - fixed) / (32 * NESTS)
+    targets = (BASE_BYTES, 2 * BASE_BYTES, GROWTH * BASE_BYTES)
+    return [build(runner, generate(NESTS + round((target - fixed) / bytes_per_step))) for target in targets]
+
+
+def measure(runner: Runner, programs: Sequence[Program]) -> dict[Program, tuple[float, float]]:
+    """The least CPU time and the mean peak memory of those that vkgraft compiles.
+
+    The kernel counts resident pages in batches, which only a mean evens out.
+    """
+    rounds = in_turns({program: [partial(runner.run, side, program) for side in (OURS, FRUGAL)] for program in programs})
+    return {
+        program: (min(run.cpu_ms() for run in timed), mean(run.peak_memory_mib() for run in frugal))
+        for program, (timed, frugal) in rounds.items()
+        if all(run.succeeded and all(p["verdict"] == "ours" for p in run.pipelines.values()) for run in (*timed, *frugal))
+    }
 
 
 def report(runner: Runner) -> bool:
+    kinds = {
+        "straight code": sized(runner, straight_code),
+        "nested flow": sized(runner, nested_control_flow),
+        "register pressure": sized(runner, register_pressure),
+    }
+    costs = measure(runner, [program for shaders in kinds.values() for program, _ in shaders])
+
     columns = [Column("KiB"), Column("KiB 10x"), Column("ms", 1), Column("ms 10x", 1), ratio("time")]
-    columns += [Column("MiB", 1), Column("MiB 10x", 1), ratio("memory")]
-    table = Table("Growth with the size of the SPIR-V (memory is the peak above an empty shader's)", columns)
-    empty = measure(runner, build(runner, "")[0])
-    kinds: list[tuple[str, Callable[[int], str]]] = [
-        ("straight code", straight_code),
-        ("nested flow", nested_control_flow),
-        ("register pressure", register_pressure),
-    ]
+    columns += [Column("MiB", 2), Column("MiB 10x", 2), ratio("memory")]
+    table = Table("Growth with the size of the SPIR-V (memory is the shader's share of the peak)", columns)
     complete = True
-    for name, generate in kinds:
-        fixed, larger = build(runner, generate(NESTS))[1], build(runner, generate(33 * NESTS))[1]
-        bytes_per_step = (larger - fixed) / (32 * NESTS)
-        sizes, costs = [], []
-        for target in (BASE_BYTES, GROWTH * BASE_BYTES):
-            program, size = build(runner, generate(NESTS + round((target - fixed) / bytes_per_step)))
-            sizes.append(size / 1024)
-            costs.append(measure(runner, program))
-        small, large = costs
-        if not (empty and small and large):
+    for name, shaders in kinds.items():
+        small, double, large = (costs.get(program) for program, _ in shaders)
+        if not (small and double and large):
             print(f"{name:<22}vkgraft did not compile it")
             complete = False
             continue
-        memory = [max(cost[1] - empty[1], 0.1) for cost in (small, large)]
+        sizes = [size / 1024 for _, size in (shaders[0], shaders[-1])]
+        # A small shader fits partly in pages that creating the device has touched, so its share is what doubling adds.
+        share = max(double[1] - small[1], 0.1)
+        memory = [share, large[1] - small[1] + share]
         table.add(name, *sizes, small[0], large[0], large[0] / small[0], *memory, memory[1] / memory[0])
     return complete

@@ -13,10 +13,6 @@ from .replay import OURS, RADV, Key, Program, Record, Run, Runner, Side
 from .rounds import best
 from .table import Column, Table, ratio
 
-# Two threads cannot share one pipeline, so a short program is repeated until its last one counts for little.
-SUSTAINED_MS = 300
-SUSTAINED_MS_PER_DEVICE = 40
-LEAST_REPEATS = 4
 STATISTICS = ("instructions", "code_size", "latency", "inv_throughput", "waves")
 
 
@@ -159,49 +155,6 @@ class Bench:
             hits = sum(record["from_cache"] for record in ours.pipelines.values())
             table.add(program.name, hits, ours.cpu_ms(), radv.cpu_ms(), radv.cpu_ms() / ours.cpu_ms())
         table.finish()
-
-    def sustaining_repeats(self, program: Program) -> int:
-        """A first round is slower than the rest, so the estimate is made twice."""
-        repeats = LEAST_REPEATS
-        for _ in range(2):
-            run = self.run(OURS, program, "--repeat", str(repeats))
-            wanted_ms = max(SUSTAINED_MS, SUSTAINED_MS_PER_DEVICE * len(run.devices))
-            repeats = max(repeats, math.ceil(repeats * wanted_ms / run.jobs_wall_ms()))
-        return repeats
-
-    def thread_times(self, repeats: dict[Program, int]) -> dict[Program, list[float]]:
-        """On one thread and on two, and their ratio."""
-
-        def on_one_device(program: Program, threads: str) -> Run:
-            return self.run(OURS, program, "--at-once", "1", "--repeat", str(repeats[program]), "-j", threads)
-
-        contests = {program: [partial(on_one_device, program, count) for count in ("1", "2")] for program in repeats}
-        times = {program: [run.jobs_wall_ms() for run in runs] for program, runs in best(contests, Run.jobs_wall_ms).items()}
-        return {program: [one, two, one / two] for program, (one, two) in times.items()}
-
-    def threads(self) -> None:
-        times = [Column("1 thread", 1), Column("2 threads", 1), ratio("speed-up")]
-        table = Table(
-            "Cold creation by vkgraft on one device: wall ms, reading the archive included; once, and repeated to keep two threads busy",
-            [Column("pipelines"), *times, Column("repeats"), *times],
-        )
-        repeats = {program: self.sustaining_repeats(program) for program in self.measurable()}
-        once, sustained = self.thread_times(dict.fromkeys(repeats, 1)), self.thread_times(repeats)
-        for program in repeats:
-            table.add(program.name, len(self.ours(program)), *once[program], repeats[program], *sustained[program])
-        table.finish()
-        totals = [sum(times[side] for times in once.values()) for side in (0, 1)]
-        table.show("all together", [None, *totals, totals[0] / totals[1]])
-        self.threads_on_all_programs()
-
-    def threads_on_all_programs(self) -> None:
-        first, *others = self.measurable()
-        chosen = [key for program in (first, *others) for key in self.ours(program)]
-        replay_all = partial(self.runner.run, OURS, first, *(str(program.path) for program in others), only=chosen)
-        runs = best({first: [partial(replay_all, "-j", count) for count in ("1", "2")]}, lambda run: run.elapsed_ms)[first]
-        self.failed |= not all(run.succeeded for run in runs)
-        one, two = (run.elapsed_ms for run in runs)
-        print(f"One replay of them all, from its start to its exit: {one:.0f} ms against {two:.0f} ms ({one / two:.2f}x)")
 
     def memory(self) -> None:
         table = Table("Peak memory of a cold replay: MiB", [Column("vkgraft", 1), Column("RADV", 1), ratio("ratio")])
