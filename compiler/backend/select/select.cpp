@@ -62,9 +62,12 @@ Program select_instructions(const ir::Function& function, const Options& options
   program.wave_size = function.facts.wave_size;
   program.generation = options.generation;
   program.scratch_bytes = function.facts.scratch_bytes;
-  program.instructions.reserve(function.size() * 3 / 2);
-  program.operand_pool.reserve(function.size() * 4);
-  program.virtuals.reserve(function.size() * 2);
+  // A construct's markers become several instructions each, for exec and for the phis.
+  const size_t expected = function.size() + 4 * function.constructs.size();
+  program.instructions.reserve(expected * 3 / 2);
+  program.operand_pool.reserve(expected * 4);
+  program.virtuals.reserve(expected * 2);
+  program.blocks.reserve(function.constructs.size() * 4);
 
   Context context(function, options, program);
   ControlFlow flow(context);
