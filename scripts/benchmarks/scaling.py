@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from statistics import mean
+from statistics import mean, median
 
 from .replay import OURS, Program, Runner, Side, make_archive
 from .rounds import in_turns
@@ -68,13 +68,14 @@ def sized(runner: Runner, generate: Callable[[int], str]) -> list[tuple[Program,
 
 
 def measure(runner: Runner, programs: Sequence[Program]) -> dict[Program, tuple[float, float]]:
-    """The least CPU time and the mean peak memory of those that vkgraft compiles.
+    """The median CPU time and the mean peak memory of those that vkgraft compiles.
 
+    A short run finds an undisturbed moment more often than a long one, so their best times are not comparable.
     The kernel counts resident pages in batches, which only a mean evens out.
     """
     rounds = in_turns({program: [partial(runner.run, side, program) for side in (OURS, FRUGAL)] for program in programs})
     return {
-        program: (min(run.cpu_ms() for run in timed), mean(run.peak_memory_mib() for run in frugal))
+        program: (median(run.cpu_ms() for run in timed), mean(run.peak_memory_mib() for run in frugal))
         for program, (timed, frugal) in rounds.items()
         if all(run.succeeded and all(p["verdict"] == "ours" for p in run.pipelines.values()) for run in (*timed, *frugal))
     }
