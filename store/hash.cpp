@@ -14,9 +14,13 @@ Digest digest_of(const void* data, size_t size) {
 
 uint64_t hash_of(const void* data, size_t size, uint64_t seed) { return XXH3_64bits_withSeed(data, size, seed); }
 
+void write_hex(uint64_t value, char* digits) {
+  for (size_t at = kHexDigits; at-- > 0; value >>= 4) digits[at] = "0123456789abcdef"[value & 15];
+}
+
 std::string to_hex(uint64_t value) {
-  std::string text(16, '0');
-  for (auto digit = text.rbegin(); value != 0; ++digit, value >>= 4) *digit = "0123456789abcdef"[value & 15];
+  std::string text(kHexDigits, '0');
+  write_hex(value, text.data());
   return text;
 }
 

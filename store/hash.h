@@ -55,8 +55,11 @@ class DigestBuilder {
   std::string bytes_;
 };
 
-// Sixteen lower-case digits.
+inline constexpr size_t kHexDigits = 16;
+
+// Each gives that many lower-case digits.
 std::string to_hex(uint64_t value);
+void write_hex(uint64_t value, char* digits);
 // Up to sixteen digits of either case.
 std::optional<uint64_t> from_hex(std::string_view text);
 

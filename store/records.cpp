@@ -36,9 +36,12 @@ class JsonLine {
   void close(char bracket) { put(bracket); }
 
   JsonLine& key(std::string_view name) {
-    open('"');
-    put(name);
-    put("\":");
+    char* at = after_separator(room_for(name.size() + sizeof R"(,"":)"));
+    *at++ = '"';
+    at = std::copy(name.begin(), name.end(), at);
+    *at++ = '"';
+    *at++ = ':';
+    size_ = at - line_.data();
     return *this;
   }
 
@@ -55,6 +58,13 @@ class JsonLine {
     } else {
       while (!value.empty()) value.remove_prefix(append_character(value));
     }
+    close('"');
+  }
+
+  void hex(uint64_t value) {
+    open('"');
+    write_hex(value, room_for(kHexDigits));
+    size_ += kHexDigits;
     close('"');
   }
 
@@ -101,15 +111,24 @@ class JsonLine {
 
   // std::string's append is a call into the library for each few bytes.
   char* room_for(size_t bytes) {
-    if (bytes > line_.size() - size_) line_.resize(2 * (size_ + bytes));
+    if (bytes > line_.size() - size_) grow(bytes);
     return line_.data() + size_;
   }
+  [[gnu::cold]] void grow(size_t bytes) { line_.resize(2 * (size_ + bytes)); }
   void put(std::string_view text) { size_ += text.copy(room_for(text.size()), text.size()); }
-  void put(char c) { put({&c, 1}); }
+  void put(char c) {
+    *room_for(1) = c;
+    ++size_;
+  }
 
+  char* after_separator(char* end) const {
+    const char last = size_ == 0 ? '[' : end[-1];
+    *end = ',';
+    return end + (last != '{' && last != '[' && last != ':');
+  }
   void separate() {
-    const char last = size_ == 0 ? '[' : line_[size_ - 1];
-    if (last != '{' && last != '[' && last != ':') put(',');
+    const char* const end = after_separator(room_for(1));
+    size_ = end - line_.data();
   }
 
   size_t append_character(std::string_view rest) {
@@ -150,7 +169,7 @@ void write_executables(JsonLine& json, const std::vector<ExecutableRecord>& exec
 void write_stage(JsonLine& json, const StageRecord& stage) {
   json.open('{');
   json.key("stage").text(stage.stage);
-  json.key("code_hash").text(to_hex(stage.statistics.code_hash));
+  json.key("code_hash").hex(stage.statistics.code_hash);
   for (const StatisticField& field : kStatisticFields) json.key(field.name).number(stage.statistics.*field.member);
   json.close('}');
 }
@@ -162,7 +181,7 @@ std::string to_json_line(const RunRecord& record) {
   json.open('{');
   json.key("type").text("run");
   json.key("format").number(kLogFormat);
-  json.key("id").text(to_hex(record.id));
+  json.key("id").hex(record.id);
   json.key("pid").number(record.pid);
   json.key("time").text(record.time);
   json.key("program").text(record.program);
@@ -189,17 +208,17 @@ std::string to_json_line(const PipelineRecord& record) {
   JsonLine json;
   json.open('{');
   json.key("type").text("pipeline");
-  json.key("hash").text(to_hex(record.hash));
+  json.key("hash").hex(record.hash);
   json.key("kind").text(name(record.kind));
   json.key("compiler").text(name(record.compiler));
   json.key("source").text(name(record.source));
   json.key("fallback").text_or_null(record.fallback);
   if (!record.note.empty()) json.key("note").text(record.note);
   json.key("create_us").number(record.create_us);
-  json.key("run").text(to_hex(record.run));
+  json.key("run").hex(record.run);
   if (!record.archive.empty()) {
     json.key("archive").text(record.archive);
-    json.key("archive_hash").text(to_hex(record.archive_hash));
+    json.key("archive_hash").hex(record.archive_hash);
   }
   if (record.side != AbSide::none) json.key("side").text(name(record.side));
   json.key("shaders").texts(record.shaders);
@@ -214,8 +233,8 @@ std::string to_json_line(const UseRecord& record) {
   JsonLine json;
   json.open('{');
   json.key("type").text("use");
-  json.key("run").text(to_hex(record.run));
-  json.key("hash").text(to_hex(record.hash));
+  json.key("run").hex(record.run);
+  json.key("hash").hex(record.hash);
   json.key("name").text_or_null(record.name);
   json.key("binds").number(record.binds);
   json.key("draws").number(record.draws);
@@ -233,8 +252,8 @@ std::string to_json_line(const BlockRecord& record) {
   JsonLine json;
   json.open('{');
   json.key("type").text("block");
-  json.key("run").text(to_hex(record.run));
-  json.key("experiment").text(to_hex(record.experiment));
+  json.key("run").hex(record.run);
+  json.key("experiment").hex(record.experiment);
   json.key("index").number(record.index);
   json.key("side").text(name(record.side));
   json.key("unit").text(name(record.unit));
@@ -250,8 +269,8 @@ std::string to_json_line(const EventRecord& record) {
   JsonLine json;
   json.open('{');
   json.key("type").text("event");
-  json.key("run").text(to_hex(record.run));
-  json.key("experiment").text(to_hex(record.experiment));
+  json.key("run").hex(record.run);
+  json.key("experiment").hex(record.experiment);
   json.key("event").text(name(record.event));
   return json.finish();
 }

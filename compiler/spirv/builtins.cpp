@@ -103,7 +103,9 @@ Value compute_builtin(Context& c, B name, uint32_t axis) {
   if (name == B::WorkgroupSize) return c.b.u32(size);
   if (name == B::LocalInvocationIndex) return local_index(c);
   const Value id = local_id(c, axis);
-  return name == B::LocalInvocationId ? id : c.b.iadd(c.b.imul(emit(c, Builtin::workgroup_id, axis), size), id);
+  if (name == B::LocalInvocationId) return id;
+  const Value group = emit(c, Builtin::workgroup_id, axis);
+  return size == 1 ? group : c.b.iadd(c.b.imul(group, size), id);
 }
 
 Value subgroup_mask(Context& c, B name, uint32_t component) {

@@ -25,7 +25,7 @@ class HeaderReader {
  public:
   HeaderReader(const Profile& profile, const char* bytes) : profile_(profile), bytes_(bytes) {}
 
-  uint64_t get(Field field, unsigned index = 0) const {
+  [[gnu::noinline]] uint64_t get(Field field, unsigned index = 0) const {
     const Place& place = profile_[field];
     uint64_t value = 0;
     if (index < place.count) copy_field(&value, bytes_ + place.offset + index * place.size, place.size);
@@ -47,7 +47,7 @@ class HeaderWriter {
  public:
   HeaderWriter(const Profile& profile, char* bytes) : profile_(profile), bytes_(bytes) {}
 
-  void set(Field field, uint64_t value, unsigned index = 0) {
+  [[gnu::noinline]] void set(Field field, uint64_t value, unsigned index = 0) {
     const Place& place = profile_[field];
     if (index >= place.count) return;
     if (place.mask) value = (bytes_[place.offset] & ~place.mask) | (value << place.shift & place.mask);
