@@ -141,8 +141,9 @@ bool ControlFlow::select_lone_break() {
 
 void ControlFlow::begin_branch() {
   Frame& frame = open(context_.instruction().as<ir::Marker>().construct);
-  frame.middle = context_.new_label();
-  frame.else_lanes = frame.divergent ? context_.new_label() : frame.middle;
+  frame.one_sided = is_one_sided(frame);
+  frame.middle = frame.one_sided ? frame.end : context_.new_label();
+  frame.else_lanes = frame.divergent && !frame.one_sided ? context_.new_label() : frame.middle;
   const Label then_side = context_.new_label();
   pass_early(frame);
   if (frame.divergent) {
@@ -154,6 +155,13 @@ void ControlFlow::begin_branch() {
     context_.end_block(opposite ? s_cbranch_scc1 : s_cbranch_scc0, frame.middle, then_side, frame.middle);
   }
   context_.place(then_side);
+}
+
+bool ControlFlow::is_one_sided(const Frame& frame) const {
+  const ir::Construct& branch = context_.function[frame.id];
+  const auto is_reached = [&](Value marker) { return context_.function[marker].as<ir::Marker>().unreachable == 0; };
+  return branch.phi_count == 0 && !frame.leaks && is_reached(branch.middle) && is_reached(branch.end) &&
+         else_is_empty(frame);
 }
 
 void ControlFlow::begin_divergent_branch(Frame& frame) {
@@ -177,6 +185,7 @@ void ControlFlow::begin_divergent_branch(Frame& frame) {
 
 void ControlFlow::select_else() {
   Frame& frame = frames_.back();
+  if (frame.one_sided) return;
   if (!is_unreachable()) {
     pass_values(frame, context_.current);
     context_.end_block(frame.divergent ? invalid : s_branch, frame.end, frame.end);

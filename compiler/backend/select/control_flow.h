@@ -30,6 +30,7 @@ class ControlFlow {
     bool kills = false;
     bool straight_then = false;  // Its then-side holds no construct and no kill.
     bool then_leaves = false;    // No lane reaches the end of its then-side.
+    bool one_sided = false;      // Its else-side has nothing to do, and gets no blocks.
     Label middle = Label::none;  // Where the else-side's lanes are turned on, or a loop's top.
     Label else_lanes = Label::none;
     Label end = Label::none;
@@ -44,6 +45,7 @@ class ControlFlow {
   Frame& open(ir::ConstructId id);
   void close();
   void begin_branch();
+  bool is_one_sided(const Frame& frame) const;
   void begin_divergent_branch(Frame& frame);
   void select_else();
   void end_branch();
