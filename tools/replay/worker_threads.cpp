@@ -1,5 +1,8 @@
 #include "tools/replay/worker_threads.h"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <atomic>
 #include <thread>
 
@@ -18,6 +21,18 @@ Result process(Worker& worker, foz::Key pipeline, unsigned thread) {
   } catch (const std::exception& error) {
     return {.verdict = Verdict::failed, .detail = error.what()};
   }
+}
+
+// Linux may queue a new thread behind its creator for milliseconds while a core is idle, which is all the time that a
+// small archive takes. Afterwards the thread may run anywhere again. On a single core the calls fail, and do nothing.
+void move_to_another_core(std::thread& thread) {
+  cpu_set_t allowed;
+  const int own = sched_getcpu();
+  if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(own, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
 }
 
 // The calling thread is the first of them, and starts the others between its jobs.
@@ -43,6 +58,7 @@ class Crew {
         }
         others_cpu_ns_ += thread_cpu_ns();
       });
+      move_to_another_core(others_.back());
     }
   }
 
