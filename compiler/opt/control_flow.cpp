@@ -74,9 +74,8 @@ bool is_canonical(const Function& function, const Construct& construct) {
   if (construct.kind == ConstructKind::block)
     return function[skip_floating(function, after(construct.begin))].op == Op::loop_begin;
   if (construct.kind == ConstructKind::loop) return true;
-  const bool has_else = skip_floating(function, after(construct.middle)) != construct.end;
   const bool then_does_work = is_reached(function[construct.middle]) && !is_idle(function, after(construct.begin));
-  return is_reached(function[construct.end]) && (then_does_work || !has_else);
+  return is_reached(function[construct.end]) && (then_does_work || else_is_empty(function, construct));
 }
 
 class Simplifier : public Rebuilder {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/ir/ir.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/uniformity.h"
 
 // Small questions about a function's control flow.
@@ -10,13 +10,6 @@ namespace vkgraft::opt {
 
 inline ir::ConstructId construct_of(const ir::Instruction& marker) { return marker.as<ir::Marker>().construct; }
 inline ir::ConstructId target_of(const ir::Instruction& block_break) { return block_break.as<ir::Break>().target; }
-
-// Of if_else, if_end, loop_end and block_end.
-inline bool is_reached(const ir::Instruction& marker) { return marker.as<ir::Marker>().unreachable == 0; }
-
-inline ir::Value first_phi(const ir::Construct& construct) {
-  return after(construct.kind == ir::ConstructKind::loop ? construct.begin : construct.end);
-}
 
 inline bool has_loops(const ir::Function& function) {
   return std::any_of(function.constructs.begin(), function.constructs.end(),
@@ -37,12 +30,6 @@ class LazyUniformity {
   const ir::Function& function_;
   ir::Uniformity uniformity_;
 };
-
-// The first instruction from `at` on that is not floating; it may be the function's size.
-inline ir::Value skip_floating(const ir::Function& function, ir::Value at) {
-  while (index(at) < function.size() && info(function[at].op).effect == ir::Effect::floating) at = after(at);
-  return at;
-}
 
 template <typename Visit>
 void for_each_break(const ir::Function& function, const ir::Construct& block, const Visit& visit) {

@@ -9,14 +9,6 @@ using enum isa::Opcode;
 using ir::Op;
 using ir::Value;
 
-// The first instruction after `value` that is not a constant or an argument.
-Value next_instruction(const ir::Function& function, Value value) {
-  do {
-    value = Value{ir::index(value) + 1};
-  } while (ir::info(function[value].op).effect == ir::Effect::floating);
-  return value;
-}
-
 bool has_straight_then(const ir::Function& function, const ir::Construct& branch) {
   for (uint32_t i = ir::index(branch.begin) + 1; i < ir::index(branch.middle); ++i) {
     const Op op = function[Value{i}].op;
@@ -108,10 +100,9 @@ void ControlFlow::leave_with_all_lanes(Label lanes) {
 bool ControlFlow::select_lone_break() {
   const ir::Function& function = context_.function;
   const ir::Construct& branch = function[context_.instruction().as<ir::Marker>().construct];
-  const Value leaving = next_instruction(function, context_.current);
+  const Value leaving = skip_floating(function, after(context_.current));
   if (function[leaving].op != Op::block_break || function[leaving].operand_count != 0 ||
-      next_instruction(function, branch.middle) != branch.end || branch.phi_count != 0 ||
-      function[branch.end].as<ir::Marker>().unreachable != 0) {
+      !else_is_empty(function, branch) || branch.phi_count != 0 || !is_reached(function[branch.end])) {
     return false;
   }
   const uint32_t depth = depth_of_[ir::index(function[leaving].as<ir::Break>().target)];
@@ -158,17 +149,17 @@ void ControlFlow::begin_branch() {
 }
 
 bool ControlFlow::is_one_sided(const Frame& frame) const {
-  const ir::Construct& branch = context_.function[frame.id];
-  const auto is_reached = [&](Value marker) { return context_.function[marker].as<ir::Marker>().unreachable == 0; };
-  return branch.phi_count == 0 && !frame.leaks && is_reached(branch.middle) && is_reached(branch.end) &&
-         else_is_empty(frame);
+  const ir::Function& function = context_.function;
+  const ir::Construct& branch = function[frame.id];
+  return branch.phi_count == 0 && !frame.leaks && is_reached(function[branch.middle]) &&
+         is_reached(function[branch.end]) && else_is_empty(function, branch);
 }
 
 void ControlFlow::begin_divergent_branch(Frame& frame) {
   frame.rejoin = frame.middle;
   frame.straight_then = has_straight_then(context_.function, context_.function[frame.id]);
   const ir::Instruction& middle = context_.function[context_.function[frame.id].middle];
-  frame.then_leaves = middle.as<ir::Marker>().unreachable != 0;
+  frame.then_leaves = !is_reached(middle);
   // The else-side's lanes are those missing from exec, unless the then-side can lose some.
   const bool needs_condition = !frame.straight_then && (frame.leaks || frame.kills);
   if (context_.known_exec.is_off() || frame.then_leaves || needs_condition) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/backend/select/context.h"
+#include "compiler/ir/markers.h"
 
 namespace vkgraft::backend {
 
@@ -61,16 +62,15 @@ class ControlFlow {
   void restore_exec(const Frame& frame);
   void skip_if_no_lanes(Label rejoin);
   void leave_with_all_lanes(Label lanes);
-  bool is_unreachable() const { return context_.instruction().as<ir::Marker>().unreachable != 0; }
+  bool is_unreachable() const { return !is_reached(context_.instruction()); }
 
   void make_phis(const Frame& frame);
   void pass_early(const Frame& frame);
   void pass_values(const Frame& frame, ir::Value marker);
   void pass_to_next_round(const Frame& frame);
   void pass_value(const Frame& frame, ir::Value phi, ir::Value value, bool starts_empty);
-  bool else_is_empty(const Frame& frame) const;
   bool is_passed_early(const Frame& frame, ir::Value phi, ir::Value value);
-  ir::Value first_phi(const Frame& frame) const;
+  ir::Value first_phi(const Frame& frame) const { return ir::first_phi(context_.function[frame.id]); }
   Operand& phi_registers(ir::Value phi) { return phi_registers_[ir::index(phi)]; }
 
   Context& context_;

@@ -6,11 +6,6 @@ namespace vkgraft::backend {
 using ir::Op;
 using ir::Value;
 
-Value ControlFlow::first_phi(const Frame& frame) const {
-  const ir::Construct& construct = context_.function[frame.id];
-  return after(construct.kind == ir::ConstructKind::loop ? construct.begin : construct.end);
-}
-
 void ControlFlow::make_phis(const Frame& frame) {
   const ir::Construct& construct = context_.function[frame.id];
   if (construct.phi_count != 0) phi_registers_.resize(context_.function.size());
@@ -32,16 +27,8 @@ bool ControlFlow::is_passed_early(const Frame& frame, Value phi, Value value) {
   if (branch.kind != ir::ConstructKind::branch || maker.op == Op::undef) return false;
   if (value > branch.begin && ir::info(maker.op).effect != ir::Effect::floating) return false;
   if (context_.type_of(phi) == ir::Type::b1) return frame.divergent;
-  if (!else_is_empty(frame)) return false;
+  if (!else_is_empty(context_.function, branch)) return false;
   return maker.op == Op::constant || (phi_registers(phi).is_vector() && context_.operand(value).is_scalar());
-}
-
-bool ControlFlow::else_is_empty(const Frame& frame) const {
-  const ir::Construct& branch = context_.function[frame.id];
-  for (uint32_t i = ir::index(branch.middle) + 1; i < ir::index(branch.end); ++i) {
-    if (ir::info(context_.function[Value{i}].op).effect != ir::Effect::floating) return false;
-  }
-  return true;
 }
 
 void ControlFlow::pass_early(const Frame& frame) {

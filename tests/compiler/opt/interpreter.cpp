@@ -66,8 +66,8 @@ class Interpreter {
     std::vector<Cell> passed;
     passed.reserve(construct.phi_count);
     for (unsigned i = 0; i < construct.phi_count; ++i) passed.push_back(operand(from, i));
-    std::copy(passed.begin(), passed.end(), cells_.begin() + index(opt::first_phi(construct)));
-    return after(opt::first_phi(construct), construct.phi_count);
+    std::copy(passed.begin(), passed.end(), cells_.begin() + index(ir::first_phi(construct)));
+    return after(ir::first_phi(construct), construct.phi_count);
   }
 
   Value step(Value at) {
@@ -81,7 +81,7 @@ class Interpreter {
       case Op::loop_begin:
       case Op::loop_end:
       case Op::block_end:
-        if (!opt::is_reached(instruction)) throw std::runtime_error("an unreachable marker was reached");
+        if (!ir::is_reached(instruction)) throw std::runtime_error("an unreachable marker was reached");
         return jump(at, opt::construct_of(instruction));
       case Op::block_begin: break;
       case Op::terminate: outcome_.killed = operand(at, 0).bits() != 0; break;
