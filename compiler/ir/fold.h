@@ -18,9 +18,7 @@ constexpr int64_t sign_extend(uint64_t bits, unsigned width) {
 
 constexpr bool has_float_flags(Op op) { return op >= Op::fadd && op <= Op::u2f; }
 constexpr bool is_integer_comparison(Op op) { return op >= Op::ieq && op <= Op::uge; }
-constexpr bool is_comparison(Op op) {
-  return (op >= Op::ieq && op <= Op::uge) || (op >= Op::feq && op <= Op::fordered);
-}
+constexpr bool is_comparison(Op op) { return is_integer_comparison(op) || (op >= Op::feq && op <= Op::fordered); }
 
 // A pure operation on constants.
 struct Computation {

@@ -43,12 +43,13 @@ std::vector<EndCondition> sufficient_terms(const Function& function, Value condi
   constexpr size_t kMostTerms = 8;
   std::vector<EndCondition> terms = {{condition, 1, 1}};
   for (size_t i = 0; i < terms.size() && terms.size() < kMostTerms;) {
-    const auto [value, truth, same] = terms[i];
+    const Value value = terms[i].watched;
+    const uint64_t truth = terms[i].least;
     if (function[value].op == Op::bit_not) {
       terms[i] = {function.operand(value, 0), 1 - truth, 1 - truth};
     } else if (function[value].op == (truth != 0 ? Op::bit_or : Op::bit_and)) {
       terms[i].watched = function.operand(value, 0);
-      terms.push_back({function.operand(value, 1), truth, same});
+      terms.push_back({function.operand(value, 1), truth, truth});
     } else {
       ++i;
     }

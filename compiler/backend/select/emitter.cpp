@@ -14,7 +14,7 @@ constexpr MaskOpcodes kWave64 = {
     s_mov_b64,  s_and_b64, s_or_b64,      s_xor_b64,          s_andn2_b64,       s_orn2_b64, s_not_b64,     s_xnor_b64,
     s_nand_b64, s_nor_b64, s_cselect_b64, s_and_saveexec_b64, s_or_saveexec_b64, s_wqm_b64,  s_ff1_i32_b64, s_lshl_b64};
 
-// A copy in a vector register is used again for so many instructions; beyond that it costs more than it saves.
+// A copy in a register is used again for so many instructions; beyond that it costs more than it saves.
 constexpr uint32_t kCopyReuseDistance = 256;
 
 }  // namespace
@@ -123,7 +123,7 @@ Operand Emitter::shared_copy(Operand operand, Operand::Kind kind) {
   const uint32_t position = program_.instructions.size();
   constexpr uint32_t kGoldenRatio = 0x9e3779b1;
   // Only the product's top bits depend on those of a float.
-  VectorCopy& known = vector_copies_[uint64_t{operand.value * kGoldenRatio} * vector_copies_.size() >> 32];
+  SharedCopy& known = shared_copies_[uint64_t{operand.value * kGoldenRatio} * shared_copies_.size() >> 32];
   if (known.block == block_index() && known.from == operand && known.to.kind == kind &&
       position - known.position < kCopyReuseDistance) {
     known.position = position;

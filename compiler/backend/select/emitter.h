@@ -102,7 +102,7 @@ class Emitter {
     isa::Select select = isa::Select::dword;
     bool sign_extended = false;
   };
-  struct VectorCopy {
+  struct SharedCopy {
     Operand from;
     Operand to;
     uint32_t block = kNone;
@@ -124,7 +124,7 @@ class Emitter {
   uint32_t glue_start_ = 0;
   std::vector<uint32_t> label_blocks_;
   std::vector<Part> parts_;  // By virtual register.
-  std::array<VectorCopy, 32> vector_copies_;
+  std::array<SharedCopy, 32> shared_copies_;
 };
 
 }  // namespace vkgraft::backend

@@ -62,6 +62,17 @@ Operand multiply_add(Context& context, SignedValue a, SignedValue b, SignedValue
   return factors(context, a, b).add(c).emit(alu_row(Op::ffma).vector(context.instruction().type));
 }
 
+// A value's operand, with the value's own negation.
+SignedValue signed_operand(const Context& context, SignedValue of, unsigned position) {
+  SignedValue result = strip_signs(context, context.function.operand(of.value, position));
+  result.neg ^= of.neg;
+  return result;
+}
+
+std::array<SignedValue, 2> split_product(const Context& context, SignedValue product) {
+  return {signed_operand(context, product, 0), strip_signs(context, context.function.operand(product.value, 1))};
+}
+
 // The products of a sum that nothing else needs and that begins with a plain multiplication.
 class ProductChain {
  public:
@@ -71,7 +82,7 @@ class ProductChain {
       if (link.op == Op::fmul || link.op == Op::ffma) add_product(sum);
       is_whole_ = link.op == Op::fmul;
       if (is_whole_) return;
-      sum = link.op == Op::ffma ? term(sum, 2) : other_term(sum);
+      sum = link.op == Op::ffma ? signed_operand(context, sum, 2) : other_term(sum);
     }
   }
 
@@ -99,23 +110,15 @@ class ProductChain {
            &context_.last() - maker < kFarthest;
   }
 
-  SignedValue term(SignedValue of, unsigned position) const {
-    SignedValue result = strip_signs(context_, context_.function.operand(of.value, position));
-    result.neg ^= of.neg;
-    return result;
-  }
-
-  void add_product(SignedValue product) {
-    products_[count_++] = {term(product, 0), strip_signs(context_, context_.function.operand(product.value, 1))};
-  }
+  void add_product(SignedValue product) { products_[count_++] = split_product(context_, product); }
 
   // Takes the sum's product. The result is no value if it has none.
   SignedValue other_term(SignedValue sum) {
     for (const unsigned side : {1, 0}) {
-      const SignedValue product = term(sum, side);
+      const SignedValue product = signed_operand(context_, sum, side);
       if (product.abs || !will_be_fused(context_, product.value)) continue;
       add_product(product);
-      return term(sum, 1 - side);
+      return signed_operand(context_, sum, 1 - side);
     }
     return {};
   }
@@ -149,9 +152,8 @@ Operand select_add(Context& context) {
     const bool second_is_better = fuses(terms[1]) && (!fuses(terms[0]) || prefers_second);
 
     if (second_is_better) std::swap(terms[0], terms[1]);
-    SignedValue factor = strip_signs(context, context.function.operand(terms[0].value, 0));
-    factor.neg ^= terms[0].neg;
-    return multiply_add(context, factor, strip_signs(context, context.function.operand(terms[0].value, 1)), terms[1]);
+    const auto [a, b] = split_product(context, terms[0]);
+    return multiply_add(context, a, b, terms[1]);
   }
   if (const Operand chained = add_within_chain(context, terms); !chained.is_off()) return chained;
   SignedValue as_fma[] = {terms[0], {}, terms[1]};

@@ -5,7 +5,8 @@
 
 #include "compiler/radv/profile/profile.h"
 
-// Fields of a binary's header by name. The bytes must be at least as long as the profile's header.
+// Fields of a binary's header by name. The bytes must be at least as long as the profile's header. `get` and `set` stay
+// out of line: a copy for each of the many fields would miss the instruction cache for every pipeline.
 namespace vkgraft::radv {
 
 // With a constant size, memcpy is one move and not a call.

@@ -324,7 +324,6 @@ std::string many_live_values(unsigned count, bool uniform) {
   return first + "for (uint i = 0u; i < push[0]; ++i) {" + round + "}\nuint sum = id;" + last + "result = sum;";
 }
 
-// lavapipe takes many seconds over these.
 TEST(Scheduling, WorkThatNeedsNoLoadFillsItsLatency) {
   const CheckedCode code(R"(
     uint a = inputs[id], b = id;
@@ -334,6 +333,7 @@ TEST(Scheduling, WorkThatNeedsNoLoadFillsItsLatency) {
   EXPECT_GE(code.up_to("vmcnt(0)").count("v_bfrev_b32"), 36) << code.text();
 }
 
+// lavapipe takes many seconds over these.
 TEST(Spilling, VectorsGoToScratchAndScalarsToLanes) {
   for (const uint32_t wave_size : {32, 64}) {
     EXPECT_GT(CheckedCode(many_live_values(270, false), "", wave_size, Way::aco).count("scratch_store"), 0);
