@@ -77,6 +77,17 @@ constexpr Rule kFloatRules[] = {
     {"ffma(fmul(a, #b), #c, d) ~> ffma(a, fmul(b, c), d)", product_is_normal},
     {"fdiv(a, 1.0) -> a", may_keep_denormals},
 
+    // A blend by step() is a select, as with RADV. Games rely on that to drop a NaN on the side that is not chosen.
+    {"ffma(fadd(b, fneg(a)), select(c, 1.0, 0), a) ~> select(c, b, a)", may_keep_denormals},
+    {"ffma(fadd(b, fneg(a)), select(c, 0, 1.0), a) ~> select(c, a, b)", may_keep_denormals},
+    {"fadd(fmul(fadd(b, fneg(a)), select(c, 1.0, 0)), a) ~> select(c, b, a)", may_keep_denormals},
+    {"fadd(fmul(fadd(b, fneg(a)), select(c, 0, 1.0)), a) ~> select(c, a, b)", may_keep_denormals},
+    {"ffma(b, select(c, 1.0, 0), ffma(fneg(a), select(c, 1.0, 0), a)) ~> select(c, b, a)", may_keep_denormals},
+    {"ffma(b, select(c, 0, 1.0), ffma(fneg(a), select(c, 0, 1.0), a)) ~> select(c, a, b)", may_keep_denormals},
+    {"ffma(a, select(c, 1.0, 0), fmul(b, select(c, 0, 1.0))) ~> select(c, a, b)", may_keep_denormals},
+    {"ffma(a, select(c, 0, 1.0), fmul(b, select(c, 1.0, 0))) ~> select(c, b, a)", may_keep_denormals},
+    {"fadd(fmul(a, select(c, 1.0, 0)), fmul(b, select(c, 0, 1.0))) ~> select(c, a, b)", may_keep_denormals},
+
     {"fmin(a, a) -> a", may_keep_denormals},
     {"fmax(a, a) -> a", may_keep_denormals},
     {"fmin(fmax(a, 0.0), 1.0) -> fsat(a)"},

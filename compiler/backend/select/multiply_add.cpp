@@ -12,6 +12,23 @@ using ir::Value;
 
 bool is_exact(const Context& context) { return context.instruction().as<ir::FloatFlags>().exact != 0; }
 
+// Whether the value is a boolean as 1.0 or 0.0, and the present instruction may take 0.0 times a NaN to be zero.
+bool is_boolean_factor(const Context& context, Value value) {
+  const ir::Instruction& user = context.instruction();
+  if (!context.made_by(value, Op::select) || user.type != Type::b32 || user.payload != 0) return false;
+  const auto choice = context.function.operands(value);
+  const auto is = [&](Value side, float number) { return context.constant_of(side) == single(number).bits(); };
+  return context.is_on(ir::Switch::algebraic) &&
+         ((is(choice[1], 1) && is(choice[2], 0)) || (is(choice[1], 0) && is(choice[2], 1)));
+}
+
+// Games switch off a term that may be a NaN by multiplying it with a boolean, which mostly works with RADV. With the
+// legacy product it always does.
+Opcode fma_opcode(const Context& context, SignedValue a, SignedValue b) {
+  const bool has_boolean = is_boolean_factor(context, a.value) || is_boolean_factor(context, b.value);
+  return alu_row(has_boolean ? Op::ffma_legacy : Op::ffma).vector(context.instruction().type);
+}
+
 // v_fma_mix_f32 widens halves as it reads them. Off unless that saves a conversion.
 Operand mixed_fma(Context& context, std::span<SignedValue, 3> terms) {
   const ir::FloatMode mode = context.function.facts.float_mode;
@@ -58,8 +75,9 @@ FloatSources factors(Context& context, SignedValue a, SignedValue b) {
 
 Operand multiply_add(Context& context, SignedValue a, SignedValue b, SignedValue c) {
   SignedValue terms[] = {a, b, c};
-  if (const Operand mixed = mixed_fma(context, terms); !mixed.is_off()) return mixed;
-  return factors(context, a, b).add(c).emit(alu_row(Op::ffma).vector(context.instruction().type));
+  const Opcode opcode = fma_opcode(context, a, b);
+  if (const Operand mixed = opcode == v_fma_f32 ? mixed_fma(context, terms) : Operand{}; !mixed.is_off()) return mixed;
+  return factors(context, a, b).add(c).emit(opcode);
 }
 
 // A value's operand, with the value's own negation.
@@ -89,10 +107,11 @@ class ProductChain {
   bool is_whole() const { return is_whole_; }
 
   Operand add_to(SignedValue addend) const {
-    const Opcode opcode = alu_row(Op::ffma).vector(context_.instruction().type);
     Operand sum = multiply_add(context_, products_[count_ - 1][0], products_[count_ - 1][1], addend);
-    for (unsigned i = count_ - 1; i-- > 0;)
-      sum = factors(context_, products_[i][0], products_[i][1]).add(sum).emit(opcode);
+    for (unsigned i = count_ - 1; i-- > 0;) {
+      const auto [a, b] = products_[i];
+      sum = factors(context_, a, b).add(sum).emit(fma_opcode(context_, a, b));
+    }
     return sum;
   }
 
@@ -194,17 +213,11 @@ bool fold_scale(Context& context) {
 
 // A product with a boolean as 1.0 or 0.0 is a select. This comes so late because a multiply-add is cheaper still.
 Operand multiply_by_boolean(Context& context) {
-  const ir::Instruction& product = context.instruction();
-  if (product.type != Type::b32 || product.payload != 0 || context.function.facts.float_mode.must_flush ||
-      !context.is_on(ir::Switch::algebraic)) {
-    return {};
-  }
+  if (context.function.facts.float_mode.must_flush) return {};
   for (unsigned side = 0; side < 2; ++side) {
-    if (!context.made_by(context.input(side), Op::select)) continue;
+    if (!is_boolean_factor(context, context.input(side))) continue;
     const auto choice = context.function.operands(context.input(side));
-    const auto is = [&](Value value, float number) { return context.constant_of(value) == single(number).bits(); };
-    const bool when_true = is(choice[1], 1) && is(choice[2], 0);
-    if (!when_true && !(is(choice[1], 0) && is(choice[2], 1))) continue;
+    const bool when_true = context.constant_of(choice[2]) == 0;
     const Value factor = context.input(1 - side);
     FloatSources sources(context);
     sources.add(when_true ? choice[2] : factor).add(when_true ? factor : choice[1]).add(context.operand(choice[0]));

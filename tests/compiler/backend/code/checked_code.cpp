@@ -5,18 +5,34 @@
 #include "tests/support/files.h"
 
 namespace vkgraft::test {
+namespace {
 
-CheckedCode::CheckedCode(std::string_view body, const std::string& options, uint32_t wave_size, Way reference) {
+Job job_of(std::string_view body, uint32_t wave_size) {
   const std::string source = std::string(kStandardHeader) +
                              "layout(local_size_x = 64) in;\n#define result results[id]\n"
                              "void main() { uint id = gl_LocalInvocationID.x;\n" +
                              std::string(body) + "}\n";
   Job job = standard_job("code", compile_compute(source));
   job.subgroup_size = wave_size;
+  return job;
+}
+
+}  // namespace
+
+CheckedCode::CheckedCode(std::string_view body, const std::string& options, uint32_t wave_size, Way reference) {
+  const Job job = job_of(body, wave_size);
+  *this = CheckedCode(job, options, job, reference);
+}
+
+CheckedCode CheckedCode::equal_to(std::string_view body, std::string_view reference_body) {
+  return {job_of(body, 64), "", job_of(reference_body, 64), Way::lavapipe};
+}
+
+CheckedCode::CheckedCode(const Job& job, const std::string& options, const Job& reference_job, Way reference) {
   const TempDir dump;
   RunOptions run{.dump_folder = dump.path()};
   if (!options.empty()) run.compiler_options += "," + options;
-  EXPECT_EQ(compare_with(run_jobs(reference, {job}), Way::ours, {job}, run), "");
+  EXPECT_EQ(compare_with(run_jobs(reference, {reference_job}), Way::ours, {job}, run), "");
   const std::vector<std::string> listings = find_files(dump.path(), ".s");
   EXPECT_EQ(listings.size(), 1U);
   if (!listings.empty()) text_ = read_file(listings[0]);

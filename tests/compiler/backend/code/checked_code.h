@@ -13,6 +13,8 @@ class CheckedCode {
   // `body` is that of main(), with `uint id` and `result`, this invocation's word, at hand.
   explicit CheckedCode(std::string_view body, const std::string& options = "", uint32_t wave_size = 64,
                        Way reference = Way::lavapipe);
+  // For a body whose results Vulkan leaves open: they must be lavapipe's for another body.
+  static CheckedCode equal_to(std::string_view body, std::string_view reference_body);
 
   // The lines that hold the text.
   int count(std::string_view text) const;
@@ -24,6 +26,8 @@ class CheckedCode {
 
  private:
   CheckedCode() = default;
+  CheckedCode(const Job& job, const std::string& options, const Job& reference_job, Way reference);
+
   std::string text_;
 };
 

@@ -1,0 +1,43 @@
+// Ways of writing things that games have in common, seen in the emitted code and executed.
+#include <gtest/gtest.h>
+
+#include "tests/compiler/backend/code/checked_code.h"
+#include "tests/support/files.h"
+#include "tests/support/process.h"
+#include "tests/support/shaders.h"
+
+namespace vkgraft::test {
+namespace {
+
+// In half of the lanes x is negative, and its root is a NaN that the shader means to drop.
+const std::string kRoot = R"(
+  float x = float(int(inputs[id] & 15u) - 8), y = float(inputs[id + 64u] & 15u);
+  float root = floor(sqrt(x) + 0.25), has_root = step(0.0, x), lacks_root = float(x < 0.0);
+)";
+
+TEST(BooleanWeights, ABlendDropsTheSideThatIsNotChosen) {
+  for (const char* blend : {"mix(y, root, has_root)", "mix(root, y, lacks_root)", "y + (root - y) * has_root",
+                            "root * (1.0 - lacks_root) + y * lacks_root"}) {
+    const CheckedCode code = CheckedCode::equal_to(kRoot + "result = uint(" + blend + " + 3.0);",
+                                                   kRoot + "result = uint((x < 0.0 ? y : root) + 3.0);");
+    EXPECT_EQ(code.count("v_cndmask_b32"), 1) << blend << code.text();
+    EXPECT_EQ(code.count("v_fma") + code.count("v_mul"), 0) << blend << code.text();
+  }
+}
+
+TEST(BooleanWeights, ATermThatIsSwitchedOffAddsNothing) {
+  const std::string expected = kRoot + "result = uint(y * y + (x < 0.0 ? 0.0 : root) + 3.0);";
+  for (const char* sum : {"y * y + has_root * root + 3.0", "fma(root, has_root, y * y) + 3.0",
+                          "dot(vec2(root, y), vec2(has_root, y)) + 3.0", "3.0 + (y * y - -root * has_root)"}) {
+    const CheckedCode code = CheckedCode::equal_to(kRoot + "result = uint(" + sum + ");", expected);
+    EXPECT_EQ(code.count("v_cndmask_b32"), 1) << sum << code.text();
+  }
+}
+
+TEST(BooleanWeights, APreciseProductKeepsItsNan) {
+  CheckedCode::equal_to(kRoot + "precise float sum = root * has_root + y; result = uint(isnan(sum));",
+                        kRoot + "result = uint(x < 0.0);");
+}
+
+}  // namespace
+}  // namespace vkgraft::test
