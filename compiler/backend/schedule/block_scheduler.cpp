@@ -154,9 +154,12 @@ void BlockScheduler::release(Fetch fetch, bool as_many_as_fit) {
   for (const size_t first = queue.next; queue.next < end;) {
     const Held held = queue.held[queue.next];
     const Pressure change = change_by(held.unit);
-    const bool fits = (change.vectors <= 0 || pressure_.vectors + change.vectors <= budget_.vectors) &&
-                      (change.scalars <= 0 || pressure_.scalars + change.scalars <= budget_.scalars);
-    if (!fits && queue.next != first) return;
+    const bool scalars_fit = change.scalars <= 0 || pressure_.scalars + change.scalars <= budget_.scalars;
+    const bool vectors_fit = change.vectors <= 0 || pressure_.vectors + change.vectors <= budget_.vectors;
+    if (!(scalars_fit && vectors_fit) && queue.next != first) return;
+    // Each texture's descriptors take a dozen scalars, so those of the later ones must be loaded in between.
+    if (!scalars_fit && fetch != Fetch::scalar_memory && !queue_of(Fetch::scalar_memory).empty())
+      return release(Fetch::scalar_memory, true);
     ++queue.next;
     --held_count_;
     outcome_.cycles = std::max(outcome_.cycles, held.covered_at);

@@ -39,5 +39,23 @@ TEST(BooleanWeights, APreciseProductKeepsItsNan) {
                         kRoot + "result = uint(x < 0.0);");
 }
 
+// Their descriptors together need more scalar registers than there are.
+TEST(ManyTextures, AreAllSampledBeforeTheFirstIsAwaited) {
+  const TempDir folder;
+  const std::string shader = folder.write("a.spv", as_bytes(compile_glsl("frag", R"(#version 460
+    #extension GL_EXT_control_flow_attributes : require
+    layout(binding = 0) uniform sampler2D layers[10];
+    layout(location = 0) in vec2 at;
+    layout(location = 0) out vec2 colour;
+    void main() {
+      colour = at;
+      [[unroll]] for (int i = 0; i < 10; ++i) colour = colour * at + texture(layers[i], at).xy;
+    })")));
+  const ProcessResult result = run_vkgraft({"compile", "--options", "validate", shader});
+  ASSERT_EQ(result.status, 0) << result.err;
+  ASSERT_NE(result.out.find("vmcnt"), std::string::npos) << result.out;
+  EXPECT_LT(result.out.rfind("image_sample"), result.out.find("vmcnt")) << result.out;
+}
+
 }  // namespace
 }  // namespace vkgraft::test
