@@ -141,6 +141,7 @@ constexpr Rule kIntegerRules[] = {
     {"shl(imul(a, #b), #c) -> imul(a, shl(b, c))"},
     {"shl(lshr(a, #b), b) -> bit_and(a, shl(-1, b))"},
     {"shl(ashr(a, #b), b) -> bit_and(a, shl(-1, b))"},
+    {"shl(ubfe(a, #b, #c), b) -> bit_and(a, shl(iadd(shl(1, c), -1), b))"},
     {"lshr(a, 0) -> a"},
     {"lshr(0, a) -> 0"},
     {"lshr:32(a, bit_and(b, #c)) -> lshr(a, b)", counts_five_bits},

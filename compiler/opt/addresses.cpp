@@ -45,6 +45,8 @@ class AddressSplitter : public Rebuilder {
       case Op::umul24:
       case Op::imul24: return first * second;
       case Op::shl: return first << (second & 31);
+      // Direct3D's raw buffers round a byte address down. A term that lies wholly above the cleared bits passes that.
+      case Op::bit_and: return first != 0 && (second | ((first & -first) - 1)) == UINT32_MAX ? first : 0;
       default: return first + second;
     }
   }
@@ -56,6 +58,7 @@ class AddressSplitter : public Rebuilder {
       case Op::imul:
       case Op::umul24:
       case Op::imul24:
+      case Op::bit_and:
       case Op::shl: return b.is_constant(b.operand(value, 1));
       case Op::bit_or: {
         const auto is_below = [&](Value low, Value high) {
@@ -73,7 +76,7 @@ class AddressSplitter : public Rebuilder {
     const Op op = b.op(value);
     const Value second = b.operand(value, 1);
     const Value first = varying_term(b.operand(value, 0), depth + 1);
-    if (op == Op::shl) return b.shl(first, second);
+    if (op == Op::shl || op == Op::bit_and) return b.alu(op, first, second);
     if (op == Op::imul || op == Op::umul24 || op == Op::imul24) return narrow_multiply(b, b.imul(first, second));
     return b.alu(op == Op::isub ? Op::isub : Op::iadd, first, varying_term(second, depth + 1));
   }

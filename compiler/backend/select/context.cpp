@@ -58,10 +58,9 @@ Operand Context::floating_operand(const ir::Instruction& instruction) {
 Operand Context::vector_operand(Value value) {
   const Operand whole = operand(value);
   if (whole.is_vector() || !(made_by(value, Op::tuple) || made_by(value, Op::pack64))) return in_vector(whole);
-  const Operand result = new_vector(whole.dwords);
-  unsigned next = 0;
-  for (const Value part : function.operands(value)) copy(result.part(next++), operand(part));
-  return result;
+  std::array<Operand, ir::dword_count(ir::Type::dwords16)> dwords;
+  std::ranges::transform(function.operands(value), dwords.begin(), [&](Value part) { return operand(part); });
+  return in_vector(whole, std::span(dwords).first(whole.dwords));
 }
 
 Operand Context::quad_operand(Value value) {

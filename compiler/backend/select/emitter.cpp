@@ -115,11 +115,11 @@ Operand Emitter::concatenate(std::span<const Operand> parts, Operand::Kind kind)
   return result;
 }
 
-Operand Emitter::in_vector(Operand operand) {
-  return operand.is_vector() || operand.is_off() ? operand : shared_copy(operand, Operand::Kind::vector);
+Operand Emitter::in_vector(Operand operand, std::span<const Operand> dwords) {
+  return operand.is_vector() || operand.is_off() ? operand : shared_copy(operand, Operand::Kind::vector, dwords);
 }
 
-Operand Emitter::shared_copy(Operand operand, Operand::Kind kind) {
+Operand Emitter::shared_copy(Operand operand, Operand::Kind kind, std::span<const Operand> dwords) {
   const uint32_t position = program_.instructions.size();
   constexpr uint32_t kGoldenRatio = 0x9e3779b1;
   // Only the product's top bits depend on those of a float.
@@ -130,7 +130,8 @@ Operand Emitter::shared_copy(Operand operand, Operand::Kind kind) {
     return known.to;
   }
   const Operand result = program_.new_registers(kind, operand.dwords);
-  copy(result, operand);
+  if (dwords.empty()) copy(result, operand);
+  for (unsigned i = 0; i < dwords.size(); ++i) copy(result.part(i), dwords[i]);
   // Within glue exec may be narrower than afterwards.
   if (glue_depth_ == 0 && operand.kind != Operand::Kind::fixed) known = {operand, result, block_index(), position};
   return result;

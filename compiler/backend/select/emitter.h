@@ -77,7 +77,8 @@ class Emitter {
   void copy(Operand to, Operand from, Order order = Order::free);
   Operand concatenate(std::span<const Operand> parts, Operand::Kind kind);
   Operand concatenate(Operands parts, Operand::Kind kind) { return concatenate(std::span(parts), kind); }
-  Operand in_vector(Operand operand);
+  // Given its dwords, it copies those, so that the whole need not be gathered first.
+  Operand in_vector(Operand operand, std::span<const Operand> dwords = {});
   Operand in_scalar(Operand operand);  // Of a value that is the same in all lanes.
   Operand not_in_vector(Operand operand) { return operand.is_vector() ? in_scalar(operand) : operand; }
 
@@ -109,7 +110,7 @@ class Emitter {
     uint32_t position = 0;
   };
 
-  Operand shared_copy(Operand operand, Operand::Kind kind);
+  Operand shared_copy(Operand operand, Operand::Kind kind, std::span<const Operand> dwords = {});
   void legalise_scalar(const isa::OpcodeInfo& info, std::span<Operand> sources);
   void legalise_vector(const isa::OpcodeInfo& info, std::span<Operand> sources, const isa::Modifiers& modifiers);
   void select_parts(const isa::OpcodeInfo& info, std::span<Operand> sources, isa::Modifiers& modifiers);

@@ -87,9 +87,25 @@ Operand absorb_unary(Context& context) {
   return {};
 }
 
+// (a << n) | (b >> 32 - n), which is how shaders write a rotation. The parts share no bit, so + and ^ are the same.
+Operand combine_shifts(Context& context) {
+  const ir::Instruction& outer = context.instruction();
+  if (outer.type != Type::b32 || (outer.op != Op::bit_or && outer.op != Op::bit_xor && outer.op != Op::iadd)) return {};
+  for (unsigned side = 0; side < 2; ++side) {
+    if (!context.made_by(context.input(side), Op::shl) || !context.made_by(context.input(1 - side), Op::lshr)) continue;
+    const auto up = context.function.operands(context.input(side));
+    const auto down = context.function.operands(context.input(1 - side));
+    const uint64_t count = context.constant_of(down[1]).value_or(0);
+    if (count == 0 || count >= 32 || context.constant_of(up[1]) != 32 - count) continue;
+    return context.alu(v_alignbit_b32, {context.operand(up[0]), context.operand(down[0]), Operand::constant(count)});
+  }
+  return {};
+}
+
 Operand combine_vector(Context& context) {
   const ir::Instruction& outer = context.instruction();
   if (outer.operand_count != 2 || !context.is_on(ir::Switch::three_operand)) return {};
+  if (const Operand joined = combine_shifts(context); !joined.is_off()) return joined;
   const unsigned sides = ir::info(outer.op).commutes ? 2 : 1;
   for (const Combination& combination : kCombinations) {
     if (combination.outer != outer.op || combination.type != outer.type || !context.has(combination.opcode)) continue;

@@ -39,6 +39,29 @@ TEST(BooleanWeights, APreciseProductKeepsItsNan) {
                         kRoot + "result = uint(x < 0.0);");
 }
 
+TEST(Rotations, TakeOneInstruction) {
+  const std::string body = R"(
+    uint a = inputs[id], b = inputs[id + 64u];
+    result = (a << 13 | a >> 19) * ((b >> 1) + (a << 31)) * (b << 7 ^ b >> 25) * (a << 9 | b >> 22);)";
+  EXPECT_EQ(CheckedCode(body).count("v_alignbit_b32"), 3);
+  EXPECT_EQ(CheckedCode(body, "no-three-operand").count("v_alignbit_b32"), 0);
+}
+
+TEST(RawBuffers, AByteAddressGivesUpItsWholeWords) {
+  const std::string address = "uint at = inputs[id] & 2047u; result = inputs[at >> 2] ^ ";
+  const CheckedCode words(address + "inputs[at + 4u >> 2] * inputs[at + 8u >> 2];");
+  EXPECT_EQ(words.count("buffer_load"), 2) << words.text();
+  const CheckedCode bytes(address + "inputs[at + 6u >> 2];");
+  EXPECT_EQ(bytes.count("buffer_load"), 3) << bytes.text();
+}
+
+TEST(Stores, AUniformVectorIsCopiedOnce) {
+  const CheckedCode code(R"(
+    [[unroll]] for (uint i = 0u; i < 12u; ++i) results[64u + 32u * id + 8u * (i / 4u) + i % 4u] = push[i % 4u];)");
+  EXPECT_EQ(code.count("buffer_store_dwordx4"), 3) << code.text();
+  EXPECT_EQ(code.count("v_mov_b32"), 4) << code.text();
+}
+
 // Their descriptors together need more scalar registers than there are.
 TEST(ManyTextures, AreAllSampledBeforeTheFirstIsAwaited) {
   const TempDir folder;
