@@ -117,6 +117,10 @@ Value Builder::fold(const Expression& e) {
   const bool may_be_integer = type >= Type::b8 && type <= Type::b32 && !has_float_flags(op);
   const Known known = may_be_integer ? deduce(value) : Known{type == Type::b16 ? UINT16_MAX : UINT32_MAX};
   known_.push_back(known);
+  if (is_integer_comparison(op)) {
+    recent_masks_[next_mask_] = value;
+    next_mask_ = (next_mask_ + 1) % recent_masks_.size();
+  }
   return value;
 }
 
@@ -164,9 +168,11 @@ bool Builder::still_holds(Value value) const {
   if (known_[index(value)].out_of_scope) return false;
   const Instruction& instruction = function_[value];
   const Effect effect = info(instruction.op).effect;
-  // Unrolled loops repeat their bounds checks, and a mask kept for each would not fit the scalar registers.
+  // Unrolled loops repeat their bounds checks, and indexed arrays their tests for each element. A mask kept for each
+  // would not fit the scalar registers.
   constexpr uint32_t kLongestMaskLife = 512;
-  if (is_integer_comparison(instruction.op)) return function_.size() - index(value) < kLongestMaskLife;
+  if (is_integer_comparison(instruction.op))
+    return function_.size() - index(value) < kLongestMaskLife && value >= recent_masks_[next_mask_];
   if (effect == Effect::pure) return true;
   if (effect == Effect::lanes) return instruction.op == Op::load_input || value > last_lane_change_;
   return read_still_holds(value);

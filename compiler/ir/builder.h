@@ -231,6 +231,8 @@ class Builder {
   Value last_lane_change_ = Value::none;
   std::vector<Value> writes_[kMemoryKinds];  // From the last barrier on.
   std::vector<Value> assumed_;
+  std::array<Value, 40> recent_masks_ = {};  // A ring of the last integer comparisons.
+  unsigned next_mask_ = 0;                   // The oldest.
   unsigned rule_depth_ = 0;
   bool reachable_ = true;
 };

@@ -62,6 +62,15 @@ TEST(Stores, AUniformVectorIsCopiedOnce) {
   EXPECT_EQ(code.count("v_mov_b32"), 4) << code.text();
 }
 
+TEST(LocalArrays, StoresAtOneIndexKeepNoMaskForEachElement) {
+  const CheckedCode code(R"(
+    uint a[60], b[60];
+    [[unroll]] for (uint i = 0u; i < 60u; ++i) a[i] = b[i] = i;
+    for (uint i = 0u; i < push[1]; ++i) { uint at = inputs[id + i] % 60u; a[at] = i; b[at] = id; }
+    [[unroll]] for (uint i = 0u; i < 60u; ++i) result = result * 3u + a[i] ^ b[i];)");
+  EXPECT_EQ(code.count("v_writelane_b32"), 0) << code.text();
+}
+
 // Their descriptors together need more scalar registers than there are.
 TEST(ManyTextures, AreAllSampledBeforeTheFirstIsAwaited) {
   const TempDir folder;
