@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/backend/select/alu_table.h"
+#include "compiler/ir/fold.h"
 #include "compiler/isa/fields.h"
 
 namespace vkgraft::backend {
@@ -61,7 +62,12 @@ bool has_scalar_form(const ir::Function& function, Value value, ir::Switches swi
   }
 }
 
-bool is_integer_work(Op op) { return op == Op::select || (op >= Op::iadd && op < Op::fadd); }
+// A select on a float comparison gets its mask from the vector unit, and is done there.
+bool is_integer_work(const ir::Function& function, const ir::Instruction& instruction) {
+  const ir::Instruction& first = function[function.operands(instruction)[0]];
+  if (instruction.op == Op::select) return !ir::is_comparison(first.op) || ir::is_integer_comparison(first.op);
+  return instruction.op >= Op::iadd && instruction.op < Op::fadd && first.type != ir::Type::b1;
+}
 
 // What the vector unit is spared if the scalar one does it.
 unsigned vector_cycles(Op op) { return op == Op::imul || op == Op::umul_high || op == Op::imul_high ? 4 : 1; }
@@ -137,8 +143,7 @@ void Survey::find_scalar_work(const ir::Function& function, ir::Switches switche
     const ir::Instruction& instruction = function[value];
     values[i].goes_on_as_scalar =
         values[i].scalar_work >= kWorthAMove && instruction.type == ir::Type::b32 && instruction.op != Op::phi;
-    if (!is_integer_work(instruction.op)) continue;
-    if (function[function.operand(value, 0)].type == ir::Type::b1 && instruction.op != Op::select) continue;
+    if (instruction.operand_count == 0 || !is_integer_work(function, instruction)) continue;
     if (!has_scalar_form(function, value, switches)) continue;
     const unsigned work = values[i].scalar_work + vector_cycles(instruction.op);
     for (const Value operand : function.operands(instruction)) {

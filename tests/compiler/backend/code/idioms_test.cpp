@@ -71,6 +71,14 @@ TEST(LocalArrays, StoresAtOneIndexKeepNoMaskForEachElement) {
   EXPECT_EQ(code.count("v_writelane_b32"), 0) << code.text();
 }
 
+TEST(UniformFloats, AChainOfSelectsStaysInTheVectorUnit) {
+  const CheckedCode code(R"(
+    float lowest = float(push[2] & 63u);
+    [[unroll]] for (uint i = 0u; i < 24u; ++i) lowest = float(inputs[i] & 63u) < 20.0 ? min(lowest, float(50u - i)) : lowest;
+    result = uint(lowest);)");
+  EXPECT_EQ(code.count("v_readfirstlane_b32"), 0) << code.text();
+}
+
 // Their descriptors together need more scalar registers than there are.
 TEST(ManyTextures, AreAllSampledBeforeTheFirstIsAwaited) {
   const TempDir folder;
