@@ -71,6 +71,24 @@ TEST_F(VerifyTest, AValueThatWasNeverWrittenIsNoDifference) {
   EXPECT_EQ(result.status, 0) << result.out << result.err;
 }
 
+TEST_F(VerifyTest, ALevelFromAPartlyActiveQuadIsNoDifference) {
+  const std::string path = archive({spirv("vert", R"(#version 450
+    layout(location = 0) in vec4 p;
+    layout(location = 0) out vec2 uv;
+    void main() { gl_Position = p; uv = p.xy; })"),
+                                    spirv("frag", R"(#version 450
+    layout(binding = 0) uniform sampler2D image;
+    layout(location = 0) in vec2 uv;
+    layout(location = 0) out vec4 c;
+    void main() {
+      float y = uv.y, x = gl_FragCoord.x;
+      c = fract(x * 0.5) < 0.5 ? texture(image, vec2(y * y, x * y)) : vec4(uv, uv);
+    })")});
+  const ProcessResult result = run_vkgraft({"verify", "--inputs", "4", path});
+  EXPECT_EQ(result.status, 0) << result.out << result.err;
+  EXPECT_TRUE(contains(result.out, "1  only without mip maps"));
+}
+
 // The two compilers keep such a store inside the array in different ways.
 TEST_F(VerifyTest, AnIndexOutOfBoundsIsNoDifference) {
   const std::string path = compute_archive(

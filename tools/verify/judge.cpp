@@ -131,13 +131,14 @@ class Trial {
     const Execution reference = driver_.run(inputs);
     if (const std::optional<Result> unusable = check_reference(reference)) return *unusable;
     const Execution found = ours_.run(inputs);
-    if (!found.completed()) return judge_stop(reference, found.report);
+    // Such a level comes from whatever a neighbour's register holds, and that may be nothing.
+    const bool level_undefined = inputs.mip_maps && reference.report.partial_quad_derivatives > 0;
+    if (!found.completed()) return level_undefined ? run_without_mip_maps(inputs) : judge_stop(reference, found.report);
     if (const Mismatch mismatch = compare_exactly(reference.outputs, found.outputs); mismatch.count > 0) {
       return different(mismatch, "; it is invariant, so the bits must match");
     }
     Result result{Verdict::same};
     if (compare(reference.outputs, found.outputs).count > 0) {
-      const bool level_undefined = inputs.mip_maps && reference.report.partial_quad_derivatives > 0;
       result = level_undefined ? run_without_mip_maps(inputs) : run_strictly(inputs);
     } else if (const Mismatch moved = find_unstable(driver_, inputs, reference, 1); moved.count > 0) {
       result = unstable(moved);
