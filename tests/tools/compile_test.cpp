@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <spirv/unified1/spirv.hpp11>
+
 #include "tests/support/shaders.h"
 #include "tests/tools/fixtures.h"
 
@@ -25,6 +28,17 @@ TEST_F(CompileTest, TakesBothGraphicsStagesOrOneAlone) {
   EXPECT_TRUE(contains(both, "image_sample"));
   EXPECT_TRUE(contains(run_vkgraft({"compile", "--gpu", "navi21", fragment}).out, "image_sample"));
   EXPECT_TRUE(contains(run_vkgraft({"compile", "--gpu", "navi21", vertex}).out, "pos0"));
+}
+
+TEST_F(CompileTest, TakesASourceLanguageThatIsNewerThanTheValidator) {
+  constexpr uint32_t kUnassignedLanguage = 1000;
+  std::vector<uint32_t> code = compile_glsl("comp", compute_shader("floats[i] = sqrt(floats[i]);"));
+  const auto source = std::ranges::find(code, 3U << spv::WordCountShift | static_cast<uint32_t>(spv::Op::OpSource));
+  ASSERT_NE(source, code.end());
+  source[1] = kUnassignedLanguage;
+  const ProcessResult result = run_vkgraft({"compile", folder_.write("new.spv", as_bytes(code))});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_TRUE(contains(result.out, "v_sqrt_f32"));
 }
 
 TEST_F(CompileTest, NamesTheFileAndTheCause) {

@@ -7,6 +7,19 @@
 #include <spirv/unified1/spirv.hpp>
 
 namespace vkgraft::tools {
+namespace {
+
+// The validator rejects a source language that is newer than itself, such as Slang. It means nothing for the code.
+std::vector<uint32_t> without_source_language(std::span<const uint32_t> framed) {
+  std::vector<uint32_t> code(framed.begin(), framed.end());
+  for (size_t at = kHeaderWords; at < code.size(); at += code[at] >> spv::WordCountShift) {
+    const bool has_operand = code[at] >> spv::WordCountShift > 1;
+    if ((code[at] & spv::OpCodeMask) == spv::OpSource && has_operand) code[at + 1] = spv::SourceLanguageUnknown;
+  }
+  return code;
+}
+
+}  // namespace
 
 std::vector<uint32_t> to_words(std::string_view bytes) {
   constexpr std::string_view kSwappedMagic = "\x07\x23\x02\x03";
@@ -45,7 +58,8 @@ std::string validate_spirv(std::span<const uint32_t> code) {
   spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetAllowLocalSizeId(options.get(), true);
 
-  spv_const_binary_t binary{code.data(), code.size()};
+  const std::vector<uint32_t> checked = without_source_language(code);
+  spv_const_binary_t binary{checked.data(), checked.size()};
   spv_diagnostic diagnostic = nullptr;
   if (spvValidateWithOptions(context.get(), options.get(), &binary, &diagnostic) == SPV_SUCCESS) return "";
   std::string fault = diagnostic ? diagnostic->error : "the validator gave no reason";
