@@ -38,15 +38,22 @@ bool is_packed_pair(const isa::OpcodeInfo& info) {
 Type half_of(Type type) { return type == Type::pk_f16 ? Type::f16 : Type::b16; }
 Select word(bool high) { return high ? Select::word1 : Select::word0; }
 
-SourceForm source_form(const isa::Instruction& instruction, unsigned index, Pass pass) {
+// The sources whose high half goes into a packed result's. From GFX11 on, the short encoding gives an inline constant
+// to both halves.
+unsigned high_halves(const isa::Instruction& instruction, Generation generation) {
+  if (instruction.encoding == isa::Format::vop3p) return instruction.modifiers.opsel_hi;
+  const bool repeats_constant = generation == Generation::gfx11 && instruction.sources[0].is_inline_constant();
+  return isa::kOpselHiPacked & ~unsigned{repeats_constant};
+}
+
+SourceForm source_form(const isa::Instruction& instruction, unsigned index, Pass pass, Generation generation) {
   const isa::Modifiers& modifiers = instruction.modifiers;
   SourceForm form{.type = instruction.info().sources[index].type,
                   .absolute = bit(modifiers.abs, index),
                   .negated = bit(modifiers.neg, index) && !mixes_signs(instruction.opcode)};
   if (pass != Pass::only) {
-    const unsigned high_halves = instruction.encoding == isa::Format::vop3p ? modifiers.opsel_hi : isa::kOpselHiPacked;
     form.type = half_of(form.type);
-    form.select = word(bit(pass == Pass::low ? modifiers.opsel : high_halves, index));
+    form.select = word(bit(pass == Pass::low ? modifiers.opsel : high_halves(instruction, generation), index));
     form.negated = bit(pass == Pass::low ? modifiers.neg : modifiers.neg_hi, index);
   } else if (modifiers.extension == isa::Extension::sdwa && index < 2) {
     form.select = index == 0 ? modifiers.src0_sel : modifiers.src1_sel;
@@ -166,8 +173,9 @@ class Execution {
   }
 
   SourceLanes source(unsigned index, Sample sample, Pass pass, WideLanes& room) const {
-    return apply_source_modifiers(raw_source(index, sample, room), source_form(instruction_, index, pass),
-                                  op_.alu->sources, wave_.mode, count_, room);
+    return apply_source_modifiers(raw_source(index, sample, room),
+                                  source_form(instruction_, index, pass, wave_.generation), op_.alu->sources,
+                                  wave_.mode, count_, room);
   }
 
   LaneMask lanes_with_unknown_sources() {

@@ -180,6 +180,18 @@ TEST(Opcodes, MostAreTheSameOnGfx11) {
   }
 }
 
+TEST(Opcodes, OnlyGfx11GivesAnInlineConstantToBothHalvesOfAnAccumulation) {
+  constexpr uint32_t kTwo = 0x4000;
+  for (const auto& [gpu, store, high] :
+       {std::tuple{"navi21", "buffer_store_dword", 0U}, {"navi31", "buffer_store_b32", kTwo}}) {
+    Bench bench(gpu);
+    ASSERT_EQ(bench.run(std::string("v_mov_b32 v2, 0; v_mov_b32 v3, 0x3c003c00; v_pk_fmac_f16 v2, 2.0, v3; ") + store +
+                        " v2, off, s[4:7], 0"),
+              "");
+    EXPECT_EQ(bench.data[0], high << 16 | kTwo) << gpu;
+  }
+}
+
 TEST(Opcodes, BothHalvesOfAPairReadBeforeEitherWrites) {
   Bench bench("navi31");
   ASSERT_EQ(bench.run("v_mov_b32 v2, 5; v_mov_b32 v3, 7; v_dual_mov_b32 v2, v3 :: v_dual_add_nc_u32 v3, 100, v2; "
