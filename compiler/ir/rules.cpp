@@ -1,6 +1,8 @@
 #include "compiler/ir/rules.h"
 
 #include <algorithm>
+#include <bit>
+#include <limits>
 
 #include "compiler/ir/fold.h"
 #include "compiler/ir/pattern.h"
@@ -42,20 +44,68 @@ std::vector<Pattern> all_orders(const Pattern& pattern) {
   return orders;
 }
 
-// A key has one byte for each operand's operation, a bit for whether the first two are one value, and then one byte
-// for each operand that is a b32 constant: a hash of it.
-constexpr uint64_t kFirstTwoEqual = 1 << 24;
-constexpr unsigned kConstantShift = 32;
+constexpr unsigned kPositions = std::tuple_size_v<decltype(Expression::operands)>;
 
-constexpr uint64_t constant_hash(uint64_t bits) { return static_cast<uint32_t>(bits * 0x9E3779B1) >> 24; }
+// A key has one byte for each operand that is a b32 constant: a hash of it.
+constexpr uint32_t key_byte(uint32_t byte, unsigned position) { return byte << 8 * position; }
+constexpr uint32_t constant_hash(uint64_t bits) { return static_cast<uint32_t>(bits * 0x9E3779B1) >> 24; }
+
+// A set of operations, in which some share a bit.
+constexpr uint64_t op_bit(Op op) { return uint64_t{1} << static_cast<unsigned>(op) % 64; }
 
 struct Candidate {
-  uint64_t mask = 0;
-  uint64_t key = 0;
+  uint64_t deep_ops = 0;  // What it needs among the operands of the operands.
+  uint32_t mask = 0;
+  uint32_t key = 0;
   uint16_t pattern = 0;  // In RuleIndex::nodes.
   uint16_t replacement = 0;
   bool inexact = false;
   bool (*condition)(const Match&) = nullptr;
+};
+
+// Up to 64 patterns of one operation, in the order of their rules, with a bit for each in the sets.
+struct Group {
+  using Set = uint64_t;
+  using Allowed = std::array<Set, kPositions>;
+
+  bool is_full() const { return candidates.size() == std::numeric_limits<Set>::digits; }
+
+  // Op::nop stands for any operand.
+  void allow(Op op, unsigned position, Set patterns) {
+    uint8_t& row = row_of[static_cast<unsigned>(op)];
+    if (op == Op::nop) {
+      for (Allowed& any : allowed) any[position] |= patterns;
+      return;
+    }
+    if (row == 0) {
+      row = allowed.size();
+      allowed.push_back(allowed[0]);
+    }
+    allowed[row][position] |= patterns;
+  }
+
+  void add(const Pattern& pattern, Candidate candidate) {
+    const Set self = Set{1} << candidates.size();
+    for (unsigned position = 0, at = 1; position < kPositions; ++position) {
+      const PatternNode operand = at < pattern.size() ? pattern[at] : PatternNode{};
+      for (unsigned deep = at + 1; deep < at + operand.size; deep += pattern[deep].size)
+        candidate.deep_ops |= pattern[deep].op == Op::nop ? 0 : op_bit(pattern[deep].op);
+      at += operand.size;
+      allow(operand.op, position, self);
+      if (operand.kind != Kind::literal) continue;
+      candidate.mask |= key_byte(UINT8_MAX, position);
+      candidate.key |= key_byte(constant_hash(operand.literal(Type::b32)), position);
+    }
+    const bool repeats = pattern.size() > 2 && pattern[1].kind == Kind::variable && pattern[2].kind == Kind::variable &&
+                         pattern[1].variable == pattern[2].variable;
+    if (!repeats) for_unequal_operands |= self;
+    candidates.push_back(candidate);
+  }
+
+  std::vector<Allowed> allowed = {{}};  // The first row is for the operations that no pattern names.
+  Set for_unequal_operands = 0;         // Those that do not need the first two to be one value.
+  std::vector<Candidate> candidates;
+  std::array<uint8_t, kOpCount> row_of = {};  // By an operand's operation.
 };
 
 struct RuleIndex {
@@ -73,34 +123,15 @@ struct RuleIndex {
   void add(const Rule& rule) {
     const ParsedRule parsed = parse_rule(rule.text);
     const uint16_t replacement = store(parsed.replacement);
+    std::vector<Group>& groups = by_op[static_cast<unsigned>(parsed.pattern[0].op)];
     for (const Pattern& pattern : all_orders(parsed.pattern)) {
-      Candidate candidate = {0, 0, store(pattern), replacement, parsed.inexact, rule.condition};
-      auto& wanted = wanted_at[static_cast<unsigned>(pattern[0].op)];
-      for (size_t at = 1, position = 0; at < pattern.size(); at += pattern[at].size, ++position) {
-        if (pattern[at].op == Op::nop) continue;
-        if (candidate.mask == 0) wanted[static_cast<unsigned>(pattern[at].op)] |= 1 << position;
-        candidate.mask |= uint64_t{0xFF} << 8 * position;
-        candidate.key |= static_cast<uint64_t>(pattern[at].op) << 8 * position;
-        if (pattern[at].kind != Kind::literal) continue;
-        candidate.mask |= uint64_t{0xFF} << (kConstantShift + 8 * position);
-        candidate.key |= constant_hash(pattern[at].literal(Type::b32)) << (kConstantShift + 8 * position);
-      }
-      if (pattern.size() > 2 && pattern[1].kind == Kind::variable && pattern[2].kind == Kind::variable &&
-          pattern[1].variable == pattern[2].variable) {
-        candidate.mask |= kFirstTwoEqual;
-        candidate.key |= kFirstTwoEqual;
-      }
-      if (candidate.mask == 0) {
-        for (uint8_t& positions : wanted) positions |= 1;
-      }
-      by_op[static_cast<unsigned>(pattern[0].op)].push_back(candidate);
+      if (groups.empty() || groups.back().is_full()) groups.emplace_back();
+      groups.back().add(pattern, {0, 0, 0, store(pattern), replacement, parsed.inexact, rule.condition});
     }
   }
 
   Pattern nodes;
-  std::array<std::vector<Candidate>, kOpCount> by_op;
-  // By an expression's operation, then an operand's: a bit for each position at which some rule starts from it.
-  std::array<std::array<uint8_t, kOpCount>, kOpCount> wanted_at = {};
+  std::array<std::vector<Group>, kOpCount> by_op;
 };
 
 // Made when the library is loaded, so that no pipeline waits for it.
@@ -143,25 +174,20 @@ class Matcher {
   const Function& function_;
 };
 
-}  // namespace
-
-Value apply_rules(Builder& b, const Expression& e) {
-  const auto& wanted = kIndex.wanted_at[static_cast<unsigned>(e.op)];
-  uint64_t key = e.operands[0] == e.operands[1] ? kFirstTwoEqual : 0;
-  uint64_t known = UINT32_MAX;
-  bool is_wanted = key != 0;
-  for (unsigned i = 0; i < e.operands.size(); ++i) {
+Value apply_candidates(Builder& b, const Expression& e, const Group& group, Group::Set candidates) {
+  uint32_t key = 0;
+  uint32_t known = 0;
+  uint64_t deep_ops = 0;
+  for (unsigned i = 0; i < kPositions; ++i) {
     const Instruction& operand = b.function()[e.operands[i]];
-    is_wanted |= (wanted[static_cast<unsigned>(operand.op)] >> i & 1) != 0;
-    key |= static_cast<uint64_t>(operand.op) << 8 * i;
+    for (const Value deep : b.function().operands(operand)) deep_ops |= op_bit(b.op(deep));
     if (operand.op != Op::constant || operand.type != Type::b32) continue;
-    key |= constant_hash(operand.payload) << (kConstantShift + 8 * i);
-    known |= uint64_t{0xFF} << (kConstantShift + 8 * i);
+    key |= key_byte(constant_hash(operand.payload), i);
+    known |= key_byte(UINT8_MAX, i);
   }
-  if (!is_wanted) return Value::none;
-
-  for (const Candidate& candidate : kIndex.by_op[static_cast<unsigned>(e.op)]) {
-    if (((key ^ candidate.key) & candidate.mask & known) != 0) continue;
+  for (; candidates != 0; candidates &= candidates - 1) {
+    const Candidate& candidate = group.candidates[std::countr_zero(candidates)];
+    if ((((key ^ candidate.key) & candidate.mask & known) | (candidate.deep_ops & ~deep_ops)) != 0) continue;
     Matcher matcher(b, e.type);
     if (!matcher.operation(&kIndex.nodes[candidate.pattern], e.type, e.operands.data(), e.payload)) continue;
     if (candidate.inexact && matcher.flags != 0) continue;
@@ -172,6 +198,19 @@ Value apply_rules(Builder& b, const Expression& e) {
     const Value result = instantiate(b, &kIndex.nodes[candidate.replacement], matcher.match, e.type);
     b.float_flags = outer_flags;
     return result;
+  }
+  return Value::none;
+}
+
+}  // namespace
+
+Value apply_rules(Builder& b, const Expression& e) {
+  for (const Group& group : kIndex.by_op[static_cast<unsigned>(e.op)]) {
+    Group::Set candidates = e.operands[0] == e.operands[1] ? ~Group::Set{0} : group.for_unequal_operands;
+    for (unsigned i = 0; i < kPositions; ++i)
+      candidates &= group.allowed[group.row_of[static_cast<unsigned>(b.op(e.operands[i]))]][i];
+    if (candidates == 0) continue;
+    if (const Value result = apply_candidates(b, e, group, candidates); result != Value::none) return result;
   }
   return Value::none;
 }
