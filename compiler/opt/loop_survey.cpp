@@ -32,10 +32,11 @@ Limits limits_for(const Construct& construct, const Loop& loop) {
   return loop.reads_memory && !loop.has_branches && loop.targets.size() == 1 ? kLoadingLimits : kPlainLimits;
 }
 
-// Parts of a wide access count as one.
-bool is_free(const Instruction& instruction, Op previous) {
-  if (instruction.op == Op::load || instruction.op == Op::store) return previous == instruction.op;
-  return instruction.op <= Op::bitcast || (is_local_access(instruction.op) && previous == instruction.op);
+// As the driver counts: the parts of a wide access are one, and a multiply-add is still two.
+unsigned cost_of(const Instruction& instruction, Op previous) {
+  const Op op = instruction.op;
+  if (op == Op::load || op == Op::store || is_local_access(op)) return previous == op ? 0 : 1;
+  return op <= Op::bitcast ? 0 : op == Op::ffma ? 2 : 1;
 }
 
 // The parts of a condition of which each alone makes it true, as the count does in `for (; i < 8 && !found; ++i)`.
@@ -78,7 +79,7 @@ class LoopSurvey {
  private:
   void note(const Instruction& instruction, Op previous) {
     Loop& loop = loops_[index(open_.back())];
-    loop.cost += is_free(instruction, previous) ? 0 : 1;
+    loop.cost += cost_of(instruction, previous);
     switch (instruction.op) {
       case Op::if_end: note_branch(loop, construct_of(instruction)); break;
       case Op::block_break: note_break(loop, target_of(instruction)); break;

@@ -79,6 +79,16 @@ TEST(UniformFloats, AChainOfSelectsStaysInTheVectorUnit) {
   EXPECT_EQ(code.count("v_readfirstlane_b32"), 0) << code.text();
 }
 
+TEST(Unrolling, CountsAMultiplyAddAsTwo) {
+  const auto branches = [](const std::string& step) {
+    std::string body = "float x = float(inputs[id] & 1u), y = x - 1.0; for (uint i = 0u; i < 32u; ++i) {";
+    for (unsigned i = 0; i < 16; ++i) body += step;
+    return CheckedCode(body + "} result = uint(abs(y));").count("s_cbranch");
+  };
+  EXPECT_EQ(branches("y += x;"), 0);
+  EXPECT_EQ(branches("y = fma(y, x, x);"), 1);
+}
+
 // Their descriptors together need more scalar registers than there are.
 TEST(ManyTextures, AreAllSampledBeforeTheFirstIsAwaited) {
   const TempDir folder;
