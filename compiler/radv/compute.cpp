@@ -5,7 +5,7 @@
 namespace vkgraft::radv {
 namespace {
 
-constexpr Field kWaveInWorkgroup = {20, 5};  // Of the group size word.
+constexpr BitField kWaveInWorkgroup = {20, 5};  // Of the group size word.
 constexpr unsigned kLocalIdBits = 10;
 
 SystemSgpr workgroup_id(unsigned axis) { return static_cast<SystemSgpr>(axis); }

@@ -14,15 +14,15 @@ using ir::Interpolation;
 using ir::SamplePoint;
 
 // Of the ancillary VGPR. A rate is the logarithm of the fragment's width or height.
-constexpr Field kRateX = {2, 2};
-constexpr Field kRateY = {4, 2};
-constexpr Field kSampleId = {8, 4};
-constexpr Field kLayer = {16, 13};
+constexpr BitField kRateX = {2, 2};
+constexpr BitField kRateY = {4, 2};
+constexpr BitField kSampleId = {8, 4};
+constexpr BitField kLayer = {16, 13};
 // Of the pixel state.
-constexpr Field kSamples = {0, 4};
-constexpr Field kLineMode = {4, 2};
-constexpr Field kSamplesOfFirstInvocation = {6, 16};
-constexpr Field kLastCorner = {22, 2};  // 0 for points, 1 for lines and 2 for triangles.
+constexpr BitField kSamples = {0, 4};
+constexpr BitField kLineMode = {4, 2};
+constexpr BitField kSamplesOfFirstInvocation = {6, 16};
+constexpr BitField kLastCorner = {22, 2};  // 0 for points, 1 for lines and 2 for triangles.
 
 constexpr uint32_t kSmoothLineMode = 3;
 constexpr float kSmoothLineSamples = 4;
@@ -100,8 +100,8 @@ class FragmentLowering final : public Lowering {
   }
 
   Value primitive_mask() { return arguments_.system(SystemSgpr::primitive_mask); }
-  Value ancillary(Field which) { return context_.field(arguments_.pixel(PixelInput::ancillary), which); }
-  Value pixel_state(Field which) { return context_.field(arguments_.user(UserData::pixel_state), which); }
+  Value ancillary(BitField which) { return context_.field(arguments_.pixel(PixelInput::ancillary), which); }
+  Value pixel_state(BitField which) { return context_.field(arguments_.user(UserData::pixel_state), which); }
   Pair pixel_pair(PixelInput input) { return {arguments_.pixel(input, 0), arguments_.pixel(input, 1)}; }
   Value derivative(Value value, bool along_y, bool fine = false) {
     return b.emit(Op::derivative, Type::b32, {value}, ir::Derivative{along_y, fine});

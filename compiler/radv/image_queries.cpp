@@ -7,15 +7,15 @@ namespace {
 using ir::ImageDim;
 
 // Extents are stored minus one, and are those of level 0 of the image, not of the view.
-constexpr Field kWidthLow = {30, 2, 1};
-constexpr Field kWidthHigh = {0, 12, 2};
-constexpr Field kHeight = {14, 14, 2};
-constexpr Field kBaseLevel = {12, 4, 3};
-constexpr Field kLastLevel = {16, 4, 3};  // Of a multisampled image: the logarithm of its samples.
-constexpr Field kType = {28, 4, 3};
-constexpr Field kLastSlice = {0, 13, 4};  // Of a plain 2D image: its pitch.
-constexpr Field kFirstSlice = {16, 13, 4};
-constexpr Field kArrayPitch = {0, 4, 5};  // 1 in a storage view of some slices of a 3D image.
+constexpr BitField kWidthLow = {30, 2, 1};
+constexpr BitField kWidthHigh = {0, 12, 2};
+constexpr BitField kHeight = {14, 14, 2};
+constexpr BitField kBaseLevel = {12, 4, 3};
+constexpr BitField kLastLevel = {16, 4, 3};  // Of a multisampled image: the logarithm of its samples.
+constexpr BitField kType = {28, 4, 3};
+constexpr BitField kLastSlice = {0, 13, 4};  // Of a plain 2D image: its pitch.
+constexpr BitField kFirstSlice = {16, 13, 4};
+constexpr BitField kArrayPitch = {0, 4, 5};  // 1 in a storage view of some slices of a 3D image.
 constexpr uint32_t kType2d = 9;
 constexpr unsigned kFormatDword = 1;  // Zero only in a null descriptor.
 constexpr unsigned kElementsDword = 2;
@@ -47,7 +47,7 @@ class Query {
   Value samples() { return query_.access.multisampled ? b.shl(b.u32(1), field(kLastLevel)) : b.u32(1); }
 
  private:
-  Value field(Field which) { return context_.field(descriptor_, which); }
+  Value field(BitField which) { return context_.field(descriptor_, which); }
   Value last_slice() { return b.select(b.ieq(field(kType), kType2d), b.u32(0), field(kLastSlice)); }
   Value slices() { return b.iadd(b.isub(last_slice(), field(kFirstSlice)), 1); }
 

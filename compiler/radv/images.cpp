@@ -13,8 +13,8 @@ using ir::ImageDim;
 using ir::ImageOp;
 using isa::Opcode;
 
-constexpr Field kSamplerTruncatesCoordinates = {27, 1, 0};
-constexpr Field kImageWriteCompression = {20, 1, 6};
+constexpr BitField kSamplerTruncatesCoordinates = {27, 1, 0};
+constexpr BitField kImageWriteCompression = {20, 1, 6};
 constexpr unsigned kTexelDwords = 4;
 constexpr uint32_t kIdentityFmask = 0x76543210;
 

@@ -22,7 +22,7 @@ using Vector = std::array<Value, 4>;  // Value::none where a component is absent
 constexpr bool present(Value value) { return value != Value::none; }
 
 // A run of bits in a register, or in one dword of a descriptor.
-struct Field {
+struct BitField {
   uint8_t first_bit;
   uint8_t bits;
   uint8_t dword = 0;
@@ -33,7 +33,7 @@ struct Field {
 struct Context {
   Context(ir::Builder& builder, const ir::Function& source, const Environment& environment, HardwareStage stage);
 
-  Value field(Value from, Field which) { return b.ubfe(b.extract(from, which.dword), which.first_bit, which.bits); }
+  Value field(Value from, BitField which) { return b.ubfe(b.extract(from, which.dword), which.first_bit, which.bits); }
   Value address(Value pointer) { return b.pack64(pointer, b.u32(environment.target.address_high)); }
   Value load_constant(Type type, Value address, Value offset, uint32_t constant_offset, uint8_t alignment);
   Value hardware_alu(isa::Opcode opcode, std::initializer_list<Value> sources);

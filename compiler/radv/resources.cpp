@@ -175,7 +175,7 @@ Value load_push_constant(Context& context, Type type, const ir::MemoryAccess& ac
                                std::min<uint8_t>(access.alignment, kBufferDescriptorBytes));
 }
 
-Value without_field(ir::Builder& b, Value descriptor, Field field) {
+Value without_field(ir::Builder& b, Value descriptor, BitField field) {
   const unsigned dwords = ir::dword_count(b.type(descriptor));
   std::array<Value, 8> parts{};
   for (unsigned i = 0; i < dwords; ++i) parts[i] = b.extract(descriptor, i);

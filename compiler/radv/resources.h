@@ -15,6 +15,6 @@ Value load_fmask_descriptor(Context& context, const ir::DescriptorAccess& image,
 Value load_push_constant(Context& context, Type type, const ir::MemoryAccess& access, Value offset);
 
 // The descriptor with one field cleared.
-Value without_field(ir::Builder& b, Value descriptor, Field field);
+Value without_field(ir::Builder& b, Value descriptor, BitField field);
 
 }  // namespace vkgraft::radv

@@ -12,23 +12,23 @@ namespace {
 using isa::ExportTarget;
 
 constexpr unsigned kGroupInfoSgpr = 2;
-constexpr Field kGroupVertices = {12, 9};
-constexpr Field kGroupPrimitives = {22, 9};
+constexpr BitField kGroupVertices = {12, 9};
+constexpr BitField kGroupPrimitives = {22, 9};
 constexpr unsigned kWaveInfoSgpr = 3;
-constexpr Field kWaveVertices = {0, 8};
-constexpr Field kWavePrimitives = {8, 8};
-constexpr Field kWaveInGroup = {24, 4};
+constexpr BitField kWaveVertices = {0, 8};
+constexpr BitField kWavePrimitives = {8, 8};
+constexpr BitField kWaveInGroup = {24, 4};
 constexpr unsigned kPackedPrimitiveVgpr = 0;
 constexpr unsigned kPrimitiveIdVgpr = 2;
 
 constexpr unsigned kRequestedPrimitivesShift = 12;
-constexpr Field kPrimitivesQueryActive = {7, 1};  // Of the NGG state.
+constexpr BitField kPrimitivesQueryActive = {7, 1};  // Of the NGG state.
 constexpr PixelInfo kReadsNothing;
 
 constexpr uint32_t kAttributeRingOffset = 10 * 16;  // Of its descriptor in the ring table.
-constexpr Field kDescriptorStride = {16, 14, 1};
+constexpr BitField kDescriptorStride = {16, 14, 1};
 constexpr unsigned kRingPositionSgpr = 5;
-constexpr Field kRingPosition = {0, 15};
+constexpr BitField kRingPosition = {0, 15};
 constexpr unsigned kRingPositionShift = 9;
 constexpr uint16_t kParameterBytes = 16;
 constexpr uint32_t kLanesInCacheLine = 8;
@@ -58,7 +58,7 @@ class VertexLowering final : public Lowering {
     return context_.release.gfx11_counts_in_memory && context_.environment.target.gfx_level >= GfxLevel::gfx11;
   }
 
-  Value wave_info(Field which) { return context_.field(context_.arguments.fixed_sgpr(kWaveInfoSgpr), which); }
+  Value wave_info(BitField which) { return context_.field(context_.arguments.fixed_sgpr(kWaveInfoSgpr), which); }
   void begin_first_lanes(Value count) { b.begin_if(b.emit(Op::first_lanes, Type::b1, {count}), ir::ControlHint::keep); }
 
   void begin() override {
@@ -193,7 +193,7 @@ class VertexLowering final : public Lowering {
   }
 
   // Whole cache lines are the fastest, so all four components are stored, and by whole groups of lanes.
-  void store_parameters(Field lanes, unsigned first, std::span<const Vector> parameters) {
+  void store_parameters(BitField lanes, unsigned first, std::span<const Vector> parameters) {
     if (parameters.empty()) return;
     const Value descriptor = ring_descriptor();
     const Value position = context_.field(context_.arguments.fixed_sgpr(kRingPositionSgpr), kRingPosition);
