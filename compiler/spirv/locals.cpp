@@ -16,19 +16,30 @@ ir::LocalAccess Local::access(Context& c, uint32_t slot, uint32_t stride) {
 
 // Blocks are translated in program order, so the latest access is the one that counts if it dominates this one. The
 // exception is a loop that began since, as a store further on in it comes round again.
+bool Local::Slot::is_known(const Context& c) const {
+  return value != Value::none && node >= c.innermost_loop && c.dominators.dominates(node);
+}
+
 Value Local::load(Context& c, uint32_t slot, ir::Type type, Index index) {
   const ir::LocalAccess where = access(c, slot, index.stride);
   if (index.value != Value::none) return c.b.emit(Op::load_local, type, {index.value}, where);
   Slot& last = slots_[slot];
-  if (last.value == Value::none || last.node < c.innermost_loop || !c.dominators.dominates(last.node)) {
-    last.value = c.b.emit(Op::load_local, type, {Value::none}, where);
+  if (!last.is_known(c)) {
+    const bool is_unset = !last.written && c.innermost_loop == Dominators::kRoot;
+    last.value = is_unset ? c.b.undef(type) : c.b.emit(Op::load_local, type, {Value::none}, where);
     last.node = c.dominators.current();
   }
   return last.value;
 }
 
 void Local::store(Context& c, uint32_t slot, Value value, Index index) {
-  c.b.emit(Op::store_local, ir::Type::none, {index.value, value}, access(c, slot, index.stride));
+  const ir::LocalAccess where = access(c, slot, index.stride);
+  // Shaders from Direct3D write a whole vector to change one component.
+  if (index.value == Value::none && slots_[slot].value == value && slots_[slot].is_known(c)) {
+    slots_[slot].written = true;
+    return;
+  }
+  c.b.emit(Op::store_local, ir::Type::none, {index.value, value}, where);
   if (index.value == Value::none) {
     slots_[slot] = {value, c.dominators.current(), true};
     return;

@@ -31,6 +31,8 @@ class Local {
     Value value;
     Dominators::Node node : 31;
     uint32_t written : 1;
+
+    bool is_known(const Context& c) const;
   };
 
   ir::LocalAccess access(Context& c, uint32_t slot, uint32_t stride);

@@ -51,6 +51,23 @@ TEST(SpirvReader, SpecialisationDecidesBranchesAndSizes) {
   EXPECT_EQ(count(text, "fexp2") + count(text, "if_begin"), 0) << text;
 }
 
+TEST(SpirvReader, ALocalIsLoadedOnlyWhereAStoreMayReachAndStoredOnlyWhenItChanges) {
+  const auto text_of_main = [](const std::string& body) {
+    return text_of("comp",
+                   "layout(binding = 0) buffer B { vec2 given, result; int n; };"
+                   "void main() { vec2 r; " +
+                       body + " result = r; }");
+  };
+  const std::string straight = text_of_main("r = vec2(given.x, r.y); r = vec2(r.x, given.y);");
+  EXPECT_EQ(count(straight, "load_local"), 0) << straight;
+  EXPECT_EQ(count(straight, "store_local"), 2) << straight;
+
+  // In a loop, the store of the round before reaches the load, and may have changed what was known.
+  const std::string loop = text_of_main("r.x = 1; do { result.y = r.y; r.x = 1; r.y = given.y; } while (--n > 0);");
+  EXPECT_EQ(count(loop, "load_local"), 1) << loop;
+  EXPECT_EQ(count(loop, "store_local"), 3) << loop;
+}
+
 TEST(SpirvReader, MemoryFlags) {
   const std::string blocks = R"(
     layout(location = 0) out float colour;
