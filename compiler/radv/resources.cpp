@@ -98,9 +98,8 @@ Value inline_dword(Context& context, unsigned dword) {
 // Gives Value::none unless the bytes are all in registers.
 Value inline_push_constant(Context& context, Type type, uint64_t byte) {
   ir::Builder& b = context.b;
-  const unsigned bytes = ir::bit_size(type) / 8;
+  if (!may_be_inline(type, byte)) return Value::none;
   const unsigned dwords = ir::dword_count(type);
-  if (byte % std::min(bytes, 4U) != 0 || byte / 4 + dwords > 64) return Value::none;
   const uint64_t needed = ((uint64_t{1} << dwords) - 1) << byte / 4;
   if ((context.info.user_data.inline_push_constant_mask & needed) != needed) return Value::none;
 

@@ -26,12 +26,11 @@ void note_input(Usage& usage, const ir::Instruction& load) {
 }
 
 void note_push_constant(Usage& usage, const ir::Function& function, const ir::Instruction& load) {
-  constexpr uint64_t kInlinableBytes = 64 * 4;
   const ir::Value offset = function.operands(load)[1];
   const bool constant = offset == ir::Value::none || function[offset].op == Op::constant;
   const uint64_t begin = load.as<ir::MemoryAccess>().offset + (constant ? function[offset].payload : 0);
   const uint64_t end = begin + ir::bit_size(load.type) / 8;
-  if (!constant || end > kInlinableBytes) {
+  if (!constant || !may_be_inline(load.type, begin)) {
     usage.indexes_push_constants = true;
     return;
   }
@@ -95,6 +94,12 @@ Usage::Usage(const ir::Function& function, const Layout& layout) {
     }
   }
   if (reads_images) find_texel_components(*this, function);
+}
+
+bool may_be_inline(ir::Type type, uint64_t byte) {
+  constexpr uint64_t kInlinableBytes = 64 * 4;
+  const unsigned bytes = ir::bit_size(type) / 8;
+  return byte % std::min(bytes, 4U) == 0 && byte + bytes <= kInlinableBytes;
 }
 
 const Binding& find_binding(const Layout& layout, const ir::DescriptorAccess& access) {

@@ -43,6 +43,9 @@ struct Usage {
   bool writes_memory = false;
 };
 
+// Whether a push constant at this place can be taken from user SGPRs. If not, it needs the pointer.
+bool may_be_inline(ir::Type type, uint64_t byte);
+
 // Throws ir::InvalidInput if the layout has no such binding.
 const Binding& find_binding(const Layout& layout, const ir::DescriptorAccess& access);
 

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <vulkan/vulkan_core.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "tests/compiler/pipeline/library.h"
@@ -57,6 +58,24 @@ TEST(Compute, TakesPushConstantsInRegistersWhileTheyFit) {
   EXPECT_EQ(many[UserData::push_constants].count, 1);
   EXPECT_LE(many.sgpr_count, 16);
   EXPECT_EQ(compute(block, "p[1]", "no-inline-push-constants").user_data.inline_push_constant_mask, 0U);
+}
+
+TEST(Compute, LeavesRoomForThePointerThatAMisalignedPushConstantNeeds) {
+  constexpr uint32_t kPlaceholder = 240;
+  constexpr uint32_t kMisaligned = 2;
+  // With the set's pointer, these fill the user SGPRs.
+  std::string sum = "odd";
+  for (int i = 0; i < 13; ++i) sum += "+ p[" + std::to_string(i) + "]";
+  Pipeline whole;
+  whole.add(ApiStage::compute,
+            "layout(push_constant) uniform P { uint p[13]; layout(offset = 240) uint odd; };"
+            "layout(binding = 0) buffer B { uint v; }; void main() { v = " +
+                sum + "; }");
+  ASSERT_EQ(std::ranges::count(whole.modules[0], kPlaceholder), 1);
+  std::ranges::replace(whole.modules[0], kPlaceholder, kMisaligned);
+  const radv::UserDataMap map = infos(whole)[0].user_data;
+  EXPECT_EQ(map[UserData::push_constants].count, 1);
+  EXPECT_LE(map.sgpr_count, 16);
 }
 
 TEST(Compute, KeepsNeighbouringSetsInNeighbouringRegisters) {
