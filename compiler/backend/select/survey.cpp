@@ -4,6 +4,7 @@
 
 #include "compiler/backend/select/alu_table.h"
 #include "compiler/ir/fold.h"
+#include "compiler/ir/markers.h"
 #include "compiler/isa/fields.h"
 
 namespace vkgraft::backend {
@@ -233,11 +234,11 @@ bool Survey::find_vector_values(const ir::Function& function, ir::Switches switc
     } else if (instruction.op == Op::phi) {
       values[i].in_vector |= uniformity.is_divergent(value) && instruction.type != ir::Type::b1;
     } else if (instruction.op != Op::if_begin) {
-      const ir::Construct& construct = function[instruction.as<ir::Marker>().construct];
-      uint32_t phi = ir::index(construct.kind == ir::ConstructKind::loop ? construct.begin : construct.end);
+      uint32_t next_phi = ir::index(first_phi(function[instruction.as<ir::Marker>().construct]));
       for (const Value operand : operands) {
-        if (values[++phi].in_vector || !is_vector(operand)) continue;
-        values[phi].in_vector = true;
+        ValueFacts& phi = values[next_phi++];
+        if (phi.in_vector || !is_vector(operand)) continue;
+        phi.in_vector = true;
         changed |= instruction.op == Op::loop_end;
       }
     }
