@@ -34,16 +34,17 @@ Value Local::load(Context& c, uint32_t slot, ir::Type type, Index index) {
 
 void Local::store(Context& c, uint32_t slot, Value value, Index index) {
   const ir::LocalAccess where = access(c, slot, index.stride);
-  // Shaders from Direct3D write a whole vector to change one component.
-  if (index.value == Value::none && slots_[slot].value == value && slots_[slot].is_known(c)) {
-    slots_[slot].written = true;
+  if (index.value == Value::none) {
+    Slot& last = slots_[slot];
+    last.written = true;
+    // Shaders from Direct3D write a whole vector to change one component.
+    if (last.value == value && last.is_known(c)) return;
+    c.b.emit(Op::store_local, ir::Type::none, {Value::none, value}, where);
+    last.value = value;
+    last.node = c.dominators.current();
     return;
   }
   c.b.emit(Op::store_local, ir::Type::none, {index.value, value}, where);
-  if (index.value == Value::none) {
-    slots_[slot] = {value, c.dominators.current(), true};
-    return;
-  }
   const uint32_t last = std::min(slot + index.highest, slot_count_ - 1);
   c.spend((last - slot) / index.stride / kSlotsForgottenPerWork);
   for (; slot <= last; slot += index.stride) slots_[slot] = {Value::none, Dominators::kRoot, true};
